@@ -1,0 +1,19 @@
+package io.penstock.spi.event;
+
+import io.penstock.spi.type.TableSchema;
+
+/**
+ * An item of the one ordered stream that runs from a source to the writers. Events are immutable, and cross threads.
+ *
+ * <p>Every event but a {@link ChangeBatch} is a <em>barrier</em>. A source returns a barrier by itself, and the runtime
+ * gives it a checkpoint of its own: all before it has landed when a writer gets it, and nothing after it is written
+ * until it has been applied.
+ */
+public sealed interface Event permits ChangeBatch, SchemaChange, Truncate, SnapshotBoundary {
+    /** The table concerned: as it is after the event or, for a dropped table, as it was. */
+    TableSchema schema();
+
+    default boolean isBarrier() {
+        return !(this instanceof ChangeBatch);
+    }
+}

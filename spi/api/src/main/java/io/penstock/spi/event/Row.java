@@ -1,0 +1,113 @@
+package io.penstock.spi.event;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cells of one row, in the order of its schema's columns. A cell is a value of its type's {@linkplain
+ * DataType.Kind#valueClass class}, NULL, or <em>absent</em>: the source did not send it, so it keeps whatever it held.
+ */
+public final class Row {
+    private enum Missing {
+        ABSENT
+    }
+
+    private final @Nullable Object[] cells;
+
+    private Row(@Nullable Object[] cells) {
+        this.cells = cells;
+    }
+
+    /** A row with no absent cell. It takes over the array with no copy: the caller must not change it afterwards. */
+    public static Row of(@Nullable Object... cells) {
+        return new Row(cells);
+    }
+
+    /** Starts a row in which every cell is absent. */
+    public static Builder builder(int size) {
+        return new Builder(new Object[0], size);
+    }
+
+    /** Starts from this row's cells. Where the new row is longer, its further cells are absent. */
+    public Builder toBuilder(int size) {
+        return new Builder(cells, size);
+    }
+
+    public Builder toBuilder() {
+        return toBuilder(cells.length);
+    }
+
+    public int size() {
+        return cells.length;
+    }
+
+    public boolean isAbsent(int index) {
+        return cells[index] == Missing.ABSENT;
+    }
+
+    /** Whether no cell is absent. */
+    public boolean isComplete() {
+        for (Object cell : cells) {
+            if (cell == Missing.ABSENT) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /**
+     * The cell's value, or null for NULL.
+     *
+     * @throws IllegalStateException if the cell is absent, so that absent can never pass for a value
+     */
+    public @Nullable Object get(int index) {
+        Object cell = cells[index];
+        if (cell == Missing.ABSENT) {
+            throw new IllegalStateException("Cell " + index + " is absent; ask isAbsent first");
+        }
+        return cell;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Row row && Arrays.equals(cells, row.cells);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(cells);
+    }
+
+    @Override
+    public String toString() {
+        return Arrays.toString(cells);
+    }
+
+    /** Builds a row cell by cell. */
+    public static final class Builder {
+        private final @Nullable Object[] cells;
+
+        private Builder(@Nullable Object[] from, int size) {
+            cells = Arrays.copyOf(from, size);
+            Arrays.fill(cells, Math.min(from.length, size), size, Missing.ABSENT);
+        }
+
+        public Builder set(int index, @Nullable Object value) {
+            cells[index] = value;
+            return this;
+        }
+
+        public Builder setAbsent(int index) {
+            return set(index, Missing.ABSENT);
+        }
+
+        /** Copies a cell of another row, absent or not. */
+        public Builder copy(int index, Row from, int fromIndex) {
+            return set(index, from.cells[fromIndex]);
+        }
+
+        public Row build() {
+            return new Row(cells.clone());
+        }
+    }
+}

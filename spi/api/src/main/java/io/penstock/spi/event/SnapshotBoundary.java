@@ -1,0 +1,54 @@
+package io.penstock.spi.event;
+
+import io.penstock.spi.type.TableSchema;
+
+/** The start or end of a bounded load into one table. A table with no rows has boundaries too. */
+public final class SnapshotBoundary implements Event {
+    /** How far the load has come. */
+    public enum Phase {
+        STARTED,
+        /** The load was interrupted and begins again from its first row. Rows sent since it started are void. */
+        RESTARTED,
+        FINISHED
+    }
+
+    /** What the load holds. */
+    public enum Scope {
+        /** Every row of the source's table, as in a database's snapshot. The target should hold no others. */
+        WHOLE_TABLE,
+        /** Rows to add to whatever the target holds, as from files. */
+        ADDITION
+    }
+
+    private final TableSchema schema;
+    private final Phase phase;
+    private final Scope scope;
+
+    private SnapshotBoundary(TableSchema schema, Phase phase, Scope scope) {
+        this.schema = schema;
+        this.phase = phase;
+        this.scope = scope;
+    }
+
+    public static SnapshotBoundary of(TableSchema schema, Phase phase, Scope scope) {
+        return new SnapshotBoundary(schema, phase, scope);
+    }
+
+    @Override
+    public TableSchema schema() {
+        return schema;
+    }
+
+    public Phase phase() {
+        return phase;
+    }
+
+    public Scope scope() {
+        return scope;
+    }
+
+    @Override
+    public String toString() {
+        return schema.name() + " snapshot " + phase;
+    }
+}

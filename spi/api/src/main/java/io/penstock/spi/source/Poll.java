@@ -1,0 +1,67 @@
+package io.penstock.spi.source;
+
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One step of a source's stream: events, and the position just after them. The runtime never splits a poll, so a
+ * checkpoint holds all of it or none.
+ */
+public final class Poll {
+    /** How far the source has come, this poll included. */
+    public enum Progress {
+        /** Some of what the system held when the source was opened is still to come. */
+        BEHIND,
+        /** All that the system held when the source was opened has been returned. More may come. */
+        CAUGHT_UP,
+        /** The source is bounded, and has no more. It is not polled again. */
+        FINISHED
+    }
+
+    private static final Poll NOTHING = new Poll(List.of(), null, Progress.BEHIND);
+
+    private final List<Event> events;
+    private final @Nullable Position position;
+    private final Progress progress;
+
+    private Poll(List<Event> events, @Nullable Position position, Progress progress) {
+        this.events = events;
+        this.position = position;
+        this.progress = progress;
+    }
+
+    /** No events, and the position has not moved. */
+    public static Poll nothing() {
+        return NOTHING;
+    }
+
+    /** Batches of changes. With none, only the position moves, as it should while the captured tables are idle. */
+    public static Poll of(List<ChangeBatch> batches, Position position) {
+        return new Poll(List.copyOf(batches), position, Progress.BEHIND);
+    }
+
+    /** One event, which is how a barrier travels. */
+    public static Poll of(Event event, Position position) {
+        return new Poll(List.of(event), position, Progress.BEHIND);
+    }
+
+    public Poll with(Progress progress) {
+        return new Poll(events, position, progress);
+    }
+
+    public List<Event> events() {
+        return events;
+    }
+
+    /** Present whenever there are events. */
+    public Optional<Position> position() {
+        return Optional.ofNullable(position);
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+}

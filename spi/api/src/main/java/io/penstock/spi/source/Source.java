@@ -1,0 +1,28 @@
+package io.penstock.spi.source;
+
+/**
+ * Reads one system as an ordered stream of events. The runtime owns the loop, the saved position and the retries.
+ *
+ * <p>Calls never overlap, and each sees the effects of the one before, so a source needs no locks for the runtime's
+ * sake. While the targets are slow, minutes may pass between polls.
+ */
+public interface Source extends AutoCloseable {
+    /**
+     * Returns what comes next, on the reader thread. It should hold about a thousand changes, or a megabyte, at most.
+     * When nothing is ready, wait up to about 100 ms and return {@link Poll#nothing}.
+     *
+     * <p>After a transient failure the runtime closes this source, waits, and opens another at the last position
+     * returned. After any other, it commits what was returned and stops.
+     */
+    Poll poll() throws InterruptedException;
+
+    /**
+     * Says that the targets hold everything up to a position that this instance returned, so that the system may
+     * release its log that far. Positions come in order, but most are passed over, and a crash may lose the last call.
+     */
+    default void acknowledge(Position position) {}
+
+    /** Releases connections and threads. It is the last call, also after a failure. */
+    @Override
+    void close();
+}

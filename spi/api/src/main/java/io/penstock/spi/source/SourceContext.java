@@ -1,0 +1,21 @@
+package io.penstock.spi.source;
+
+import io.penstock.spi.PluginContext;
+import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** The runtime's services to a source. */
+public interface SourceContext extends PluginContext {
+    /**
+     * The columns of the existing target table that a source table would be written to, for sources whose records
+     * carry no types. They are named as the source would name them. Empty when there is no such table yet, or when a
+     * processor stands between. This asks the target's server, so call it once per table.
+     */
+    Optional<List<Column>> targetColumns(TableName table);
+
+    /** The installed record formats. Create one from the source's own settings. */
+    List<FormatFactory> formats();
+}

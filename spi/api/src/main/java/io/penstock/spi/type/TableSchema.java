@@ -1,0 +1,130 @@
+package io.penstock.spi.type;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a table: its name, its columns in the order of a row's cells, and its key. */
+public final class TableSchema {
+    private final TableName name;
+    private final List<Column> columns;
+    private final List<String> key;
+    private final boolean changing;
+    private final Map<String, Integer> indexes = new HashMap<>();
+    private final int hash;
+
+    private TableSchema(Builder builder) {
+        name = builder.name;
+        columns = List.copyOf(builder.columns);
+        key = builder.key;
+        changing = builder.changing;
+        for (Column column : columns) {
+            if (indexes.putIfAbsent(column.name(), indexes.size()) != null) {
+                throw new IllegalArgumentException(name + " has two columns named " + column.name());
+            }
+        }
+        if (!indexes.keySet().containsAll(key)) {
+            throw new IllegalArgumentException("The key " + key + " is not among the columns of " + name);
+        }
+        hash = Objects.hash(name, columns, key, changing);
+    }
+
+    public static Builder builder(TableName name) {
+        return new Builder(name);
+    }
+
+    public Builder toBuilder() {
+        return new Builder(name).columns(columns).key(key).changing(changing);
+    }
+
+    public TableName name() {
+        return name;
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    /** The names of the columns that identify a row; empty when the table has no key. */
+    public List<String> key() {
+        return key;
+    }
+
+    /** Whether updates or deletes may follow. When false, the table's changes only ever add rows. */
+    public boolean isChanging() {
+        return changing;
+    }
+
+    /** The position of the column with exactly this name. Look it up once per schema, not per row. */
+    public OptionalInt indexOf(String column) {
+        Integer index = indexes.get(column);
+        return index == null ? OptionalInt.empty() : OptionalInt.of(index);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof TableSchema schema
+                        && name.equals(schema.name)
+                        && columns.equals(schema.columns)
+                        && key.equals(schema.key)
+                        && changing == schema.changing);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return name + " " + columns + (key.isEmpty() ? "" : " key " + key);
+    }
+
+    /** Builds a schema. It starts with no columns and no key, and is not changing. */
+    public static final class Builder {
+        private TableName name;
+        private List<Column> columns = new ArrayList<>();
+        private List<String> key = List.of();
+        private boolean changing;
+
+        private Builder(TableName name) {
+            this.name = name;
+        }
+
+        public Builder name(TableName name) {
+            this.name = name;
+            return this;
+        }
+
+        /** Adds a column at the end. */
+        public Builder column(Column column) {
+            columns.add(column);
+            return this;
+        }
+
+        /** Replaces all the columns. */
+        public Builder columns(List<Column> columns) {
+            this.columns = new ArrayList<>(columns);
+            return this;
+        }
+
+        public Builder key(List<String> key) {
+            this.key = List.copyOf(key);
+            return this;
+        }
+
+        public Builder changing(boolean changing) {
+            this.changing = changing;
+            return this;
+        }
+
+        public TableSchema build() {
+            return new TableSchema(this);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Logical types, and the schemas of tables. */
+@NullMarked
+package io.penstock.spi.type;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,57 @@
+package io.penstock.spi.writer;
+
+import io.penstock.spi.SavedState;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.source.SourceContext;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Writes to one target in two phases, so that a crash at any point neither loses nor repeats a change.
+ *
+ * <ol>
+ *   <li>On the pipeline thread, {@link #write} buffers events and {@link #prepare} seals them into commits. These may
+ *       read the target and create what it lacks, but must change none of its rows.
+ *   <li>The runtime saves the commits in a checkpoint, with the source's position and the result of {@link #save}.
+ *   <li>On commit threads, {@link #commit} applies them, while the pipeline thread buffers the next ones.
+ * </ol>
+ *
+ * <p>After a crash a new writer is handed the unfinished commits of the last checkpoint, before any event. It never
+ * gets a commit again once a later stage or checkpoint has begun.
+ */
+public interface Writer extends AutoCloseable {
+    /** Answers {@link SourceContext#targetColumns}. Called on the reader thread, beside any other call. */
+    Optional<List<Column>> targetColumns(TableName table);
+
+    /**
+     * Buffers an event. A barrier comes only when all earlier commits have been applied, and {@link #prepare} follows
+     * it at once. After a failure the writer is closed, and what it buffered is read again at the next start.
+     */
+    void write(Event event);
+
+    /** The memory that buffered events hold, for the flush policy. */
+    long bufferedBytes();
+
+    /**
+     * Seals all that is buffered.
+     *
+     * @param checkpoint a name that no other checkpoint of any pipeline or target has, for deduplication tokens
+     */
+    List<Commit> prepare(String checkpoint);
+
+    /** The state to keep with the commits just prepared, such as a version counter. Empty if there is none. */
+    Optional<SavedState> save();
+
+    /**
+     * Applies a commit, and returns once the target has it. Applying it again must change nothing. The commits of one
+     * {@linkplain Commit#stage stage} come in any order, and side by side. A transient failure is retried.
+     *
+     * @param repeat whether an earlier attempt, by this process or another, may have reached the target
+     */
+    void commit(Commit commit, boolean repeat);
+
+    @Override
+    void close();
+}

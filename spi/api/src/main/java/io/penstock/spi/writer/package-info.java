@@ -1,0 +1,5 @@
+/** The writer role: seals changes into commits, then applies them. */
+@NullMarked
+package io.penstock.spi.writer;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,83 @@
+package io.penstock.testkit;
+
+import io.penstock.spi.SavedState;
+import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.source.SourceContext;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.WriterContext;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Stands in for the runtime in a plugin's tests. It makes each call once, with no retry. */
+public final class TestContext implements SourceContext, WriterContext {
+    private final Map<TableName, List<Column>> targets = new HashMap<>();
+    private final RecordedMetrics metrics = new RecordedMetrics();
+    private List<FormatFactory> formats = List.of();
+    private @Nullable SavedState savedState;
+    private int parallelism = 1;
+
+    public TestContext resumingFrom(@Nullable SavedState savedState) {
+        this.savedState = savedState;
+        return this;
+    }
+
+    public TestContext withFormats(List<FormatFactory> formats) {
+        this.formats = List.copyOf(formats);
+        return this;
+    }
+
+    /** Makes the source see an existing target table. */
+    public TestContext withTarget(TableName table, List<Column> columns) {
+        targets.put(table, List.copyOf(columns));
+        return this;
+    }
+
+    public TestContext withParallelism(int parallelism) {
+        this.parallelism = parallelism;
+        return this;
+    }
+
+    @Override
+    public String pipeline() {
+        return "test";
+    }
+
+    @Override
+    public Optional<SavedState> savedState() {
+        return Optional.ofNullable(savedState);
+    }
+
+    @Override
+    public RecordedMetrics metrics() {
+        return metrics;
+    }
+
+    @Override
+    public <T> T retry(Supplier<T> call) {
+        return call.get();
+    }
+
+    @Override
+    public Optional<List<Column>> targetColumns(TableName table) {
+        return Optional.ofNullable(targets.get(table));
+    }
+
+    @Override
+    public List<FormatFactory> formats() {
+        return formats;
+    }
+
+    @Override
+    public int parallelism() {
+        return parallelism;
+    }
+
+    /** Returns at once: a test applies commits itself, before it writes more. */
+    @Override
+    public void awaitCommitted() {}
+}
