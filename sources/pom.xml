@@ -16,6 +16,7 @@
     <!-- Files -->
 
     <!-- Databases -->
+    <module>mysql</module>
   </modules>
 
   <dependencies>
