@@ -14,6 +14,8 @@
 
   <modules>
     <!-- Files -->
+    <module>formats</module>
+    <module>file</module>
 
     <!-- Databases -->
     <module>mysql</module>
