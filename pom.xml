@@ -13,7 +13,9 @@
   <modules>
     <module>spi/api</module>
     <module>spi/testkit</module>
+    <module>core</module>
     <module>sources</module>
+    <module>writer-clickhouse/embedded</module>
     <module>it-tests</module>
   </modules>
 

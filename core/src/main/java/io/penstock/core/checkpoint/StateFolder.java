@@ -1,0 +1,150 @@
+package io.penstock.core.checkpoint;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.penstock.spi.PenstockException;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A pipeline's state folder, locked against other processes for as long as it is open. */
+public final class StateFolder implements CheckpointStore, AutoCloseable {
+    private static final int WRITE_BUFFER_BYTES = 1 << 18;
+
+    private final Path folder;
+    private final FileChannel lock;
+    private final Path checkpoint;
+    private final Path draft;
+
+    /** Exists from the first checkpoint on, so that a lost checkpoint is not taken for a new pipeline. */
+    private final Path started;
+
+    private StateFolder(Path folder, FileChannel lock) {
+        this.folder = folder;
+        this.lock = lock;
+        this.checkpoint = folder.resolve("checkpoint");
+        this.draft = folder.resolve("checkpoint.new");
+        this.started = folder.resolve("started");
+    }
+
+    /** Creates the folder if need be, and takes its lock. The system releases the lock when the process ends. */
+    public static StateFolder open(Path folder) {
+        try {
+            createDurably(folder.toAbsolutePath());
+            FileChannel lock = FileChannel.open(folder.resolve("lock"), CREATE, WRITE);
+            if (lock.tryLock() == null) {
+                lock.close();
+                throw PenstockException.external("The state folder is locked: another Penstock process is using it")
+                        .at(folder.toString())
+                        .remedy("Stop that process first, or give this pipeline a state-dir of its own.");
+            }
+            return new StateFolder(folder, lock);
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
+    private static void createDurably(Path folder) throws IOException {
+        Path parent = folder.getParent();
+        if (parent != null && !Files.isDirectory(folder)) {
+            createDurably(parent);
+            Files.createDirectories(folder);
+            sync(parent);
+        }
+    }
+
+    @Override
+    public Optional<Checkpoint> load() {
+        try {
+            if (Files.notExists(checkpoint) && Files.notExists(started)) {
+                return Optional.empty();
+            }
+            return Optional.of(CheckpointFormat.read(Files.readAllBytes(checkpoint)));
+        } catch (NoSuchFileException e) {
+            throw damaged("the file is missing");
+        } catch (CheckpointFormat.DamagedException e) {
+            throw damaged(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
+    @Override
+    public void save(Checkpoint next) {
+        try {
+            // Only the owner may read it, since pending commits hold the source's rows.
+            try (FileChannel file = FileChannel.open(
+                    draft,
+                    Set.of(CREATE, WRITE, TRUNCATE_EXISTING),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
+                CheckpointFormat.write(
+                        next, new BufferedOutputStream(Channels.newOutputStream(file), WRITE_BUFFER_BYTES));
+                file.force(true);
+            }
+            Files.move(draft, checkpoint, StandardCopyOption.ATOMIC_MOVE);
+            sync(folder);
+            if (Files.notExists(started)) {
+                Files.createFile(started);
+            }
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
+    /** Forgets the pipeline's progress. It removes only Penstock's own files, whatever else the folder holds. */
+    public void reset() {
+        try {
+            for (Path file : List.of(started, checkpoint, draft)) {
+                Files.deleteIfExists(file);
+            }
+            sync(folder);
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
+    private static void sync(Path folder) throws IOException {
+        try (FileChannel channel = FileChannel.open(folder, READ)) {
+            channel.force(true);
+        }
+    }
+
+    private PenstockException damaged(String symptom) {
+        return PenstockException.external("The checkpoint is damaged: " + symptom)
+                .at(checkpoint.toString())
+                .remedy(
+                        "Nothing was written. To start over, empty the target tables and run 'penstock reset' on the pipeline file.");
+    }
+
+    private static PenstockException unusable(Path folder, IOException cause) {
+        String reason = cause instanceof AccessDeniedException
+                ? "permission denied for " + cause.getMessage()
+                : cause.getMessage();
+        return PenstockException.external("Cannot use the state folder: " + reason)
+                .at(folder.toString())
+                .remedy("Check its permissions and free space, or set state-dir.")
+                .because(cause);
+    }
+
+    @Override
+    public void close() {
+        try {
+            lock.close();
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.penstock.core.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.core.config.RuntimeOptions;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.plugin.PluginFolder;
+import io.penstock.core.plugin.Role;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.writer.Console;
+import io.penstock.spi.writer.WriterFactory;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code penstock} command, and what its subcommands share. */
+@Command(
+        name = "penstock",
+        description = "Streams databases and files into ClickHouse, exactly once.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        subcommands = {
+            DemoCommand.class,
+            RunCommand.class,
+            CheckCommand.class,
+            ResetCommand.class,
+            SqlCommand.class,
+            ServerCommand.class,
+            PluginsCommand.class,
+            DescribeCommand.class
+        })
+public final class Main {
+    private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+
+    private final Path home = Path.of(System.getProperty("penstock.home", "."));
+    private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    private final PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    private final Shutdown shutdown = new Shutdown();
+
+    @Option(
+            names = {"-v", "--verbose"},
+            scope = ScopeType.INHERIT,
+            description = "Log more, and print the causes of failures.")
+    private boolean verbose;
+
+    public static void main(String[] arguments) {
+        Main main = new Main();
+        int status = FailureReport.FAILED;
+        try {
+            status = main.execute(arguments);
+        } catch (Error e) {
+            status = FailureReport.print(e, true, main.err);
+        } finally {
+            main.shutdown.exit(status);
+        }
+    }
+
+    private int execute(String[] arguments) {
+        return new CommandLine(this)
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler((failure, command, parsed) -> FailureReport.print(failure, verbose, err))
+                .execute(arguments);
+    }
+
+    /** The folder that holds {@code plugins} and {@code examples}. */
+    Path home() {
+        return home;
+    }
+
+    PrintWriter out() {
+        return out;
+    }
+
+    PrintWriter err() {
+        return err;
+    }
+
+    Shutdown shutdown() {
+        return shutdown;
+    }
+
+    /** Loads the plugins, with a warning for each that is broken. */
+    Catalog loadPlugins() {
+        Catalog catalog = PluginFolder.load(home.resolve("plugins"));
+        Logging.listenTo(catalog, verbose);
+        catalog.broken().forEach(broken -> LOG.warn("{}", broken));
+        return catalog;
+    }
+
+    /** Connects to the default kind of target, with values that the command line gives for its options. */
+    static Console openConsole(Catalog catalog, Map<String, Object> values) {
+        WriterFactory factory = catalog.find(Role.TARGET, RuntimeOptions.DEFAULT_TARGET_TYPE);
+        return factory.openConsole(Arguments.settings(factory, values))
+                .orElseThrow(() -> PenstockException.config("The " + factory.name() + " target takes no queries"));
+    }
+
+    /** Reads the version from the JAR's manifest. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"penstock " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

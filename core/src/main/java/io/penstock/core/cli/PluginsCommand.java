@@ -1,0 +1,32 @@
+package io.penstock.core.cli;
+
+import io.penstock.core.plugin.Catalog;
+import java.util.List;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+
+@Command(name = "plugins", description = "List what is installed. Exits 1 if a plugin is broken.")
+final class PluginsCommand extends Subcommand {
+    @Override
+    public Integer call() {
+        Catalog catalog = main.loadPlugins();
+        List<Catalog.Entry> entries = Reference.inOrder(catalog);
+        String line = "%-9s  %-" + width(entries, entry -> entry.factory().name()) + "s  %-"
+                + width(entries, Catalog.Entry::plugin) + "s  %s%n";
+        main.out().printf(line, "ROLE", "TYPE", "PLUGIN", "DESCRIPTION");
+        for (Catalog.Entry entry : entries) {
+            main.out()
+                    .printf(
+                            line,
+                            entry.role().name(),
+                            entry.factory().name(),
+                            entry.plugin(),
+                            entry.factory().description());
+        }
+        return catalog.broken().isEmpty() ? DONE : FailureReport.FAILED;
+    }
+
+    private static int width(List<Catalog.Entry> entries, Function<Catalog.Entry, String> text) {
+        return entries.stream().map(text).mapToInt(String::length).reduce("PLUGIN".length(), Math::max);
+    }
+}

@@ -1,0 +1,55 @@
+package io.penstock.core.cli;
+
+import com.codahale.metrics.MetricRegistry;
+import io.penstock.core.checkpoint.StateFolder;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.config.PipelineFile;
+import io.penstock.core.pipeline.Pipeline;
+import io.penstock.core.pipeline.StopSignal;
+import io.penstock.core.plugin.Catalog;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "run", description = "Run a pipeline. SIGTERM and Ctrl-C flush, then exit 0.")
+@SuppressWarnings("NullAway.Init")
+final class RunCommand extends Subcommand {
+    private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
+
+    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+    private Path file;
+
+    @Option(names = "--until-caught-up", description = "Exit once all that the source held at the start is committed.")
+    private boolean untilCaughtUp;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        StopSignal stop = main.shutdown().intercept();
+        Catalog catalog = main.loadPlugins();
+        run(
+                PipelineFile.read(file, catalog),
+                catalog,
+                untilCaughtUp ? Pipeline.Until.CAUGHT_UP : Pipeline.Until.FINISHED,
+                stop);
+        return DONE;
+    }
+
+    static void run(PipelineConfig config, Catalog catalog, Pipeline.Until until, StopSignal stop)
+            throws InterruptedException {
+        try (StateFolder state = StateFolder.open(config.stateDir())) {
+            long start = System.nanoTime();
+            long rows = Pipeline.create(config, catalog, state, new MetricRegistry(), stop)
+                    .run(until);
+            LOG.info(String.format(
+                    Locale.ROOT,
+                    "Wrote %,d %s in %.1f s",
+                    rows,
+                    rows == 1 ? "row" : "rows",
+                    (System.nanoTime() - start) / 1e9));
+        }
+    }
+}

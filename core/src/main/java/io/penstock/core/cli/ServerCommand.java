@@ -1,0 +1,23 @@
+package io.penstock.core.cli;
+
+import io.penstock.core.pipeline.StopSignal;
+import io.penstock.spi.writer.Console;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "server",
+        description = "Keep the embedded ClickHouse up on loopback until SIGTERM or Ctrl-C, and print its URL.")
+final class ServerCommand extends Subcommand {
+    @Override
+    public Integer call() throws InterruptedException {
+        try (Console console = Main.openConsole(main.loadPlugins(), Map.of())) {
+            StopSignal stop = main.shutdown().intercept();
+            main.out().println(console.address());
+            main.err()
+                    .println("ClickHouse is up, with a query page at " + console.address() + "/play. Ctrl-C stops it.");
+            stop.await();
+        }
+        return DONE;
+    }
+}

@@ -1,0 +1,161 @@
+package io.penstock.core.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.io.MoreFiles;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
+import io.penstock.core.config.PipelineConfig.Part;
+import io.penstock.core.config.PipelineConfig.Target;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.plugin.Role;
+import io.penstock.spi.Factory;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Option;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.ProcessorFactory;
+import io.penstock.spi.source.SourceFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Reads a pipeline file. It opens no connection and writes nothing. */
+public final class PipelineFile {
+    /** The name of the target that the {@code target} key describes. */
+    private static final String SOLE_TARGET = "target";
+
+    private static final String SOURCE = "source";
+    private static final String PROCESSORS = "processors";
+    private static final String TARGETS = "targets";
+    private static final Option<String> TYPE = Option.text("type", "The plugin to use.");
+
+    private final Path file;
+    private final Path folder;
+    private final Catalog catalog;
+    private final Problems problems = new Problems();
+    private final SettingsReader reader;
+
+    private PipelineFile(Path file, Catalog catalog) {
+        this.file = file;
+        this.folder = requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file);
+        this.catalog = catalog;
+        this.reader = new SettingsReader(folder, problems);
+    }
+
+    /**
+     * Reads and checks the whole file.
+     *
+     * @throws InvalidConfigException with every problem in it
+     */
+    public static PipelineConfig read(Path file, Catalog catalog) {
+        return new PipelineFile(file, catalog).read(Hocon.parse(file));
+    }
+
+    private PipelineConfig read(Hocon hocon) {
+        ConfigObject root = hocon.root();
+        // A top-level key that substitutions refer to holds shared settings, and is checked where it is used.
+        Set<String> sections = new HashSet<>(hocon.substitutedKeys());
+        sections.retainAll(root.keySet());
+        sections.addAll(List.of(SOURCE, PROCESSORS, SOLE_TARGET, TARGETS));
+        Settings settings = reader.read("", root, RuntimeOptions.PIPELINE, sections);
+        Optional<Part<SourceFactory>> source = source(root);
+        List<Part<ProcessorFactory>> processors = processors(PROCESSORS, root);
+        List<Target> targets = targets(root);
+        problems.check();
+
+        String name = settings.find(RuntimeOptions.NAME).orElse(MoreFiles.getNameWithoutExtension(file));
+        Path stateDir = settings.find(RuntimeOptions.STATE_DIR)
+                .orElse(folder.resolve("state").resolve(name));
+        return new PipelineConfig(name, stateDir, source.orElseThrow(), processors, targets);
+    }
+
+    private Optional<Part<SourceFactory>> source(ConfigObject root) {
+        ConfigValue value = root.get(SOURCE);
+        if (value == null) {
+            problems.add(PenstockException.config("The file has no source")
+                    .at(file.toString())
+                    .remedy("Add one, such as: source { type = file, path = \"orders.csv\" }"));
+            return Optional.empty();
+        }
+        return reader.asObject(SOURCE, value).flatMap(object -> part(Role.SOURCE, SOURCE, object));
+    }
+
+    private List<Part<ProcessorFactory>> processors(String section, ConfigObject owner) {
+        ConfigValue value = owner.get(PROCESSORS);
+        return value == null
+                ? List.of()
+                : reader.asObjects(section, value).stream()
+                        .flatMap(object -> part(Role.PROCESSOR, section, object).stream())
+                        .toList();
+    }
+
+    private List<Target> targets(ConfigObject root) {
+        ConfigValue several = root.get(TARGETS);
+        if (several == null) {
+            ConfigValue sole = root.getOrDefault(SOLE_TARGET, ConfigValueFactory.fromMap(Map.of(), file.toString()));
+            return target(SOLE_TARGET, SOLE_TARGET, sole).stream().toList();
+        }
+        if (root.containsKey(SOLE_TARGET)) {
+            problems.add(several, "The file has both target and targets; keep one of them");
+        }
+        Optional<ConfigObject> named = reader.asObject(TARGETS, several);
+        if (named.isPresent() && named.get().isEmpty()) {
+            problems.add(several, "targets names no target");
+        }
+        return named.stream()
+                .flatMap(object -> new TreeMap<>(object).entrySet().stream())
+                .flatMap(entry -> target(entry.getKey(), TARGETS + "." + entry.getKey(), entry.getValue()).stream())
+                .toList();
+    }
+
+    private Optional<Target> target(String name, String section, ConfigValue value) {
+        return reader.asObject(section, value).flatMap(object -> {
+            List<Part<ProcessorFactory>> processors = processors(section + "." + PROCESSORS, object);
+            return part(Role.TARGET, section, object).map(writer -> new Target(name, writer, processors));
+        });
+    }
+
+    private <F extends Factory> Optional<Part<F>> part(Role<F> role, String section, ConfigObject object) {
+        return factory(role, section, object).map(factory -> {
+            List<Factory> declarers = new ArrayList<>(List.of(factory));
+            if (factory instanceof SourceFactory source && source.readsFormats()) {
+                declarers.addAll(catalog.all(Role.FORMAT));
+            }
+            List<Option<?>> options = new ArrayList<>(RuntimeOptions.of(role));
+            declarers.forEach(declarer -> options.addAll(declarer.options()));
+
+            int before = problems.count();
+            Set<String> readHere = role.equals(Role.TARGET) ? Set.of(TYPE.key(), PROCESSORS) : Set.of(TYPE.key());
+            Settings settings = reader.read(section, object, options, readHere);
+            if (problems.count() == before) {
+                declarers.forEach(declarer -> declarer.validate(settings, problems::add));
+            }
+            return new Part<>(factory, settings);
+        });
+    }
+
+    private <F extends Factory> Optional<F> factory(Role<F> role, String section, ConfigObject object) {
+        ConfigValue value = object.get(TYPE.key());
+        if (value == null && !role.equals(Role.TARGET)) {
+            problems.add(PenstockException.config(section + " needs the key 'type'")
+                    .at(Problems.place(object.origin()))
+                    .remedy("'penstock plugins' lists the types."));
+            return Optional.empty();
+        }
+        Optional<String> type = value == null
+                ? Optional.of(RuntimeOptions.DEFAULT_TARGET_TYPE)
+                : reader.readValue(section + "." + TYPE.key(), value, TYPE).map(TYPE::convert);
+        try {
+            return type.map(name -> catalog.find(role, name));
+        } catch (PenstockException e) {
+            problems.add(e.at(Problems.place(requireNonNullElse(value, object).origin())));
+            return Optional.empty();
+        }
+    }
+}

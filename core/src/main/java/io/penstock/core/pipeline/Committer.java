@@ -1,0 +1,149 @@
+package io.penstock.core.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.checkpoint.CheckpointStore;
+import io.penstock.spi.Metrics;
+import io.penstock.spi.writer.Commit;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Saves and applies checkpoints, one at a time, beside the pipeline thread. Nothing reaches a target before it is on
+ * disk, and a stage is recorded as done before anything later begins.
+ */
+@Singleton
+final class Committer implements AutoCloseable {
+    private final CheckpointStore store;
+    private final Metrics metrics;
+    private final ExecutorService sequence = threads(1, "penstock-checkpoint");
+    private final Map<String, Lanes> lanes = new HashMap<>();
+    private final LongAdder rowsWritten = new LongAdder();
+    private CompletableFuture<Void> current = CompletableFuture.completedFuture(null);
+
+    private record Lanes(Target target, ExecutorService threads) {}
+
+    @Inject
+    Committer(CheckpointStore store, Metrics metrics) {
+        this.store = store;
+        this.metrics = metrics;
+    }
+
+    private static ExecutorService threads(int count, String name) {
+        return Executors.newFixedThreadPool(
+                count,
+                new ThreadFactoryBuilder()
+                        .setNameFormat(name + "-%d")
+                        .setDaemon(true)
+                        .build());
+    }
+
+    void add(Target target) {
+        lanes.put(target.name(), new Lanes(target, threads(target.parallelism(), "penstock-commit")));
+    }
+
+    /** Applies what an earlier run saved and may have applied in part. */
+    void recover(Checkpoint checkpoint) {
+        apply(checkpoint, true);
+    }
+
+    /** Waits for the checkpoint before, then starts on this one. */
+    void submit(Checkpoint checkpoint, Runnable whenApplied) {
+        awaitIdle();
+        current = CompletableFuture.runAsync(
+                () -> {
+                    long start = System.nanoTime();
+                    store.save(checkpoint);
+                    apply(checkpoint, false);
+                    metrics.timer("checkpoint_duration").accept(Duration.ofNanos(System.nanoTime() - start));
+                    whenApplied.run();
+                },
+                sequence);
+    }
+
+    private void apply(Checkpoint checkpoint, boolean recovered) {
+        Checkpoint rest = checkpoint;
+        // Of a recovered checkpoint, only the first stage left can have been begun.
+        boolean begun = recovered;
+        while (!rest.pending().isEmpty()) {
+            applyStage(rest.nextStage(), begun);
+            rest = rest.withoutNextStage();
+            store.save(rest);
+            begun = false;
+        }
+    }
+
+    /** Lets every commit end before a failure is thrown, so that none is still running when the writers close. */
+    private void applyStage(List<Checkpoint.Pending> stage, boolean begun) {
+        AtomicBoolean failed = new AtomicBoolean();
+        join(CompletableFuture.allOf(
+                stage.stream().map(pending -> start(pending, begun, failed)).toArray(CompletableFuture<?>[]::new)));
+    }
+
+    private CompletableFuture<Void> start(Checkpoint.Pending pending, boolean begun, AtomicBoolean failed) {
+        Lanes owner = requireNonNull(lanes.get(pending.target()));
+        Commit commit = pending.commit();
+        Runnable work = () -> {
+            try {
+                if (!failed.get()) {
+                    owner.target().commit(commit, begun);
+                    rowsWritten.add(commit.rows());
+                    metrics.counter("rows_written", "target", pending.target(), "table", commit.table())
+                            .accept(commit.rows());
+                }
+            } catch (RuntimeException e) {
+                failed.set(true);
+                throw e;
+            }
+        };
+        return CompletableFuture.runAsync(work, owner.threads());
+    }
+
+    /** Whether the last checkpoint has been applied. If it failed, this throws its failure. */
+    boolean isIdle() {
+        if (!current.isDone()) {
+            return false;
+        }
+        awaitIdle();
+        return true;
+    }
+
+    void awaitIdle() {
+        join(current);
+    }
+
+    private static void join(CompletableFuture<Void> work) {
+        try {
+            work.join();
+        } catch (CompletionException e) {
+            Throwables.throwIfUnchecked(requireNonNullElse(e.getCause(), e));
+            throw e;
+        }
+    }
+
+    long rowsWritten() {
+        return rowsWritten.sum();
+    }
+
+    /** Lets the checkpoint in flight end, well or badly. What it leaves undone is on disk for the next run. */
+    @Override
+    public void close() {
+        current.exceptionally(failure -> null).join();
+        sequence.shutdown();
+        lanes.values().forEach(each -> each.threads().shutdown());
+    }
+}

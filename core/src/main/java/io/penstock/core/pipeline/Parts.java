@@ -1,0 +1,217 @@
+package io.penstock.core.pipeline;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.config.PipelineConfig.Part;
+import io.penstock.core.config.RuntimeOptions;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.plugin.Role;
+import io.penstock.spi.Metrics;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorFactory;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.source.SourceContext;
+import io.penstock.spi.source.SourceFactory;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Writer;
+import io.penstock.spi.writer.WriterContext;
+import io.penstock.spi.writer.WriterFactory;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens a pipeline's processors, writers and source from its config, each with what it saved, and closes them. */
+@Singleton
+final class Parts implements AutoCloseable {
+    static final String SOURCE_ID = "source";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
+    private static final String PROCESSOR_ID = "processor ";
+
+    private final PipelineConfig config;
+    private final Catalog catalog;
+    private final Metrics metrics;
+    private final StopSignal stop;
+    private final Committer committer;
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+
+    @Inject
+    Parts(PipelineConfig config, Catalog catalog, Metrics metrics, StopSignal stop, Committer committer) {
+        this.config = config;
+        this.catalog = catalog;
+        this.metrics = metrics;
+        this.stop = stop;
+        this.committer = committer;
+    }
+
+    /** Refuses a checkpoint that this config cannot go on from without leaving something out. */
+    void checkFit(Checkpoint checkpoint) {
+        String sourceType = config.source().factory().name();
+        if (!checkpoint.sourceType().equals(sourceType)) {
+            throw misfit("was written for a " + checkpoint.sourceType() + " source, not a " + sourceType + " source");
+        }
+        Set<String> targets =
+                config.targets().stream().map(PipelineConfig.Target::name).collect(toSet());
+        for (String target : targets) {
+            if (!checkpoint.targets().contains(target)) {
+                throw misfit("does not know the target '" + target + "', which would miss all that was read so far");
+            }
+        }
+        for (Checkpoint.Pending pending : checkpoint.pending()) {
+            if (!targets.contains(pending.target())) {
+                throw misfit("holds unfinished commits for the target '" + pending.target() + "'");
+            }
+        }
+        Set<String> processors = new HashSet<>(processorIds("", config.processors()));
+        config.targets().forEach(target -> processors.addAll(processorIds(target.name(), target.processors())));
+        for (String id : checkpoint.states().keySet()) {
+            if (id.startsWith(PROCESSOR_ID) && !processors.contains(id)) {
+                throw misfit("holds the state of " + id + ", which the file no longer has");
+            }
+        }
+    }
+
+    private PenstockException misfit(String reason) {
+        return PenstockException.config("The state folder " + reason)
+                .at(config.stateDir().toString())
+                .remedy(
+                        "Undo the change to the pipeline file, or start over with 'penstock reset' or another state-dir.");
+    }
+
+    /** Processors are numbered within their type, so that adding one of another type moves no state. */
+    private static List<String> processorIds(String target, List<Part<ProcessorFactory>> processors) {
+        Map<String, Integer> counts = new HashMap<>();
+        List<String> ids = new ArrayList<>();
+        for (Part<ProcessorFactory> processor : processors) {
+            String type = processor.factory().name();
+            ids.add(PROCESSOR_ID + type + " " + counts.merge(type, 1, Integer::sum)
+                    + (target.isEmpty() ? "" : " of " + target));
+        }
+        return ids;
+    }
+
+    List<ProcessorStep> openProcessors(Map<String, SavedState> states) {
+        return openProcessors("", config.processors(), states);
+    }
+
+    private List<ProcessorStep> openProcessors(
+            String target, List<Part<ProcessorFactory>> parts, Map<String, SavedState> states) {
+        List<String> ids = processorIds(target, parts);
+        List<ProcessorStep> steps = new ArrayList<>();
+        for (Part<ProcessorFactory> part : parts) {
+            String id = ids.get(steps.size());
+            Processor processor = part.factory().create(part.settings(), context(id, part, states));
+            closers.push(processor::close);
+            steps.add(new ProcessorStep(id, processor, part.settings().get(RuntimeOptions.PROCESSOR_TABLES)));
+        }
+        return steps;
+    }
+
+    List<Target> openTargets(Map<String, SavedState> states) {
+        List<Target> targets = new ArrayList<>();
+        for (PipelineConfig.Target target : config.targets()) {
+            List<ProcessorStep> processors = openProcessors(target.name(), target.processors(), states);
+            Part<WriterFactory> part = target.writer();
+            int parallelism = part.settings().get(RuntimeOptions.PARALLELISM);
+            ForWriter context = new ForWriter(context(Target.stateId(target.name()), part, states), parallelism);
+            Writer writer = part.factory().open(part.settings(), context);
+            closers.push(writer::close);
+            targets.add(new Target(target.name(), processors, writer, context.retrier(), parallelism));
+        }
+        return targets;
+    }
+
+    SourceReader openSource(
+            Map<String, SavedState> states,
+            Function<TableName, Optional<List<Column>>> targetColumns,
+            PollQueue queue,
+            Predicate<Poll.Progress> isEnough) {
+        Part<SourceFactory> part = config.source();
+        PartContext services = context(SOURCE_ID, part, states);
+        SourceReader reader = new SourceReader(
+                state -> part.factory().open(part.settings(), new ForSource(services, state, targetColumns)),
+                services,
+                queue,
+                isEnough,
+                stop);
+        closers.push(reader::close);
+        return reader;
+    }
+
+    private PartContext context(String id, Part<?> part, Map<String, SavedState> states) {
+        Retrier retrier = new Retrier(part.settings(), stop, metrics.counter("retries", "part", id));
+        return new PartContext(config.name(), states.get(id), metrics, retrier);
+    }
+
+    /** Closes in the reverse order of opening. By now all is committed or saved, so a failure is only worth a warning. */
+    @Override
+    public void close() {
+        while (!closers.isEmpty()) {
+            try {
+                closers.pop().run();
+            } catch (PenstockException e) {
+                LOG.warn("While closing: {}", e.getMessage());
+            }
+        }
+    }
+
+    private final class ForWriter extends PartContext implements WriterContext {
+        private final int parallelism;
+
+        ForWriter(PartContext services, int parallelism) {
+            super(services, services.savedState().orElse(null));
+            this.parallelism = parallelism;
+        }
+
+        @Override
+        public int parallelism() {
+            return parallelism;
+        }
+
+        @Override
+        public void awaitCommitted() {
+            committer.awaitIdle();
+        }
+    }
+
+    private final class ForSource extends PartContext implements SourceContext {
+        private final Function<TableName, Optional<List<Column>>> targetColumns;
+
+        ForSource(
+                PartContext services,
+                @Nullable SavedState state,
+                Function<TableName, Optional<List<Column>>> targetColumns) {
+            super(services, state);
+            this.targetColumns = targetColumns;
+        }
+
+        @Override
+        public Optional<List<Column>> targetColumns(TableName table) {
+            return targetColumns.apply(table);
+        }
+
+        @Override
+        public List<FormatFactory> formats() {
+            return catalog.all(Role.FORMAT);
+        }
+    }
+}

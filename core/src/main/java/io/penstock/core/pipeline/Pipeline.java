@@ -1,0 +1,138 @@
+package io.penstock.core.pipeline;
+
+import com.codahale.metrics.MetricRegistry;
+import com.google.common.base.Throwables;
+import com.google.inject.Guice;
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.checkpoint.CheckpointStore;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.metrics.RegistryMetrics;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.spi.Metrics;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run of a pipeline: finishes what the last run left, then reads on from its position. */
+public final class Pipeline {
+    private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+
+    /** Enough to keep both threads busy, and small enough that rows die before the collector has to move them. */
+    private static final long QUEUE_BYTES = 8 << 20;
+
+    /** When a run ends by itself. */
+    public enum Until {
+        /** When a bounded source has no more. */
+        FINISHED,
+        /** Also when all that the source held at the start has been committed. */
+        CAUGHT_UP;
+
+        private boolean isReachedAt(Poll.Progress progress) {
+            return progress == Poll.Progress.FINISHED || (this == CAUGHT_UP && progress == Poll.Progress.CAUGHT_UP);
+        }
+    }
+
+    private final PipelineConfig config;
+    private final CheckpointStore store;
+    private final Parts parts;
+    private final Committer committer;
+    private final Metrics metrics;
+    private final StopSignal stop;
+
+    @Inject
+    Pipeline(
+            PipelineConfig config,
+            CheckpointStore store,
+            Parts parts,
+            Committer committer,
+            Metrics metrics,
+            StopSignal stop) {
+        this.config = config;
+        this.store = store;
+        this.parts = parts;
+        this.committer = committer;
+        this.metrics = metrics;
+        this.stop = stop;
+    }
+
+    /** Wires a pipeline. This is the only use of the injector. */
+    public static Pipeline create(
+            PipelineConfig config, Catalog catalog, CheckpointStore store, MetricRegistry registry, StopSignal stop) {
+        return Guice.createInjector(binder -> {
+                    binder.requireAtInjectOnConstructors();
+                    binder.disableCircularProxies();
+                    binder.bind(PipelineConfig.class).toInstance(config);
+                    binder.bind(Catalog.class).toInstance(catalog);
+                    binder.bind(CheckpointStore.class).toInstance(store);
+                    binder.bind(MetricRegistry.class).toInstance(registry);
+                    binder.bind(StopSignal.class).toInstance(stop);
+                    binder.bind(Metrics.class).to(RegistryMetrics.class);
+                })
+                .getInstance(Pipeline.class);
+    }
+
+    /** Runs on the calling thread, which becomes the pipeline thread, and returns the number of rows written. */
+    public long run(Until until) throws InterruptedException {
+        Optional<Checkpoint> last = store.load();
+        last.ifPresent(parts::checkFit);
+        try (parts;
+                committer) {
+            try {
+                flow(last, until);
+            } finally {
+                // After a failure, this keeps the other threads from retrying while they are waited for.
+                stop.raise();
+            }
+        }
+        return committer.rowsWritten();
+    }
+
+    private void flow(Optional<Checkpoint> last, Until until) throws InterruptedException {
+        Map<String, SavedState> states = last.map(Checkpoint::states).orElse(Map.of());
+        List<ProcessorStep> processors = parts.openProcessors(states);
+        List<Target> targets = parts.openTargets(states);
+        targets.forEach(committer::add);
+        last.ifPresent(checkpoint -> {
+            LOG.info("Resuming {} from {}", config.name(), checkpoint.position());
+            committer.recover(checkpoint);
+        });
+
+        PollQueue queue = new PollQueue(QUEUE_BYTES);
+        metrics.gauge("queue_bytes", queue::bytes);
+        SourceReader reader =
+                parts.openSource(states, table -> targetColumns(table, processors, targets), queue, until::isReachedAt);
+        FlushPolicy policy = FlushPolicy.strictestOf(
+                config.targets().stream()
+                        .map(target -> target.writer().settings())
+                        .toList(),
+                Runtime.getRuntime().maxMemory());
+        reader.start();
+        new Flow(config.source().factory().name(), processors, targets, policy, committer, metrics, reader::committed)
+                .drain(queue);
+        reader.failure().ifPresent(failure -> {
+            Throwables.throwIfUnchecked(failure);
+            throw new IllegalStateException(failure);
+        });
+    }
+
+    /** A target's columns say how to read the source's only where no processor can have changed them on the way. */
+    private static Optional<List<Column>> targetColumns(
+            TableName table, List<ProcessorStep> processors, List<Target> targets) {
+        Predicate<ProcessorStep> intervenes = step -> step.selects(table);
+        if (processors.stream().anyMatch(intervenes)) {
+            return Optional.empty();
+        }
+        return targets.stream()
+                .filter(target -> target.processors().stream().noneMatch(intervenes))
+                .flatMap(target -> target.writer().targetColumns(table).stream())
+                .findFirst();
+    }
+}

@@ -1,0 +1,161 @@
+package io.penstock.core.pipeline;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.penstock.core.plugin.PluginGuard;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.source.Source;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The reader thread: polls the source into the queue, and opens it anew after a transient failure. */
+final class SourceReader implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceReader.class);
+    private static final Duration PATIENCE_AT_CLOSE = Duration.ofSeconds(15);
+
+    private final Function<@Nullable SavedState, Source> opener;
+    private final @Nullable SavedState start;
+    private final Retrier retrier;
+    private final PollQueue queue;
+    private final Thread thread = new Thread(this::run, "penstock-reader");
+    private final AtomicReference<@Nullable Position> committed = new AtomicReference<>();
+
+    /** The positions that the open instance gave. Only those can be acknowledged to it. */
+    private final Deque<Position> unacknowledged = new ArrayDeque<>();
+
+    private final Predicate<Poll.Progress> isEnough;
+    private final StopSignal stop;
+
+    private @Nullable Source source;
+    private @Nullable Position last;
+    private volatile @Nullable Throwable failure;
+
+    /** Opens the source, on the calling thread and with no retry, so that a wrong address shows at once. */
+    SourceReader(
+            Function<@Nullable SavedState, Source> opener,
+            PartContext context,
+            PollQueue queue,
+            Predicate<Poll.Progress> isEnough,
+            StopSignal stop) {
+        this.opener = opener;
+        this.start = context.savedState().orElse(null);
+        this.retrier = context.retrier();
+        this.queue = queue;
+        this.isEnough = isEnough;
+        this.stop = stop;
+        this.source = opener.apply(start);
+    }
+
+    static SavedState save(Position position) {
+        return PluginGuard.withContextLoader(position.getClass().getClassLoader(), position::save);
+    }
+
+    void start() {
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Notes that the targets hold all up to this position. The source hears of it between polls. */
+    void committed(Position position) {
+        committed.set(position);
+    }
+
+    /** What ended the reading, if it was a failure. Known once the queue is drained. */
+    Optional<Throwable> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    private void run() {
+        try {
+            Poll poll;
+            do {
+                poll = retrier.call(this::attempt);
+                if (poll.position().isPresent()) {
+                    last = poll.position().get();
+                    unacknowledged.add(last);
+                    queue.put(poll);
+                }
+            } while (!isEnough.test(poll.progress()) && !stop.isRaised());
+        } catch (InterruptedException | RuntimeException | Error e) {
+            // An outage that outlasts a request to stop loses nothing, and is no reason to fail.
+            failure = Retrier.isTransient(e) && stop.isRaised() ? null : e;
+        } finally {
+            queue.close();
+        }
+    }
+
+    private Poll attempt(boolean repeat) {
+        try {
+            if (source == null) {
+                source = opener.apply(last == null ? start : save(last));
+            }
+            acknowledge();
+            Poll poll = source.poll();
+            // A source may open well and fail a moment later. Only real progress ends the back-off.
+            while (repeat && poll.position().isEmpty() && poll.progress() == Poll.Progress.BEHIND && !stop.isRaised()) {
+                poll = source.poll();
+            }
+            return poll;
+        } catch (InterruptedException e) {
+            throw new CancellationException("The pipeline is stopping");
+        } catch (PenstockException e) {
+            if (Retrier.isTransient(e)) {
+                closeSource();
+            }
+            throw e;
+        }
+    }
+
+    private void acknowledge() {
+        Position position = committed.getAndSet(null);
+        if (source != null && position != null && unacknowledged.contains(position)) {
+            Position passed;
+            do {
+                passed = unacknowledged.remove();
+            } while (!passed.equals(position));
+            source.acknowledge(position);
+        }
+    }
+
+    private void closeSource() {
+        Source closing = source;
+        source = null;
+        unacknowledged.clear();
+        try {
+            if (closing != null) {
+                closing.close();
+            }
+        } catch (PenstockException e) {
+            LOG.warn("The source did not close cleanly: {}", e.getMessage());
+        }
+    }
+
+    /** Ends the thread, passes on the last commit, and closes the source. */
+    @Override
+    public void close() {
+        thread.interrupt();
+        Uninterruptibles.joinUninterruptibly(thread, PATIENCE_AT_CLOSE);
+        if (thread.isAlive()) {
+            LOG.warn("The source is stuck in a call, and is left unclosed");
+            return;
+        }
+        try {
+            acknowledge();
+        } catch (PenstockException e) {
+            LOG.warn("The source was not told of the last commit: {}", e.getMessage());
+        } finally {
+            closeSource();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package io.penstock.core.plugin;
+
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.processor.Binding;
+import io.penstock.spi.processor.Processor;
+import io.penstock.spi.source.Source;
+import io.penstock.spi.writer.Console;
+import io.penstock.spi.writer.Writer;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between the runtime and one plugin. It sets the context class loader around each call, and puts the plugin's
+ * name on any failure that the plugin did not explain.
+ */
+public final class PluginGuard {
+    private final String plugin;
+    private final ClassLoader loader;
+
+    PluginGuard(String plugin, ClassLoader loader) {
+        this.plugin = plugin;
+        this.loader = loader;
+    }
+
+    public static <T> T withContextLoader(ClassLoader loader, Supplier<T> call) {
+        ClassLoader previous = swapContextLoader(loader);
+        try {
+            return call.get();
+        } finally {
+            swapContextLoader(previous);
+        }
+    }
+
+    private static ClassLoader swapContextLoader(ClassLoader loader) {
+        ClassLoader previous = Thread.currentThread().getContextClassLoader();
+        Thread.currentThread().setContextClassLoader(loader);
+        return previous;
+    }
+
+    <T> T wrap(Class<T> type, T target) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> invoke(target, method, arguments)));
+    }
+
+    private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)
+            throws IllegalAccessException, InterruptedException {
+        ClassLoader previous = swapContextLoader(loader);
+        try {
+            return wrapResult(method.getReturnType(), method.invoke(target, arguments));
+        } catch (InvocationTargetException e) {
+            if (e.getTargetException() instanceof InterruptedException interruption) {
+                throw interruption;
+            }
+            throw explained(e.getTargetException());
+        } finally {
+            swapContextLoader(previous);
+        }
+    }
+
+    /** Guards whatever leads back into the plugin. */
+    private @Nullable Object wrapResult(Class<?> type, @Nullable Object result) {
+        if (type == Source.class && result instanceof Source source) {
+            return wrap(Source.class, source);
+        }
+        if (type == Processor.class && result instanceof Processor processor) {
+            return wrap(Processor.class, processor);
+        }
+        if (type == Writer.class && result instanceof Writer writer) {
+            return wrap(Writer.class, writer);
+        }
+        if (result instanceof Optional<?> optional && optional.orElse(null) instanceof Console console) {
+            return Optional.of(wrap(Console.class, console));
+        }
+        if (result instanceof Binding binding) {
+            return Binding.of(binding.output(), changes -> process(binding, changes));
+        }
+        return result;
+    }
+
+    private List<Change> process(Binding binding, List<Change> changes) {
+        try {
+            return withContextLoader(loader, () -> binding.process(changes));
+        } catch (RuntimeException | LinkageError e) {
+            throw explained(e);
+        }
+    }
+
+    private PenstockException explained(Throwable failure) {
+        return failure instanceof PenstockException known
+                ? known
+                : PenstockException.bug("The plugin " + plugin + " failed: " + failure)
+                        .because(failure);
+    }
+}

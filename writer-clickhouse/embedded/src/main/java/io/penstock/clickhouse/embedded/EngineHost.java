@@ -1,0 +1,84 @@
+package io.penstock.clickhouse.embedded;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * The child process that runs the engine. Its users each hold a shared lock on one file, and it waits for the exclusive
+ * lock: the system grants that when the last of them has gone, however it went, and then the engine stops.
+ *
+ * <p>Its class path holds only its own JAR and JNA.
+ */
+public final class EngineHost {
+    private static final String SERVE =
+            "SYSTEM START LISTEN HTTP; SELECT sleepEachRow(1) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null";
+    private static final int STOP_TIMEOUT_SECONDS = 10;
+
+    private EngineHost() {}
+
+    /** Takes the lock file, the engine's kind and path, and then the engine's own options. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        // Ctrl-C goes to the terminal's whole process group, but Penstock still needs the engine for its last flush.
+        NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("setsid").invokeInt(new Object[0]);
+        Path usersLock = Path.of(arguments[0]);
+        List<String> options = new ArrayList<>(List.of(arguments).subList(3, arguments.length));
+        options.addAll(List.of("--query", SERVE));
+        if (arguments[1].equals("PROGRAM")) {
+            runProgram(arguments[2], options, usersLock);
+        } else {
+            runLibrary(arguments[2], options, usersLock);
+        }
+        Runtime.getRuntime().halt(1);
+    }
+
+    private static void runProgram(String program, List<String> options, Path usersLock)
+            throws IOException, InterruptedException {
+        Process engine = new ProcessBuilder(Stream.concat(Stream.of(program, "local"), options.stream())
+                        .toList())
+                .inheritIO()
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            engine.destroy();
+            engine.onExit()
+                    .completeOnTimeout(engine, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                    .join();
+            engine.destroyForcibly().onExit().join();
+        }));
+        whenUnused(usersLock, () -> System.exit(0));
+        engine.waitFor();
+    }
+
+    /** The library is stopped by ending the process. ClickHouse renames each part into place, so it loses nothing. */
+    private static void runLibrary(String path, List<String> options, Path usersLock) {
+        whenUnused(usersLock, () -> Runtime.getRuntime().halt(0));
+        NativeLibrary chdb = NativeLibrary.getInstance(path);
+        String[] argv = Stream.concat(Stream.of("clickhouse"), options.stream()).toArray(String[]::new);
+        Object result = chdb.getFunction("chdb_query_cmdline").invokePointer(new Object[] {argv.length, argv});
+        System.err.println(chdb.getFunction("chdb_result_error").invokeString(new Object[] {result}, false));
+    }
+
+    private static void whenUnused(Path usersLock, Runnable stop) {
+        Thread watcher = new Thread(() -> {
+            // The lock is held to the end, so that a new user waits for this process to go before it starts another.
+            try (FileChannel channel = FileChannel.open(usersLock, CREATE, WRITE)) {
+                channel.lock();
+                stop.run();
+            } catch (IOException e) {
+                System.err.println("Cannot watch " + usersLock + ": " + e);
+                stop.run();
+            }
+        });
+        watcher.setDaemon(true);
+        watcher.start();
+    }
+}

@@ -1,0 +1,87 @@
+package io.penstock.clickhouse.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The engine's process for one data folder, as the {@code server} file there records it for all its users. */
+record ServerProcess(ProcessHandle process, int port) {
+    private static final int USUAL_PORT = 18123;
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
+    private static final int PROBE_MILLIS = 20;
+
+    /** The process that is recorded, if it still runs. Process ids are reused, so its arguments must name the folder. */
+    static Optional<ServerProcess> find(Path folder) throws IOException {
+        Path record = folder.resolve("server");
+        String[] fields = Files.exists(record) ? Files.readString(record).split(" ", -1) : new String[0];
+        if (fields.length != 2) {
+            return Optional.empty();
+        }
+        return ProcessHandle.of(Long.parseLong(fields[0]))
+                .filter(process -> process.info()
+                        .arguments()
+                        .map(List::of)
+                        .orElse(List.of())
+                        .contains(usersLock(folder).toString()))
+                .map(process -> new ServerProcess(process, Integer.parseInt(fields[1])));
+    }
+
+    static Path usersLock(Path folder) {
+        return folder.resolve("users.lock");
+    }
+
+    static ServerProcess start(Path folder, Engine engine) throws IOException {
+        int port = freePort();
+        Path data = Files.createDirectories(folder.resolve("data"));
+        Process process = engine.server(data, port, usersLock(folder), List.of())
+                .redirectErrorStream(true)
+                .redirectOutput(log(folder).toFile())
+                .start();
+        Path draft = Files.writeString(folder.resolve("server.new"), process.pid() + " " + port);
+        Files.move(draft, folder.resolve("server"), StandardCopyOption.ATOMIC_MOVE);
+        return new ServerProcess(process.toHandle(), port);
+    }
+
+    private static Path log(Path folder) {
+        return folder.resolve("server.log");
+    }
+
+    /** Not 8123: a pipeline that names a real server there must never reach this one by mistake. */
+    private static int freePort() throws IOException {
+        try (ServerSocket usual = new ServerSocket(USUAL_PORT, 1, InetAddress.getLoopbackAddress())) {
+            return usual.getLocalPort();
+        } catch (IOException taken) {
+            try (ServerSocket any = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                return any.getLocalPort();
+            }
+        }
+    }
+
+    void awaitListening(Path folder) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
+        while (process.isAlive() && System.nanoTime() - deadline < 0) {
+            try (Socket probe = new Socket()) {
+                probe.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+                return;
+            } catch (IOException notYet) {
+                Thread.sleep(PROBE_MILLIS);
+            }
+        }
+        process.destroyForcibly();
+        String reason = new String(Files.readAllBytes(log(folder)), UTF_8)
+                .lines()
+                .findFirst()
+                .orElse("it gave no reason");
+        throw new IOException("it did not start: " + reason);
+    }
+}
