@@ -1,15 +1,33 @@
 package io.penstock.spi.format;
 
-import io.penstock.spi.type.Column;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Origin;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 
-/** Turns bytes into changes. The source calls it, on the source's thread. */
+/**
+ * Turns bytes into changes. A source creates a format when it opens, and calls it from {@code poll}, so calls never
+ * overlap. For each table it first calls {@link #infer}, then {@link #open} for each input.
+ *
+ * <p>A fault in the data is a {@link PenstockException} that names its place. An {@link IOException} is a failure of the
+ * input itself, which the source explains.
+ */
 public interface RecordFormat {
-    /** Works out the columns from the first records. A field that one of the known columns names takes its type. */
-    List<Column> infer(InputStream input, String name, List<Column> known) throws IOException;
+    /**
+     * Finds the columns that the inputs of one table hold, from a bounded sample. A bad record is left for the reader
+     * to report in its turn.
+     *
+     * @param known the columns that the table is known to have, in its order. One that a field names is returned as
+     *     it is given; one that no field names is left out. The other fields are guessed.
+     * @return nothing if the inputs name no field
+     */
+    List<InputColumn> infer(List<? extends RecordInput> inputs, List<InputColumn> known) throws IOException;
 
-    /** Starts reading records as rows of the given columns. The name is for messages. */
-    RecordReader open(InputStream input, String name, List<Column> columns) throws IOException;
+    /**
+     * Starts reading an input at its first record.
+     *
+     * @param origin what each change is to carry, with its line or other offset in the input
+     * @param columns the known columns, then the guessed ones. A field that names none of them is an error.
+     */
+    RecordReader open(RecordInput input, Origin origin, List<InputColumn> columns) throws IOException;
 }
