@@ -1,0 +1,106 @@
+package io.penstock.format.cell;
+
+import io.penstock.spi.format.InputColumn;
+import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.DataType;
+import java.util.EnumSet;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Parses the cells of one column. It holds scratch state, so it serves one reader. */
+public final class ColumnParser {
+    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    private final Notation notation;
+    private final boolean guessed;
+    private final boolean nullable;
+    private final boolean textual;
+    private final ValueParser parser;
+
+    public ColumnParser(InputColumn column, Notation notation) {
+        DataType type = column.column().type();
+        this.notation = notation;
+        this.guessed = column.guessed();
+        this.nullable = column.column().isNullable();
+        this.textual = EnumSet.of(DataType.Kind.TEXT, DataType.Kind.ENUM, DataType.Kind.BYTES)
+                .contains(type.kind());
+        this.parser = parserOf(type);
+    }
+
+    /**
+     * The cell's value, or null for NULL.
+     *
+     * @throws Misfit if the column cannot hold it exactly
+     */
+    public @Nullable Object parse(Cell cell) {
+        if (!textual && !guessed) {
+            cell.trim();
+        }
+        if (!(textual ? notation.isNullAsText(cell) : notation.isNull(cell))) {
+            return parser.parse(cell);
+        }
+        if (nullable) {
+            return null;
+        }
+        if (textual && cell.length() == 0) {
+            return parser.parse(cell);
+        }
+        throw new Misfit("stands for NULL, which the column does not allow", "To keep it, make the column Nullable.");
+    }
+
+    private ValueParser parserOf(DataType type) {
+        NumberParsers numbers = new NumberParsers(notation, guessed);
+        TimeParsers times = new TimeParsers(notation, guessed);
+        return switch (type.kind()) {
+            case BOOLEAN -> this::parseBoolean;
+            case INT8 -> numbers.integer(Byte.MIN_VALUE, Byte.MAX_VALUE);
+            case INT16 -> numbers.integer(Short.MIN_VALUE, Short.MAX_VALUE);
+            case INT32 -> numbers.integer(Integer.MIN_VALUE, Integer.MAX_VALUE);
+            case INT64 -> numbers.integer(Long.MIN_VALUE, Long.MAX_VALUE);
+            case UINT8 -> numbers.integer(0, 0xFF);
+            case UINT16 -> numbers.integer(0, 0xFFFF);
+            case UINT32 -> numbers.integer(0, 0xFFFF_FFFFL);
+            case UINT64 -> numbers.unsigned64();
+            case DECIMAL -> numbers.decimal(type.precision(), type.scale());
+            case FLOAT32 -> numbers.float32();
+            case FLOAT64 -> numbers.float64();
+            case TEXT, ENUM -> Cell::text;
+            case BYTES -> cell -> Bytes.ofUtf8(cell.text());
+            case UUID -> ColumnParser::parseUuid;
+            case DATE -> times.date();
+            case TIME -> TimeParsers.time(type.precision());
+            case TIMESTAMP -> times.timestamp(type.precision());
+            case INSTANT -> times.instant(type.precision(), type.zone());
+            case JSON -> NestedParsers.json();
+            case ARRAY -> NestedParsers.array(parserOf(type.element()));
+            case MAP -> NestedParsers.map(parserOf(type.key()), parserOf(type.element()));
+        };
+    }
+
+    private Boolean parseBoolean(Cell cell) {
+        if (guessed && cell.token == Token.STRING) {
+            throw new Misfit("is a JSON string, not true or false");
+        }
+        if (cell.isWord("true") || (!guessed && isAnyOf(cell, "1", "t", "y", "yes"))) {
+            return true;
+        }
+        if (cell.isWord("false") || (!guessed && isAnyOf(cell, "0", "f", "n", "no"))) {
+            return false;
+        }
+        throw new Misfit("is not true or false");
+    }
+
+    private static boolean isAnyOf(Cell cell, String digit, String letter, String initial, String word) {
+        return cell.isWord(digit) || cell.isWord(letter) || cell.isWord(initial) || cell.isWord(word);
+    }
+
+    private static UUID parseUuid(Cell cell) {
+        String text = cell.text();
+        // UUID.fromString alone would take "1-2-3-4-5".
+        if (!UUID_TEXT.matcher(text).matches()) {
+            throw new Misfit("is not a UUID");
+        }
+        return UUID.fromString(text);
+    }
+}

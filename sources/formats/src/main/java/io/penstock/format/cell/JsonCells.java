@@ -1,0 +1,82 @@
+package io.penstock.format.cell;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.CharArrayWriter;
+import java.io.IOException;
+
+/** Shows JSON values as cells. Numbers stay as they were written, so that none is rounded on the way. */
+public final class JsonCells {
+    /** How deep objects and arrays may nest, the record and any array of records included. */
+    public static final int MOST_DEPTH = 100;
+
+    /** The size of a value is bounded by that of its record. Python and others write NaN and Infinity bare. */
+    public static final JsonFactory JSON = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MOST_DEPTH)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
+
+    private JsonCells() {}
+
+    /** Points the cell at the value that starts at the parser's current token, and moves to that value's last token. */
+    public static Cell read(JsonParser parser, Cell cell) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token.isStructStart()) {
+            char[] text = copy(parser);
+            cell.set(text, 0, text.length, Token.NESTED);
+        } else {
+            cell.set(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength(), scalar(token));
+        }
+        if (hasHalfACharacter(cell)) {
+            throw new JsonParseException(parser, "A \\u escape gives half of a surrogate pair, which is no character");
+        }
+        return cell;
+    }
+
+    private static Token scalar(JsonToken token) {
+        return switch (token) {
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Token.NUMBER;
+            case VALUE_TRUE, VALUE_FALSE -> Token.BOOLEAN;
+            case VALUE_NULL -> Token.NULL;
+            default -> Token.STRING;
+        };
+    }
+
+    private static char[] copy(JsonParser parser) throws IOException {
+        CharArrayWriter text = new CharArrayWriter();
+        try (JsonGenerator generator = JSON.createGenerator(text)) {
+            int depth = 0;
+            do {
+                JsonToken token = parser.currentToken();
+                if (token.isNumeric()) {
+                    generator.writeNumber(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+                } else {
+                    generator.copyCurrentEvent(parser);
+                }
+                depth += token.isStructStart() ? 1 : 0;
+                depth -= token.isStructEnd() ? 1 : 0;
+            } while (depth > 0 && parser.nextToken() != null);
+        }
+        return text.toCharArray();
+    }
+
+    private static boolean hasHalfACharacter(Cell cell) {
+        for (int i = cell.start; i < cell.end; i++) {
+            if (Character.isSurrogate(cell.chars[i])) {
+                if (i + 1 == cell.end || !Character.isSurrogatePair(cell.chars[i], cell.chars[i + 1])) {
+                    return true;
+                }
+                i++;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,98 @@
+package io.penstock.format.cell;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The parsers of arrays, maps and JSON, whose cells hold JSON text. */
+final class NestedParsers {
+    /** ClickHouse and Python write the strings of an array or map in single quotes. */
+    private static final JsonFactory LITERALS =
+            JsonCells.JSON.rebuild().enable(JsonReadFeature.ALLOW_SINGLE_QUOTES).build();
+
+    private interface Body {
+        Object read(JsonParser parser) throws IOException;
+    }
+
+    private NestedParsers() {}
+
+    static ValueParser json() {
+        return cell -> {
+            if (cell.token == Token.STRING) {
+                return '"' + String.valueOf(JsonStringEncoder.getInstance().quoteAsString(cell.text())) + '"';
+            }
+            return cell.token.isUntyped()
+                    ? whole(JsonCells.JSON, cell, "is not valid JSON", parser -> {
+                        JsonCells.read(parser, new Cell());
+                        return cell.text();
+                    })
+                    : cell.text();
+        };
+    }
+
+    static ValueParser array(ValueParser elements) {
+        Cell part = new Cell();
+        return structure(JsonToken.START_ARRAY, "is not an array such as [1,2]", parser -> {
+            List<@Nullable Object> list = new ArrayList<>();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                list.add(parsePart(elements, JsonCells.read(parser, part)));
+            }
+            return Collections.unmodifiableList(list);
+        });
+    }
+
+    static ValueParser map(ValueParser keys, ValueParser values) {
+        Cell part = new Cell();
+        return structure(JsonToken.START_OBJECT, "is not a map such as {\"a\":1}", parser -> {
+            Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+            while (parser.nextToken() != JsonToken.END_OBJECT) {
+                Object key = parsePart(keys, JsonCells.read(parser, part));
+                if (map.containsKey(key)) {
+                    throw new Misfit("has the key " + part + " twice");
+                }
+                parser.nextToken();
+                map.put(key, parsePart(values, JsonCells.read(parser, part)));
+            }
+            return Collections.unmodifiableMap(map);
+        });
+    }
+
+    private static @Nullable Object parsePart(ValueParser parser, Cell part) {
+        try {
+            return part.token == Token.NULL ? null : parser.parse(part);
+        } catch (Misfit misfit) {
+            throw new Misfit("holds " + part + ", which " + misfit.getMessage(), misfit.hint());
+        }
+    }
+
+    private static ValueParser structure(JsonToken opening, String problem, Body body) {
+        return cell -> whole(LITERALS, cell, problem, parser -> {
+            if (parser.currentToken() != opening) {
+                throw new Misfit(problem);
+            }
+            return body.read(parser);
+        });
+    }
+
+    /** Reads the one JSON value that the cell must hold. */
+    private static Object whole(JsonFactory json, Cell cell, String problem, Body body) {
+        try (JsonParser parser = json.createParser(cell.chars, cell.start, cell.length())) {
+            Object value = parser.nextToken() == null ? null : body.read(parser);
+            if (value == null || parser.nextToken() != null) {
+                throw new Misfit(problem);
+            }
+            return value;
+        } catch (IOException malformed) {
+            throw new Misfit(problem);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.penstock.format.cell;
+
+import io.penstock.spi.option.Option;
+import io.penstock.spi.option.Settings;
+import java.util.List;
+
+/** How an input spells NULL, numbers and dates. */
+public final class Notation {
+    public static final Option<List<String>> NULL_TEXT = Option.textList(
+            "null-text", "The unquoted cells that stand for NULL. By default \\N, and in CSV also an empty cell.");
+
+    public static final Option<Character> DECIMAL_SEPARATOR = Option.text(
+                    "decimal-separator", "What stands before a number's fraction: a point or a comma.")
+            .withDefault(".")
+            .check(text -> text.equals(".") || text.equals(","), "must be \".\" or \",\"")
+            .map(text -> text.charAt(0));
+
+    public static final Option<Character> THOUSANDS_SEPARATOR = Option.text(
+                    "thousands-separator", "What stands between groups of three digits, if anything does.")
+            .check(text -> text.matches("[.,' _]"), "must be a point, comma, apostrophe, space or underscore")
+            .map(text -> text.charAt(0));
+
+    public static final Option<List<DatePattern>> DATE_FORMAT = Option.textList(
+                    "date-format",
+                    "Patterns such as \"dd/MM/yyyy HH:mm\" for dates and timestamps, tried in order before ISO 8601.")
+            .map(patterns -> patterns.stream().map(DatePattern::of).toList());
+
+    static final char NO_SEPARATOR = 0;
+
+    final char decimalSeparator;
+    final char thousandsSeparator;
+    final List<DatePattern> datePatterns;
+    private final String[] nullTexts;
+
+    public Notation(Settings settings, List<String> defaultNullTexts) {
+        decimalSeparator = settings.get(DECIMAL_SEPARATOR);
+        thousandsSeparator = settings.find(THOUSANDS_SEPARATOR).orElse(NO_SEPARATOR);
+        datePatterns = settings.find(DATE_FORMAT).orElse(List.of());
+        nullTexts = settings.find(NULL_TEXT).orElse(defaultNullTexts).toArray(String[]::new);
+        if (decimalSeparator == thousandsSeparator) {
+            throw settings.invalid(THOUSANDS_SEPARATOR, "must differ from decimal-separator");
+        }
+    }
+
+    /** Whether a cell is NULL in a text column, where quotes make any text stand for itself. */
+    boolean isNullAsText(Cell cell) {
+        return cell.token == Token.NULL || (cell.token == Token.BARE && isNullText(cell));
+    }
+
+    /** Whether a cell is NULL in any other column, where an empty cell can mean nothing else. */
+    boolean isNull(Cell cell) {
+        return cell.token == Token.NULL || (cell.token.isUntyped() && (cell.length() == 0 || isNullText(cell)));
+    }
+
+    private boolean isNullText(Cell cell) {
+        for (String text : nullTexts) {
+            if (cell.is(text)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,174 @@
+package io.penstock.format.cell;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+
+/** The parsers of one numeric column. */
+final class NumberParsers {
+    static final String SEPARATORS_HINT = "For numbers such as 1.234,5 set decimal-separator and thousands-separator.";
+
+    private static final long[] POWERS = LongStream.iterate(1, power -> power * 10)
+            .limit(Numeral.LONG_DIGITS + 1)
+            .toArray();
+    private static final Pattern SEPARATED = Pattern.compile("[-+]?\\d[\\d.,' \\u00a0\\u202f]{1,60}\\d");
+
+    private final Numeral numeral;
+    private final boolean guessed;
+
+    NumberParsers(Notation notation, boolean guessed) {
+        this.numeral = new Numeral(notation);
+        this.guessed = guessed;
+    }
+
+    ValueParser integer(long min, long max) {
+        return cell -> {
+            readInteger(cell);
+            long value;
+            if (numeral.isWhole() && numeral.fitsLong()) {
+                value = numeral.signedUnscaled();
+            } else {
+                BigInteger wide = toBigInteger();
+                if (wide.bitLength() >= Long.SIZE) {
+                    throw outOfRange();
+                }
+                value = wide.longValue();
+            }
+            if (value < min || value > max) {
+                throw outOfRange();
+            }
+            return value;
+        };
+    }
+
+    ValueParser unsigned64() {
+        return cell -> {
+            readInteger(cell);
+            BigInteger value = numeral.isWhole() && numeral.fitsLong()
+                    ? BigInteger.valueOf(numeral.signedUnscaled())
+                    : toBigInteger();
+            if (value.signum() < 0 || value.bitLength() > Long.SIZE) {
+                throw outOfRange();
+            }
+            return value;
+        };
+    }
+
+    ValueParser decimal(int precision, int scale) {
+        return cell -> {
+            read(cell);
+            int padding = scale - numeral.fractionDigits;
+            if (isRespelt(cell, numeral.isMinusZero() || (padding < 0 && numeral.isPadded()))) {
+                throw respelt();
+            }
+            if (precision == 0) {
+                return numeral.toBigDecimal();
+            }
+            if (!numeral.hasExponent
+                    && padding >= 0
+                    && numeral.digits + padding <= Math.min(precision, Numeral.LONG_DIGITS)) {
+                return BigDecimal.valueOf(numeral.signedUnscaled() * POWERS[padding], scale);
+            }
+            BigDecimal value = numeral.toBigDecimal().stripTrailingZeros();
+            if (value.scale() > scale) {
+                throw new Misfit("has more than " + scale + " digits after the point");
+            }
+            if (value.signum() != 0 && value.precision() - value.scale() > precision - scale) {
+                throw outOfRange();
+            }
+            return value.setScale(scale, RoundingMode.UNNECESSARY);
+        };
+    }
+
+    ValueParser float64() {
+        return cell -> readFloating(cell) ? exact(numeral.toDouble()) : nonFinite(cell);
+    }
+
+    ValueParser float32() {
+        return cell -> (float) (readFloating(cell) ? exact(numeral.toFloat()) : nonFinite(cell));
+    }
+
+    private void read(Cell cell) {
+        if (!numeral.read(cell)) {
+            throw notANumber(cell);
+        }
+        checkSpelling(cell);
+    }
+
+    private void readInteger(Cell cell) {
+        read(cell);
+        if ((guessed && numeral.isMinusZero()) || isRespelt(cell, !numeral.isWhole())) {
+            // A real fraction has the better message.
+            toBigInteger();
+            throw respelt();
+        }
+    }
+
+    private boolean readFloating(Cell cell) {
+        if (!numeral.read(cell)) {
+            return false;
+        }
+        checkSpelling(cell);
+        if (isRespelt(cell, numeral.isPadded())) {
+            throw respelt();
+        }
+        return true;
+    }
+
+    private void checkSpelling(Cell cell) {
+        if (guessed && cell.token == Token.STRING) {
+            throw new Misfit("is a JSON string, not a number");
+        }
+        if (isRespelt(cell, !numeral.isOrdinary())) {
+            throw respelt();
+        }
+    }
+
+    /** Spelling counts only where the cell may be text that merely looks like a number. */
+    private boolean isRespelt(Cell cell, boolean differently) {
+        return differently && guessed && cell.token != Token.NUMBER;
+    }
+
+    private BigInteger toBigInteger() {
+        BigDecimal value = numeral.toBigDecimal().stripTrailingZeros();
+        if (value.scale() > 0) {
+            throw new Misfit("is not a whole number");
+        }
+        return value.toBigInteger();
+    }
+
+    private static double exact(double value) {
+        if (Double.isNaN(value)) {
+            throw new Misfit("would be rounded");
+        }
+        return value;
+    }
+
+    private static double nonFinite(Cell cell) {
+        Double value = Numeral.nonFinite(cell);
+        if (value == null) {
+            throw notANumber(cell);
+        }
+        return value;
+    }
+
+    /** Whether the cell looks like a number with other separators than those in force. */
+    static boolean hasSeparators(String text) {
+        return SEPARATED.matcher(text).matches();
+    }
+
+    private static Misfit notANumber(Cell cell) {
+        String otherHint = cell.token.isUntyped() ? "If it stands for a missing value, add it to null-text." : "";
+        return new Misfit("is not a number", hasSeparators(cell.text()) ? SEPARATORS_HINT : otherHint);
+    }
+
+    private static Misfit respelt() {
+        return new Misfit("would lose its spelling as a number");
+    }
+
+    private static Misfit outOfRange() {
+        return new Misfit("is out of range");
+    }
+}

@@ -1,0 +1,110 @@
+package io.penstock.format.cell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The parsers of one column of dates or times. */
+final class TimeParsers {
+    static final String FORMAT_HINT = "For dates in another spelling than 2024-01-31 set date-format, "
+            + "such as [\"dd/MM/yyyy\", \"dd/MM/yyyy HH:mm:ss\"]: day and month are never guessed.";
+
+    private static final Pattern TIME = Pattern.compile("(-?)(\\d{1,4}):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d{1,9})?))?");
+
+    private final Moment moment;
+    private final boolean guessed;
+
+    TimeParsers(Notation notation, boolean guessed) {
+        this.moment = new Moment(notation);
+        this.guessed = guessed;
+    }
+
+    ValueParser date() {
+        return cell -> {
+            read(cell);
+            if (moment.hasOffset || moment.secondOfDay != 0 || moment.nano != 0 || (guessed && moment.hasTime)) {
+                throw new Misfit("has a time of day");
+            }
+            return moment.date();
+        };
+    }
+
+    ValueParser timestamp(int precision) {
+        int tick = tick(precision);
+        return cell -> {
+            readTimestamp(cell, tick, precision);
+            if (moment.hasOffset) {
+                throw new Misfit("has an offset, unlike the values before it");
+            }
+            return moment.dateTime();
+        };
+    }
+
+    ValueParser instant(int precision, ZoneId zone) {
+        int tick = tick(precision);
+        return cell -> {
+            readTimestamp(cell, tick, precision);
+            if (guessed && !moment.hasOffset) {
+                throw new Misfit("has no offset, unlike the values before it");
+            }
+            return moment.instantAt(moment.hasOffset ? moment.offsetSeconds : offsetIn(zone));
+        };
+    }
+
+    static ValueParser time(int precision) {
+        int tick = tick(precision);
+        return cell -> {
+            Matcher parts = TIME.matcher(cell.text());
+            if (!parts.matches()) {
+                throw new Misfit("is not a time such as 13:45:00");
+            }
+            Duration time = Duration.parse(parts.group(1) + "PT" + parts.group(2) + "H" + parts.group(3) + "M"
+                    + requireNonNullElse(parts.group(4), "0") + "S");
+            checkFraction(time.toNanosPart(), tick, precision);
+            return time;
+        };
+    }
+
+    private int offsetIn(ZoneId zone) {
+        if (zone instanceof ZoneOffset fixed) {
+            return fixed.getTotalSeconds();
+        }
+        // Where the clocks go back, both offsets show the same digits. The first is the earlier instant.
+        List<ZoneOffset> offsets = zone.getRules().getValidOffsets(moment.dateTime());
+        if (offsets.isEmpty()) {
+            throw new Misfit("never happened in " + zone + ", where the clocks went forward");
+        }
+        return offsets.get(0).getTotalSeconds();
+    }
+
+    private void read(Cell cell) {
+        if (!moment.read(cell)) {
+            throw new Misfit("is not a valid date or timestamp", FORMAT_HINT);
+        }
+    }
+
+    private void readTimestamp(Cell cell, int tick, int precision) {
+        read(cell);
+        if (guessed && !moment.hasTime) {
+            throw new Misfit("has no time of day, unlike the values before it");
+        }
+        checkFraction(moment.nano, tick, precision);
+    }
+
+    private static void checkFraction(int nano, int tick, int precision) {
+        if (nano != 0 && nano % tick != 0) {
+            throw new Misfit("has more than " + precision + " digits after the second");
+        }
+    }
+
+    /** The nanoseconds in a unit of the last digit. */
+    private static int tick(int precision) {
+        return BigInteger.TEN.pow(Moment.NANO_DIGITS - precision).intValueExact();
+    }
+}

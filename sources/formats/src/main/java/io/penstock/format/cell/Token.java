@@ -1,0 +1,23 @@
+package io.penstock.format.cell;
+
+/** How a cell was written, which can matter as much as its text. */
+public enum Token {
+    /** Delimited text as it stands. It may be a marker for NULL. */
+    BARE,
+    /** Delimited text that was quoted or held an escape. */
+    QUOTED,
+    /** A JSON string. */
+    STRING,
+    /** A JSON number. */
+    NUMBER,
+    /** JSON's true or false. */
+    BOOLEAN,
+    /** A JSON object or array, as JSON text. */
+    NESTED,
+    NULL;
+
+    /** Whether the text alone must say what the value is. */
+    boolean isUntyped() {
+        return this == BARE || this == QUOTED;
+    }
+}

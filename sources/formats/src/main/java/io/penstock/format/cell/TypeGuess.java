@@ -1,0 +1,149 @@
+package io.penstock.format.cell;
+
+import io.penstock.spi.type.DataType;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** Guesses a column's type from a sample: one that gives each cell back unchanged, which text always does. */
+public final class TypeGuess {
+    /** The whole years that ClickHouse's Date32 and DateTime64 hold at every precision. */
+    private static final int FIRST_YEAR = 1900;
+
+    private static final int LAST_YEAR = 2261;
+
+    private static final Pattern OTHER_DATE =
+            Pattern.compile("(\\d{1,2}[-/. ](\\d{1,2}|\\p{L}{3,9})[-/. ]|\\p{L}{3,9} \\d{1,2},? )\\d{4}\\b.*");
+
+    private enum Look {
+        BOOLEAN,
+        NUMBER,
+        NON_FINITE,
+        DATE,
+        TIMESTAMP,
+        INSTANT,
+        NESTED,
+        TEXT
+    }
+
+    /** The cells of one look, and the first of them. */
+    private static final class Tally {
+        final String example;
+        final String place;
+        long count;
+
+        Tally(String example, String place) {
+            this.example = example;
+            this.place = place;
+        }
+    }
+
+    private final Notation notation;
+    private final Numeral numeral;
+    private final Moment moment;
+    private final NumberGuess numbers = new NumberGuess();
+    private final Map<Look, Tally> looks = new EnumMap<>(Look.class);
+    private int fractionDigits;
+
+    public TypeGuess(Notation notation) {
+        this.notation = notation;
+        this.numeral = new Numeral(notation);
+        this.moment = new Moment(notation);
+    }
+
+    public void add(Cell cell, Supplier<String> place) {
+        if (notation.isNull(cell)) {
+            return;
+        }
+        Look look = examine(cell);
+        Tally tally = looks.get(look);
+        if (tally == null) {
+            tally = new Tally(cell.toString(), place.get());
+            looks.put(look, tally);
+        }
+        tally.count++;
+    }
+
+    private Look examine(Cell cell) {
+        if (cell.token == Token.NESTED) {
+            return Look.NESTED;
+        }
+        if (cell.token != Token.STRING) {
+            if (numeral.read(cell) && (numeral.isOrdinary() || cell.token == Token.NUMBER)) {
+                numbers.add(numeral, cell.token != Token.NUMBER);
+                return Look.NUMBER;
+            }
+            if (cell.isWord("true") || cell.isWord("false")) {
+                return Look.BOOLEAN;
+            }
+            if (Numeral.nonFinite(cell) != null) {
+                numbers.addNonFinite();
+                return Look.NON_FINITE;
+            }
+        }
+        if (!moment.read(cell) || moment.year < FIRST_YEAR || moment.year > LAST_YEAR) {
+            return Look.TEXT;
+        }
+        fractionDigits = Math.max(fractionDigits, moment.fractionDigits);
+        if (moment.hasOffset) {
+            return moment.hasTime ? Look.INSTANT : Look.TEXT;
+        }
+        return moment.hasTime ? Look.TIMESTAMP : Look.DATE;
+    }
+
+    public DataType type() {
+        Set<Look> seen = looks.keySet();
+        if (seen.contains(Look.NESTED)) {
+            return DataType.JSON;
+        }
+        if (seen.equals(Set.of(Look.NUMBER, Look.NON_FINITE))) {
+            return numbers.type();
+        }
+        int precision = (fractionDigits + 2) / 3 * 3;
+        return switch (seen.size() == 1 ? seen.iterator().next() : Look.TEXT) {
+            case BOOLEAN -> DataType.BOOLEAN;
+            case NUMBER -> numbers.type();
+            case DATE -> DataType.DATE;
+            case TIMESTAMP -> DataType.timestamp(precision);
+            case INSTANT -> DataType.instant(precision);
+            case NON_FINITE, NESTED, TEXT -> DataType.TEXT;
+        };
+    }
+
+    /** Why the column is text, where a user may have expected another type. It reads on from "because". */
+    public Optional<String> whyText() {
+        if (looks.isEmpty() || !type().equals(DataType.TEXT)) {
+            return Optional.empty();
+        }
+        Tally text = looks.get(Look.TEXT);
+        if (text != null) {
+            String value = text.example.substring(1, text.example.length() - 1);
+            if (OTHER_DATE.matcher(value).matches()) {
+                return Optional.of(blame(text) + " " + TimeParsers.FORMAT_HINT);
+            }
+            if (NumberParsers.hasSeparators(value) && value.matches(".*[, \\u00a0\\u202f]\\d{1,3}")) {
+                return Optional.of(blame(text) + " " + NumberParsers.SEPARATORS_HINT);
+            }
+        }
+        List<Tally> commonestFirst = looks.values().stream()
+                .sorted(Comparator.comparingLong(tally -> -tally.count))
+                .toList();
+        Tally commonest = commonestFirst.get(0);
+        if (commonest == text || commonest == looks.get(Look.NON_FINITE)) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                commonestFirst.size() == 1 || (text == null && looks.containsKey(Look.NON_FINITE))
+                        ? "no one numeric type would give back each of its values as it is written."
+                        : blame(commonestFirst.get(1)) + " Most of its values are like " + commonest.example + ".");
+    }
+
+    private static String blame(Tally tally) {
+        return "it holds " + tally.example + " at " + tally.place + ".";
+    }
+}

@@ -1,0 +1,153 @@
+package io.penstock.format.delimited;
+
+import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.Token;
+import io.penstock.format.text.RecordScanner;
+import io.penstock.format.text.TextInput;
+import io.penstock.spi.PenstockException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Scans delimited text: reads the header, passes over empty rows, and holds each record to the header's width. */
+final class DelimitedScanner implements RecordScanner {
+    private static final int UNNAMED = -1;
+    private static final int UNKNOWN = -1;
+
+    private final TextInput input;
+    private final Splitter splitter;
+    private final boolean trim;
+    private final boolean positional;
+    /** In a database's dump, a row of empty cells is a row. */
+    private final boolean keepsEmptyRows;
+
+    private final List<String> fields = new ArrayList<>();
+    private final List<String> header = new ArrayList<>();
+    private int[] fieldOfCell = {};
+    private int width = UNKNOWN;
+    private @Nullable Sink sink;
+    private int count;
+    private boolean blank;
+    private @Nullable String stray;
+    private boolean canGoOn;
+
+    DelimitedScanner(TextInput input, Dialect dialect) throws IOException {
+        Layout layout = Layout.read(input, dialect);
+        this.input = input;
+        this.trim = layout.trim();
+        this.positional = !dialect.hasHeader();
+        this.keepsEmptyRows = dialect.escaping() == Escaping.BACKSLASH;
+        this.splitter = dialect.escaping() == Escaping.QUOTES
+                ? new QuoteSplitter(input, layout, dialect.quote(), this::accept)
+                : new BackslashSplitter(input, layout, dialect, this::accept);
+        if (!positional && nextRow()) {
+            fieldOfCell = Header.names(header, dialect.header() != null, place()).stream()
+                    .mapToInt(name -> name.isEmpty() ? UNNAMED : addField(name))
+                    .toArray();
+        }
+    }
+
+    private int addField(String name) {
+        fields.add(name);
+        return fields.size() - 1;
+    }
+
+    @Override
+    public boolean next(Sink sink) throws IOException {
+        this.sink = sink;
+        canGoOn = false;
+        if (!nextRow()) {
+            return false;
+        }
+        canGoOn = true;
+        if (count != width) {
+            throw PenstockException.data("The record has " + count + (count == 1 ? " cell" : " cells") + ", but the "
+                            + (positional ? "first one" : "header") + " has " + width)
+                    .at(place())
+                    .remedy("Correct the line, quoting any cell that holds the delimiter. Then run again: "
+                            + "the load goes on from this record. If the whole file is misread, "
+                            + "set delimiter, escaping or skip-lines.");
+        }
+        if (stray != null) {
+            throw PenstockException.data(stray + ", but has no name in the header")
+                    .at(place())
+                    .remedy("Name the column. If the true header is further down, set skip-lines.");
+        }
+        return true;
+    }
+
+    /** Splits lines until one is not empty. The first such sets the width. */
+    private boolean nextRow() throws IOException {
+        do {
+            input.startRecord();
+            count = 0;
+            blank = true;
+            stray = null;
+            header.clear();
+            if (sink != null) {
+                sink.begin();
+            }
+            try {
+                if (!splitter.next()) {
+                    return false;
+                }
+            } catch (TextInput.Fault fault) {
+                throw fault.at(place());
+            }
+        } while (blank && !(keepsEmptyRows && sink != null && (count == width || width == UNKNOWN)));
+        if (width == UNKNOWN) {
+            if (count > MOST_FIELDS) {
+                throw RecordScanner.tooManyFields(place());
+            }
+            width = count;
+        }
+        return true;
+    }
+
+    private void accept(Cell cell) {
+        int index = count++;
+        boolean bare = cell.token() == Token.BARE;
+        if (trim && bare) {
+            cell.trim();
+        }
+        blank = blank && bare && cell.isBlank();
+        if (index >= (width == UNKNOWN ? MOST_FIELDS : width)) {
+            return;
+        }
+        if (sink == null) {
+            header.add(cell.text());
+        } else if (positional) {
+            sink.accept(index < fields.size() ? index : addField(Header.positionalName(index)), cell);
+        } else if (fieldOfCell[index] != UNNAMED) {
+            sink.accept(fieldOfCell[index], cell);
+        } else if (!cell.isBlank()) {
+            stray = "Column " + (index + 1) + " holds " + cell;
+        }
+    }
+
+    @Override
+    public List<String> fields() {
+        return fields;
+    }
+
+    @Override
+    public boolean isPositional() {
+        return positional;
+    }
+
+    @Override
+    public boolean canGoOn() {
+        return canGoOn;
+    }
+
+    @Override
+    public long line() {
+        return splitter.line();
+    }
+
+    @Override
+    public String place() {
+        return input.place(line());
+    }
+}

@@ -1,0 +1,107 @@
+package io.penstock.format.delimited;
+
+import static java.util.Objects.requireNonNull;
+
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import de.siegmar.fastcsv.reader.RecordType;
+import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.Token;
+import io.penstock.format.text.TextInput;
+import io.penstock.spi.PenstockException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.function.Consumer;
+
+/** Splits text whose cells may be quoted. The cells are windows on FastCSV's own buffer. */
+final class QuoteSplitter extends CsvCallbackHandler<Boolean> implements Splitter {
+    /** Above the limit on a record, so that the input's own refusal comes first. */
+    private static final int MOST_BUFFERED = TextInput.MOST_RECORD_CHARACTERS + (1 << 20);
+
+    private final TextInput input;
+    private final int skippedLines;
+    private final Consumer<Cell> cells;
+    private final Cell cell = new Cell();
+    private final Iterator<Boolean> records;
+    private long line;
+
+    QuoteSplitter(TextInput input, Layout layout, char quote, Consumer<Cell> cells) {
+        this.input = input;
+        this.skippedLines = layout.skippedLines();
+        this.cells = cells;
+        this.records = CsvReader.builder()
+                .fieldSeparator(layout.delimiter())
+                .quoteCharacter(quote)
+                .trimWhitespacesAroundQuotes(layout.trim() && !Character.isWhitespace(layout.delimiter()))
+                .allowUnclosedQuote(false)
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .maxBufferSize(MOST_BUFFERED)
+                .build(this, input)
+                .iterator();
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        try {
+            return records.hasNext() && records.next();
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        } catch (CsvParseException e) {
+            // FastCSV wraps whatever else is thrown, a lack of memory included.
+            if (e.getCause() != null) {
+                throw e;
+            }
+            String problem = String.valueOf(e.getMessage()).replaceFirst(" \\(record starting at.*", "");
+            throw PenstockException.data("The quotes are malformed: " + problem.replaceAll("\\p{Cntrl}", "?"))
+                    .at(input.place(line))
+                    .remedy("Close the quoted cell and double each quote inside it, then run again. "
+                            + "If quotes are plain text in this file, set escaping = none; "
+                            + "if spaces stand around them, set trim = true.");
+        }
+    }
+
+    @Override
+    public long line() {
+        return line;
+    }
+
+    @Override
+    protected void beginRecord(long startingLineNumber) {
+        line = skippedLines + startingLineNumber;
+    }
+
+    @Override
+    protected void addField(char[] buffer, int offset, int length, boolean quoted) {
+        cells.accept(cell.set(buffer, offset, length, quoted ? Token.QUOTED : Token.BARE));
+    }
+
+    @Override
+    protected void setEmpty() {
+        cells.accept(Cell.of("", Token.BARE));
+    }
+
+    @Override
+    protected void setComment(char[] buffer, int offset, int length) {
+        throw new IllegalStateException("Comments are not enabled");
+    }
+
+    @Override
+    protected Boolean buildRecord() {
+        return true;
+    }
+
+    @Override
+    protected RecordType getRecordType() {
+        return RecordType.DATA;
+    }
+
+    /** FastCSV asks only in order to compare counts, which is turned off: the scanner does that. */
+    @Override
+    protected int getFieldCount() {
+        return 0;
+    }
+}

@@ -1,0 +1,144 @@
+package io.penstock.format.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.JsonCells;
+import io.penstock.format.text.RecordScanner;
+import io.penstock.format.text.TextInput;
+import io.penstock.spi.PenstockException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Scans the objects that stand at the top level, or in an array there. Their keys are the fields. */
+final class JsonScanner implements RecordScanner {
+    /** The parts of Jackson's messages that speak to programmers. */
+    private static final Pattern JARGON = Pattern.compile(
+            "(: enable `| \\(not recognized as one| \\(for \\w+ starting at| \\(start marker|, from `).*",
+            Pattern.DOTALL);
+
+    private final TextInput input;
+    private final JsonParser parser;
+    private final List<String> fields = new ArrayList<>();
+    private final Map<String, Integer> indexes = new HashMap<>();
+    private final Cell cell = new Cell();
+    private boolean inArray;
+    private boolean inRecord;
+    private long line = 1;
+    private long records;
+
+    JsonScanner(TextInput input) throws IOException {
+        this.input = input;
+        this.parser = JsonCells.JSON.createParser(input);
+    }
+
+    @Override
+    public boolean next(Sink sink) throws IOException {
+        input.startRecord();
+        try {
+            if (!findRecord()) {
+                return false;
+            }
+            sink.begin();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                int field = indexOf(name);
+                parser.nextToken();
+                sink.accept(field, JsonCells.read(parser, cell));
+            }
+            inRecord = false;
+            return true;
+        } catch (TextInput.Fault fault) {
+            throw fault.at(input.place(parser.currentLocation().getLineNr()));
+        } catch (JsonProcessingException e) {
+            throw malformed(e);
+        }
+    }
+
+    private boolean findRecord() throws IOException {
+        JsonToken token = parser.nextToken();
+        while (token == (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
+            inArray = !inArray;
+            token = parser.nextToken();
+        }
+        if (token == null) {
+            return false;
+        }
+        line = parser.currentTokenLocation().getLineNr();
+        records++;
+        inRecord = true;
+        if (token != JsonToken.START_OBJECT) {
+            throw PenstockException.data(
+                            "A record must be a JSON object, but this one starts with " + Cell.show(parser.getText()))
+                    .at(place())
+                    .remedy("Write each record as {\"column\": value, ...}, and run again.");
+        }
+        return true;
+    }
+
+    private int indexOf(String name) {
+        Integer index = indexes.get(name);
+        if (index != null) {
+            return index;
+        }
+        if (fields.size() == MOST_FIELDS) {
+            throw RecordScanner.tooManyFields(place());
+        }
+        if (name.isEmpty() || !UTF_8.newEncoder().canEncode(name)) {
+            throw PenstockException.data("The key " + Cell.show(name) + " cannot name a column")
+                    .at(place())
+                    .remedy("Rename the key, and run again.");
+        }
+        indexes.put(name, fields.size());
+        fields.add(name);
+        return fields.size() - 1;
+    }
+
+    private PenstockException malformed(JsonProcessingException e) {
+        long found = parser.currentLocation().getLineNr();
+        String problem = e instanceof JsonEOFException
+                ? "it ends too early"
+                : JARGON.matcher(e.getOriginalMessage()).replaceFirst("").replaceAll("\\p{Cntrl}", "?");
+        // A record that was cut short shows only on a later line.
+        String where = inRecord && found != line ? ", as seen on line " + found : "";
+        String verdict = e instanceof StreamConstraintsException ? "The JSON is past a limit" : "The JSON is malformed";
+        return PenstockException.data(verdict + where + ": " + problem)
+                .at(inRecord ? place() : input.place(found))
+                .remedy("Correct it, and run again: the load goes on from there.")
+                .because(e);
+    }
+
+    @Override
+    public List<String> fields() {
+        return fields;
+    }
+
+    @Override
+    public boolean isPositional() {
+        return false;
+    }
+
+    @Override
+    public boolean canGoOn() {
+        return false;
+    }
+
+    @Override
+    public long line() {
+        return line;
+    }
+
+    @Override
+    public String place() {
+        // A whole array often stands on one line.
+        return input.place(line) + (inArray ? ", record " + records : "");
+    }
+}

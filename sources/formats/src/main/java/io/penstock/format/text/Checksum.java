@@ -1,0 +1,41 @@
+package io.penstock.format.text;
+
+import io.penstock.format.cell.Cell;
+
+/**
+ * A running checksum of fields' names and text. It guards against accidents, not forgery. Positions hold it, so it can
+ * never change. It takes four characters a step, straight from the scanner's buffer, which no library checksum can.
+ */
+final class Checksum {
+    private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+    private Checksum() {}
+
+    static long add(long checksum, String field, Cell cell) {
+        int length = cell.length();
+        long sum = mix(checksum, (long) field.hashCode() << Integer.SIZE | length);
+        int i = 0;
+        for (; i + 4 <= length; i += 4) {
+            sum = mix(
+                    sum,
+                    cell.charAt(i)
+                            | (long) cell.charAt(i + 1) << 16
+                            | (long) cell.charAt(i + 2) << 32
+                            | (long) cell.charAt(i + 3) << 48);
+        }
+        long rest = 0;
+        for (; i < length; i++) {
+            rest = rest << 16 | cell.charAt(i);
+        }
+        return mix(sum, rest);
+    }
+
+    static long endRecord(long checksum) {
+        return mix(checksum, -1);
+    }
+
+    private static long mix(long sum, long word) {
+        long product = (sum ^ word) * ODD_MULTIPLIER;
+        return product ^ (product >>> 29);
+    }
+}

@@ -1,0 +1,56 @@
+package io.penstock.format.text;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Matches the fields of one input to a table's columns: by exact name, else ignoring letter case and spacing. */
+final class ColumnMatcher {
+    static final int NO_COLUMN = -1;
+
+    private static final Pattern SPACING = Pattern.compile("[\\s\\p{Z}_-]+");
+
+    private final RecordScanner scanner;
+    private final int width;
+    private final Map<String, Integer> exact = new HashMap<>();
+    private final Map<String, List<Integer>> loose = new HashMap<>();
+    private final BitSet taken = new BitSet();
+
+    ColumnMatcher(RecordScanner scanner, List<String> columns) {
+        this.scanner = scanner;
+        this.width = columns.size();
+        for (int i = 0; i < width; i++) {
+            exact.put(columns.get(i), i);
+            loose.computeIfAbsent(loosen(columns.get(i)), name -> new ArrayList<>())
+                    .add(i);
+        }
+        // A header's exact names have the first claim, wherever they stand.
+        scanner.fields().stream().filter(exact::containsKey).map(exact::get).forEach(taken::set);
+    }
+
+    /** The index of a field's column. Ask once for each field. */
+    int match(int field) {
+        if (scanner.isPositional()) {
+            return field < width ? field : NO_COLUMN;
+        }
+        String name = scanner.fields().get(field);
+        Integer column = exact.get(name);
+        if (column == null) {
+            List<Integer> alike = loose.getOrDefault(loosen(name), List.of());
+            if (alike.size() != 1 || taken.get(alike.get(0))) {
+                return NO_COLUMN;
+            }
+            column = alike.get(0);
+        }
+        taken.set(column);
+        return column;
+    }
+
+    private static String loosen(String name) {
+        return SPACING.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,67 @@
+package io.penstock.format.cell;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.DataType;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TypeGuessTest {
+    private static TypeGuess guess(String cells, Token token) {
+        TypeGuess guess = new TypeGuess(new Notation(Settings.of(Map.of()), List.of("")));
+        Stream.of(cells.split(";", -1)).forEach(text -> guess.add(Cell.of(text, token), () -> "line 7"));
+        return guess;
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            1;-2;;9223372036854775807                          | int64
+            1;18446744073709551615                             | uint64
+            -1;18446744073709551615                            | decimal(38,0)
+            99999999999999999999                               | decimal(38,0)
+            1;007                                              | text
+            1;+1                                               | text
+            1;1e5                                              | text
+            1;-0                                               | text
+            1;NaN                                              | float64
+            nan                                                | text
+            1.10;25.00;7                                       | decimal(18,2)
+            1.1;1.10                                           | text
+            1.5;2.25;100.0;1e-05;-0                            | float64
+            0.5;0.12345678901234567891                         | decimal(38,20)
+            0.5;9007199254740993                               | decimal(38,1)
+            true;FALSE                                         | boolean
+            true;1                                             | text
+            2024-01-02                                         | date
+            2024-01-02;9999-12-31                              | text
+            2024-01-02;0000-00-00                              | text
+            01/02/2024                                         | text
+            2024-01-02 03:04:05;2024-01-02T03:04:05.1234       | timestamp(6)
+            2024-01-02T03:04:05Z;2024-01-02T03:04:05+05:30     | instant(0)
+            2024-01-02T03:04:05Z;2024-01-02T03:04:05           | text
+            ;                                                  | text
+            """)
+    void theGuessIsATypeThatChangesNoValue(String cells, String type) {
+        assertThat(guess(cells, Token.BARE).type()).hasToString(type);
+    }
+
+    @Test
+    void jsonSaysItselfWhatIsANumber() {
+        assertThat(guess("1.1;1.10;1e5", Token.NUMBER).type()).isEqualTo(DataType.FLOAT64);
+        assertThat(guess("1;2", Token.STRING).type()).isEqualTo(DataType.TEXT);
+        assertThat(guess("true", Token.STRING).type()).isEqualTo(DataType.TEXT);
+    }
+
+    @Test
+    void surprisingTextIsExplained() {
+        assertThat(guess("1;2;n/a", Token.BARE).whyText()).get().asString().contains("'n/a' at line 7");
+        assertThat(guess("01/02/2024", Token.BARE).whyText()).get().asString().contains("date-format");
+        assertThat(guess("12,5", Token.BARE).whyText()).get().asString().contains("decimal-separator");
+        assertThat(guess("Ann;Bob;7", Token.BARE).whyText()).isEmpty();
+    }
+}
