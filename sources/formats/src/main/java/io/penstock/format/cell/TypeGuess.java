@@ -20,6 +20,8 @@ public final class TypeGuess {
     private static final Pattern OTHER_DATE =
             Pattern.compile("(\\d{1,2}[-/. ](\\d{1,2}|\\p{L}{3,9})[-/. ]|\\p{L}{3,9} \\d{1,2},? )\\d{4}\\b.*");
 
+    private static final Pattern WITH_UNIT = Pattern.compile("-?(\\p{Sc} ?[\\d.,]+|[\\d.,]+ ?[\\p{Sc}%])");
+
     private enum Look {
         BOOLEAN,
         NUMBER,
@@ -126,8 +128,11 @@ public final class TypeGuess {
             if (OTHER_DATE.matcher(value).matches()) {
                 return Optional.of(blame(text) + " " + TimeParsers.FORMAT_HINT);
             }
-            if (NumberParsers.hasSeparators(value) && value.matches(".*[, \\u00a0\\u202f]\\d{1,3}")) {
+            if (NumberParsers.hasSeparators(value) && value.matches(".*[, \\u00a0\\u202f].*")) {
                 return Optional.of(blame(text) + " " + NumberParsers.SEPARATORS_HINT);
+            }
+            if (WITH_UNIT.matcher(value).matches()) {
+                return Optional.of(blame(text) + " A number can have no unit beside it.");
             }
         }
         List<Tally> commonestFirst = looks.values().stream()

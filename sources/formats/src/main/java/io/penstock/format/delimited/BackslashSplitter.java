@@ -39,11 +39,11 @@ final class BackslashSplitter implements Splitter {
     private long line;
     private long nextLine;
 
-    BackslashSplitter(TextInput input, Layout layout, Dialect dialect, Consumer<Cell> cells) throws IOException {
+    BackslashSplitter(TextInput input, Layout layout, char quote, Consumer<Cell> cells) throws IOException {
         this.input = input;
         this.delimiter = layout.delimiter();
-        this.quote = dialect.quote();
-        this.escaping = dialect.escaping();
+        this.quote = quote;
+        this.escaping = layout.escaping();
         this.cells = cells;
         this.nextLine = layout.skippedLines() + 1L;
         String head = input.peek();

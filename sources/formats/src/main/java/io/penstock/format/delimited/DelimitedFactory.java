@@ -15,7 +15,7 @@ public final class DelimitedFactory implements FormatFactory {
     public static final FormatFactory CSV = new DelimitedFactory(
             "csv",
             "Comma-separated values.",
-            settings -> Dialect.of(settings, null, Escaping.QUOTES),
+            settings -> Dialect.of(settings, ',', Escaping.QUOTES),
             List.of("", "\\N"));
 
     /** A database's dump writes empty text as an empty cell. */

@@ -37,10 +37,10 @@ final class DelimitedScanner implements RecordScanner {
         this.input = input;
         this.trim = layout.trim();
         this.positional = !dialect.hasHeader();
-        this.keepsEmptyRows = dialect.escaping() == Escaping.BACKSLASH;
-        this.splitter = dialect.escaping() == Escaping.QUOTES
+        this.keepsEmptyRows = layout.escaping() == Escaping.BACKSLASH;
+        this.splitter = layout.escaping() == Escaping.QUOTES
                 ? new QuoteSplitter(input, layout, dialect.quote(), this::accept)
-                : new BackslashSplitter(input, layout, dialect, this::accept);
+                : new BackslashSplitter(input, layout, dialect.quote(), this::accept);
         if (!positional && nextRow()) {
             fieldOfCell = Header.names(header, dialect.header() != null, place()).stream()
                     .mapToInt(name -> name.isEmpty() ? UNNAMED : addField(name))

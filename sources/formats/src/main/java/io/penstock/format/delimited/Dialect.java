@@ -8,9 +8,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user said of delimited files. What is null is left to each file.
  *
+ * @param usualDelimiter the one that the format is named for
  * @param escaping null where files may be of any kind, so that a cell which the kinds read differently is an error
  */
 record Dialect(
+        char usualDelimiter,
         @Nullable Character delimiter,
         char quote,
         @Nullable Escaping escaping,
@@ -21,12 +23,13 @@ record Dialect(
     static final Option<Character> DELIMITER = character(
             "delimiter",
             "What separates cells: one character, or tab. "
-                    + "By default a tab in TSV, and in CSV the comma, semicolon, tab or bar that the header uses.");
+                    + "By default the comma, semicolon, tab or bar that the header uses.");
     static final Option<Character> QUOTE = character("quote", "What encloses a cell; by default a double quote.");
     static final Option<Escaping> ESCAPING = Option.choice(
             "escaping",
             Escaping.class,
-            "How a cell holds a delimiter or line break. By default quotes in CSV; in TSV, a cell that depends on it is an error.");
+            "How a cell holds a delimiter or line break. By default quotes in CSV; "
+                    + "in TSV, a cell that depends on it is an error.");
     static final Option<Boolean> HEADER = Option.flag(
             "header",
             "Whether the first line names the columns. By default it must, and one that looks like data is an error.");
@@ -46,9 +49,10 @@ record Dialect(
                 .check(c -> c != '\r' && c != '\n' && c != '\\', "cannot be a line break or a backslash");
     }
 
-    static Dialect of(Settings settings, @Nullable Character defaultDelimiter, @Nullable Escaping defaultEscaping) {
+    static Dialect of(Settings settings, char usualDelimiter, @Nullable Escaping defaultEscaping) {
         Dialect dialect = new Dialect(
-                settings.find(DELIMITER).orElse(defaultDelimiter),
+                usualDelimiter,
+                settings.find(DELIMITER).orElse(null),
                 settings.find(QUOTE).orElse('"'),
                 settings.find(ESCAPING).orElse(settings.isSet(QUOTE) ? Escaping.QUOTES : defaultEscaping),
                 settings.find(HEADER).orElse(null),

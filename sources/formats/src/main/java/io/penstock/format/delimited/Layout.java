@@ -7,6 +7,7 @@ import io.penstock.spi.PenstockException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the first lines of a file settle, where the user has not.
  *
+ * @param escaping null if it is still in doubt
  * @param skippedLines how many lines above the header have been passed over
  */
-record Layout(char delimiter, boolean trim, int skippedLines) {
+record Layout(char delimiter, @Nullable Escaping escaping, boolean trim, int skippedLines) {
     /** The delimiters that a header may show. */
     static final String DELIMITERS = ",;\t|";
 
@@ -60,22 +62,32 @@ record Layout(char delimiter, boolean trim, int skippedLines) {
         } catch (TextInput.Fault fault) {
             throw fault.at(input.place(skipped + 1));
         }
-        List<Line> lines = lines(input.peek(), skipped, dialect);
+        String head = input.peek();
+        Escaping escaping = dialect.escaping();
+        if (escaping == null && dialect.hasHeader() && head.startsWith(String.valueOf(dialect.quote()))) {
+            // No dump puts its header in quotes.
+            escaping = Escaping.QUOTES;
+        }
+        if (delimiter == null && dialect.usualDelimiter() == '\t' && (head.contains("\t") || !dialect.hasHeader())) {
+            // Beside tabs, commas are text.
+            delimiter = '\t';
+        }
+        List<Line> lines = lines(head, skipped, escaping == Escaping.QUOTES ? dialect.quote() : null);
         if (lines.isEmpty()) {
-            return new Layout(requireNonNullElse(delimiter, ','), false, skipped);
+            return new Layout(requireNonNullElse(delimiter, dialect.usualDelimiter()), escaping, false, skipped);
         }
         if (dialect.skipLines() == null && dialect.hasHeader()) {
             refuseTitle(input, lines, delimiter);
         }
-        char chosen = delimiter == null ? detect(input, lines) : delimiter;
+        char chosen = delimiter == null ? detect(input, lines.get(0)).orElse(dialect.usualDelimiter()) : delimiter;
         List<String> names = lines.get(0).cells(chosen);
         boolean spaced = dialect.hasHeader()
                 && names.size() > 1
                 && names.stream().skip(1).allMatch(name -> name.startsWith(" "));
-        return new Layout(chosen, requireNonNullElse(dialect.trim(), spaced), skipped);
+        return new Layout(chosen, escaping, requireNonNullElse(dialect.trim(), spaced), skipped);
     }
 
-    private static List<Line> lines(String head, int skipped, Dialect dialect) {
+    private static List<Line> lines(String head, int skipped, @Nullable Character quote) {
         List<Line> lines = new ArrayList<>();
         StringBuilder text = new StringBuilder();
         int number = skipped + 1;
@@ -84,7 +96,10 @@ record Layout(char delimiter, boolean trim, int skippedLines) {
         String unified = head.replace("\r\n", "\n").replace('\r', '\n');
         for (int i = 0; i < unified.length() && lines.size() < LINES_EXAMINED; i++) {
             char c = unified.charAt(i);
-            quoted ^= c == dialect.quote() && dialect.escaping() == Escaping.QUOTES;
+            // A quote after a letter or digit opens nothing, as in 5" disk.
+            quoted ^= quote != null
+                    && c == quote
+                    && (quoted || i == 0 || !Character.isLetterOrDigit(unified.charAt(i - 1)));
             number += c == '\n' ? 1 : 0;
             if (c != '\n' || quoted) {
                 text.append(quoted ? '_' : c);
@@ -100,8 +115,7 @@ record Layout(char delimiter, boolean trim, int skippedLines) {
         return lines.isEmpty() && !text.isEmpty() ? List.of(new Line(start, text.toString())) : lines;
     }
 
-    private static char detect(TextInput input, List<Line> lines) {
-        Line first = lines.get(0);
+    private static Optional<Character> detect(TextInput input, Line first) {
         List<Character> found = first.delimiters();
         if (found.size() > 1) {
             throw PenstockException.data(
@@ -109,7 +123,7 @@ record Layout(char delimiter, boolean trim, int skippedLines) {
                     .at(input.place(first.number()))
                     .remedy("Set delimiter to the right one.");
         }
-        return found.isEmpty() ? ',' : found.get(0);
+        return found.stream().findFirst();
     }
 
     /** Looks for the true header below a title: a wider line of names, as wide as the lines after it. */

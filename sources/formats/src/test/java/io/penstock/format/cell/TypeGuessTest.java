@@ -62,6 +62,7 @@ class TypeGuessTest {
         assertThat(guess("1;2;n/a", Token.BARE).whyText()).get().asString().contains("'n/a' at line 7");
         assertThat(guess("01/02/2024", Token.BARE).whyText()).get().asString().contains("date-format");
         assertThat(guess("12,5", Token.BARE).whyText()).get().asString().contains("decimal-separator");
+        assertThat(guess("$1,234.50", Token.BARE).whyText()).get().asString().contains("unit");
         assertThat(guess("Ann;Bob;7", Token.BARE).whyText()).isEmpty();
     }
 }

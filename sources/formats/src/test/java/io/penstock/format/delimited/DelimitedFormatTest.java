@@ -209,6 +209,17 @@ class DelimitedFormatTest {
         assertThat(Reading.of(TSV, Map.of("escaping", "none"), text).rows()).containsExactly(Row.of(cell));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"n;t\n1;a, b\n", "\"n\"\t\"t\"\n\"1\"\t\"a, b\"\n", "n\tt, u\n1\ta, b\n"})
+    void aTsvHeaderShowsItsDelimiterAndQuotes(String text) {
+        assertThat(Reading.of(TSV, text).rows()).containsExactly(Row.of(1L, "a, b"));
+    }
+
+    @Test
+    void anInchMarkInTheHeaderHidesNoDelimiter() {
+        assertThat(Reading.of(CSV, "3.5\" disks;n\n1;2\n").rows()).containsExactly(Row.of(1L, 2L));
+    }
+
     @Test
     void theQuoteCannotBeTheDelimiter() {
         assertThatThrownBy(() -> CSV.create(Settings.of(Map.of("delimiter", "\""))))
