@@ -34,9 +34,8 @@ record TableColumns(List<InputColumn> readable, TableSchema schema, List<FilePos
                 readable.put(column.name(), recall(column, load.guesses().get(column.name()))));
         Set<String> held = new HashSet<>();
         List<FilePosition.Guess> guesses = new ArrayList<>();
-        Map<RecordFormat, List<DataFile>> filesByFormat = load.parts().stream()
-                .map(TableLoad.Part::file)
-                .collect(groupingBy(DataFile::format, LinkedHashMap::new, Collectors.toList()));
+        Map<RecordFormat, List<DataFile>> filesByFormat =
+                load.sampled().stream().collect(groupingBy(DataFile::format, LinkedHashMap::new, Collectors.toList()));
         filesByFormat.forEach((format, files) -> {
             for (InputColumn column : infer(format, files, List.copyOf(readable.values()))) {
                 held.add(column.name());

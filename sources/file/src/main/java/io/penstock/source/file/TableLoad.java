@@ -9,19 +9,22 @@ import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The files of one table that may hold records still to load.
  *
+ * @param sampled the files that show its columns: those of the parts, or all if only the last boundary is left
  * @param guesses the kinds that earlier runs guessed for its columns, by name
  */
-record TableLoad(TableName table, List<Part> parts, Map<String, DataType.Kind> guesses) {
+record TableLoad(TableName table, List<Part> parts, List<DataFile> sampled, Map<String, DataType.Kind> guesses) {
     private static final Logger LOG = LoggerFactory.getLogger(TableLoad.class);
 
     /** A file, and how much of it is loaded already. */
@@ -31,40 +34,32 @@ record TableLoad(TableName table, List<Part> parts, Map<String, DataType.Kind> g
     static List<TableLoad> plan(List<DataFile> files, FilePosition position) {
         Map<String, Bookmark> bookmarks = position.bookmarks();
         refuseMissingFile(files, bookmarks.values());
-        Map<TableName, List<Part>> pending = new LinkedHashMap<>();
-        List<Part> all = files.stream()
-                .map(file -> new Part(file, bookmarks.getOrDefault(file.name(), new Bookmark(file.name(), 0, 0, null))))
-                .toList();
-        // An interrupted load needs a file even when all are finished, to give its last boundary a schema.
-        all.stream()
-                .filter(part -> position.isLoading(part.file().table()))
-                .findFirst()
-                .ifPresent(part -> pending.put(part.file().table(), new ArrayList<>()));
-        int finished = 0;
-        for (Part part : all) {
-            if (part.file().stamp().equals(part.from().finishedAs())) {
-                finished++;
-            } else {
-                pending.computeIfAbsent(part.file().table(), table -> new ArrayList<>())
-                        .add(part);
-            }
-        }
-        if (finished > 0) {
-            LOG.info("Files loaded by earlier runs, and unchanged: {} of {}", finished, files.size());
-        }
         Map<String, Map<String, DataType.Kind>> guesses = position.guesses().stream()
                 .collect(groupingBy(
                         FilePosition.Guess::table, toMap(FilePosition.Guess::column, FilePosition.Guess::kind)));
         List<TableLoad> loads = new ArrayList<>();
-        pending.forEach((table, parts) -> loads.add(new TableLoad(
-                table,
-                parts.isEmpty()
-                        ? all.stream()
-                                .filter(part -> part.file().table().equals(table))
-                                .limit(1)
-                                .toList()
-                        : parts,
-                guesses.getOrDefault(table.name(), Map.of()))));
+        files.stream()
+                .collect(groupingBy(DataFile::table, LinkedHashMap::new, Collectors.toList()))
+                .forEach((table, all) -> {
+                    List<Part> parts = all.stream()
+                            .map(file -> new Part(
+                                    file, bookmarks.getOrDefault(file.name(), new Bookmark(file.name(), 0, 0, null))))
+                            .filter(part ->
+                                    !part.file().stamp().equals(part.from().finishedAs()))
+                            .toList();
+                    if (!parts.isEmpty() || position.isLoading(table)) {
+                        List<DataFile> sampled = parts.isEmpty()
+                                ? all
+                                : parts.stream().map(Part::file).toList();
+                        loads.add(new TableLoad(table, parts, sampled, guesses.getOrDefault(table.name(), Map.of())));
+                    }
+                });
+        loads.sort(Comparator.comparing(load -> !position.isLoading(load.table())));
+        int finished = files.size()
+                - loads.stream().mapToInt(load -> load.parts().size()).sum();
+        if (finished > 0) {
+            LOG.info("Files loaded by earlier runs, and unchanged: {} of {}", finished, files.size());
+        }
         return loads;
     }
 
