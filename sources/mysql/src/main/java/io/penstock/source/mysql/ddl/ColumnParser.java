@@ -1,0 +1,219 @@
+package io.penstock.source.mysql.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.penstock.source.mysql.ddl.Token.Kind;
+import io.penstock.source.mysql.table.CharacterSet;
+import io.penstock.source.mysql.table.ColumnDefinition;
+import io.penstock.source.mysql.table.ColumnType;
+import io.penstock.source.mysql.table.Family;
+import io.penstock.source.mysql.table.Refusals;
+import io.penstock.spi.type.TableName;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a column's name, type and attributes. */
+final class ColumnParser {
+    private static final int MOST_BITS_OF_A_FLOAT = 24;
+    private static final Token EXPRESSION = new Token(Kind.GROUP, "");
+
+    private final Tokens sql;
+    private List<Tokens> arguments = List.of();
+    private long textBytes = 0xFFFF;
+    private @Nullable String charset;
+    private boolean unsigned;
+    private boolean zerofill;
+    private @Nullable Boolean nullable;
+    private boolean autoIncrement;
+    private boolean primaryKey;
+    private boolean generated;
+    private @Nullable Token defaultValue;
+    private @Nullable String after;
+
+    private ColumnParser(Tokens sql) {
+        this.sql = sql;
+    }
+
+    static ColumnClause parse(TableName table, Tokens sql, String tableCharset) {
+        String name = sql.name();
+        try {
+            return new ColumnParser(sql).column(name, tableCharset);
+        } catch (IllegalArgumentException e) {
+            throw Refusals.unreadableColumn(table, name, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private ColumnClause column(String name, String tableCharset) {
+        Family family = family();
+        if (sql.atGroup()) {
+            arguments = sql.group().items();
+        }
+        while (sql.hasNext() && !sql.acceptAny("PARTITION", "REFERENCES")) {
+            sql.charset().ifPresentOrElse(named -> charset = named, this::attribute);
+        }
+        if (family == Family.TIMESTAMP
+                && nullable == null
+                && !generated
+                && !sql.dialect().explicitTimestamps()) {
+            nullable = false;
+            defaultValue = EXPRESSION;
+        }
+        ColumnType type = type(family, requireNonNullElse(charset, tableCharset));
+        ColumnDefinition column = new ColumnDefinition(name, type, requireNonNullElse(nullable, true), autoIncrement);
+        return new ColumnClause(column, primaryKey, defaultValue, generated, after);
+    }
+
+    private Family family() {
+        String word = sql.next().keyword();
+        if (word.contains("BINARY") || word.endsWith("BLOB")) {
+            charset = ColumnType.BINARY;
+        }
+        return switch (word) {
+            case "TINYINT", "INT1", "BOOL", "BOOLEAN" -> Family.TINYINT;
+            case "SMALLINT", "INT2" -> Family.SMALLINT;
+            case "MEDIUMINT", "MIDDLEINT", "INT3" -> Family.MEDIUMINT;
+            case "INT", "INTEGER", "INT4" -> Family.INT;
+            case "BIGINT", "INT8" -> Family.BIGINT;
+            case "SERIAL" -> {
+                unsigned = true;
+                setAutoIncrement();
+                yield Family.BIGINT;
+            }
+            case "DECIMAL", "DEC", "NUMERIC", "FIXED" -> Family.DECIMAL;
+            case "FLOAT", "FLOAT4" -> Family.FLOAT;
+            case "DOUBLE", "FLOAT8", "REAL" -> {
+                sql.accept("PRECISION");
+                yield word.equals("REAL") && sql.dialect().realIsFloat() ? Family.FLOAT : Family.DOUBLE;
+            }
+            case "CHAR", "CHARACTER", "BINARY" -> sql.accept("VARYING") ? Family.VARCHAR : Family.CHAR;
+            case "VARCHAR", "VARCHARACTER", "VARBINARY" -> Family.VARCHAR;
+            case "NATIONAL", "NCHAR", "NVARCHAR" -> {
+                charset = "utf8mb3";
+                sql.acceptAny("CHAR", "CHARACTER");
+                boolean varying = word.equals("NVARCHAR") || sql.acceptAny("VARCHAR", "VARCHARACTER", "VARYING");
+                yield varying ? Family.VARCHAR : Family.CHAR;
+            }
+            case "TINYTEXT", "TINYBLOB" -> text(0xFF);
+            case "TEXT", "BLOB" -> Family.TEXT;
+            case "MEDIUMTEXT", "MEDIUMBLOB", "LONG" -> text(0xFF_FFFF);
+            case "LONGTEXT", "LONGBLOB" -> text(0xFFFF_FFFFL);
+            case "BIT", "YEAR", "DATE", "TIME", "DATETIME", "TIMESTAMP", "ENUM", "SET", "JSON" -> Family.valueOf(word);
+            default -> throw new IllegalArgumentException("the type " + word);
+        };
+    }
+
+    private Family text(long bytes) {
+        textBytes = bytes;
+        return Family.TEXT;
+    }
+
+    private void attribute() {
+        switch (sql.next().keyword()) {
+            case "UNSIGNED" -> unsigned = true;
+            case "ZEROFILL" -> zerofill = true;
+            case "ASCII" -> charset = "latin1";
+            case "UNICODE" -> charset = "ucs2";
+            case "BYTE", "VARBINARY" -> charset = ColumnType.BINARY;
+            case "NULL" -> nullable = true;
+            case "NOT" -> {
+                if (sql.accept("NULL")) {
+                    nullable = false;
+                }
+            }
+            case "AUTO_INCREMENT" -> setAutoIncrement();
+            case "SERIAL" -> {
+                sql.accept("DEFAULT", "VALUE");
+                setAutoIncrement();
+            }
+            case "KEY" -> primaryKey = true;
+            case "UNIQUE" -> sql.accept("KEY");
+            case "CONSTRAINT" -> sql.seek("CHECK");
+            case "COLUMN_FORMAT", "STORAGE" -> sql.next();
+            case "AS" -> generated = true;
+            case "DEFAULT" -> defaultValue = literal(sql);
+            case "FIRST" -> after = "";
+            case "AFTER" -> after = sql.name();
+            default -> {}
+        }
+    }
+
+    private void setAutoIncrement() {
+        autoIncrement = true;
+        nullable = false;
+    }
+
+    private ColumnType type(Family family, String effectiveCharset) {
+        if (family == Family.FLOAT && arguments.size() == 1) {
+            Family byPrecision = argument(0, 0) > MOST_BITS_OF_A_FLOAT ? Family.DOUBLE : Family.FLOAT;
+            arguments = List.of();
+            return type(byPrecision, effectiveCharset);
+        }
+        long length = switch (family) {
+            case DECIMAL -> argument(0, 0) == 0 ? 10 : argument(0, 0);
+            case FLOAT, DOUBLE, VARCHAR -> argument(0, 0);
+            case BIT, CHAR -> argument(0, 1);
+            case TEXT ->
+                argument(0, 0) == 0
+                        ? textBytes
+                        : ColumnType.textCapacity(argument(0, 0) * CharacterSet.widestCharacter(effectiveCharset));
+            default -> 0;
+        };
+        long scale = switch (family) {
+            case DECIMAL, FLOAT, DOUBLE -> argument(1, 0);
+            case TIME, DATETIME, TIMESTAMP -> argument(0, 0);
+            default -> 0;
+        };
+        return new ColumnType(
+                family,
+                length,
+                (int) scale,
+                unsigned || zerofill,
+                zerofill,
+                family.isString() || family.hasLabels() ? effectiveCharset : "",
+                family.hasLabels()
+                        ? arguments.stream()
+                                .map(label -> label(label.next(), effectiveCharset))
+                                .toList()
+                        : List.of());
+    }
+
+    private long argument(int index, long fallback) {
+        return index < arguments.size()
+                ? new BigDecimal(arguments.get(index).peek().text()).longValue()
+                : fallback;
+    }
+
+    private static String label(Token token, String charset) {
+        if (token.kind() != Kind.STRING) {
+            throw new IllegalArgumentException("a label that is not written as text");
+        }
+        return charset.equals(ColumnType.BINARY) ? token.text() : withoutPadding(token.text());
+    }
+
+    static String withoutPadding(String text) {
+        int end = text.length();
+        while (end > 0 && text.charAt(end - 1) == ' ') {
+            end--;
+        }
+        return text.substring(0, end);
+    }
+
+    private static Token literal(Tokens sql) {
+        Token first = sql.next();
+        if (first.is("-") || first.is("+")) {
+            return new Token(Kind.NUMBER, first.text() + sql.next().text());
+        }
+        if (first.is("TRUE") || first.is("FALSE")) {
+            return new Token(Kind.NUMBER, first.is("TRUE") ? "1" : "0");
+        }
+        if (first.kind() != Kind.STRING) {
+            return first;
+        }
+        StringBuilder text = new StringBuilder(first.text());
+        while (sql.peek().kind() == Kind.STRING) {
+            text.append(sql.next().text());
+        }
+        return new Token(Kind.STRING, text.toString());
+    }
+}

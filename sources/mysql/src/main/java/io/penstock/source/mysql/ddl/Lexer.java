@@ -1,0 +1,123 @@
+package io.penstock.source.mysql.ddl;
+
+import io.penstock.source.mysql.ddl.Token.Kind;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Splits a statement into tokens. It accepts any text. */
+final class Lexer {
+    private static final String WORD_CHARACTER = "[\\w$[^\\x00-\\x7F]]";
+    private static final Pattern IGNORED = Pattern.compile(
+            // The server runs what stands inside /*! */, and blanks the mark in the log where it did not.
+            "\\s++|/\\*!\\d*+|\\*/|/\\*.*?\\*/|(?:#|--(?=\\s|$))[^\\n]*+", Pattern.DOTALL);
+    private static final List<Map.Entry<Kind, Pattern>> BARE_TOKENS = List.of(
+            bare(Kind.HEX, "[xX]'(\\p{XDigit}*+)'"),
+            bare(Kind.HEX, "0x(\\p{XDigit}++)(?!%s)"),
+            bare(Kind.BITS, "[bB]'([01]*+)'"),
+            bare(Kind.BITS, "0b([01]++)(?!%s)"),
+            bare(Kind.NUMBER, "((?:\\d++\\.?+\\d*+|(?<!%1$s|[`\"])\\.\\d++)(?:[eE][-+]?\\d++)?+)(?!%1$s)"),
+            bare(Kind.WORD, "(%s++)"));
+
+    private final String sql;
+    private final Dialect dialect;
+    private final Matcher matcher;
+    private int at;
+
+    private Lexer(String sql, Dialect dialect) {
+        this.sql = sql;
+        this.dialect = dialect;
+        this.matcher = IGNORED.matcher(sql).useTransparentBounds(true);
+    }
+
+    private static Map.Entry<Kind, Pattern> bare(Kind kind, String regex) {
+        return Map.entry(kind, Pattern.compile(regex.formatted(WORD_CHARACTER)));
+    }
+
+    static Tokens split(String sql, Dialect dialect) {
+        return new Tokens(new Lexer(sql, dialect).all(), dialect);
+    }
+
+    private List<Token> all() {
+        Deque<List<Token>> enclosing = new ArrayDeque<>();
+        List<Token> tokens = new ArrayList<>();
+        while (at < sql.length()) {
+            if (accept(IGNORED)) {
+                continue;
+            }
+            Token token = next();
+            if (token.is("(")) {
+                List<Token> inside = new ArrayList<>();
+                tokens.add(new Token(Kind.GROUP, "", inside));
+                enclosing.push(tokens);
+                tokens = inside;
+            } else if (token.is(")") && !enclosing.isEmpty()) {
+                tokens = enclosing.pop();
+            } else {
+                tokens.add(token);
+            }
+        }
+        return enclosing.isEmpty() ? tokens : enclosing.getLast();
+    }
+
+    private Token next() {
+        char first = sql.charAt(at);
+        if (first == '`' || (first == '"' && dialect.hasAnsiQuotes())) {
+            return new Token(Kind.QUOTED_NAME, quoted(false));
+        }
+        if (first == '\'' || first == '"') {
+            return new Token(Kind.STRING, quoted(dialect.hasBackslashEscapes()));
+        }
+        for (Map.Entry<Kind, Pattern> bare : BARE_TOKENS) {
+            if (accept(bare.getValue())) {
+                return new Token(bare.getKey(), matcher.group(1));
+            }
+        }
+        at++;
+        return new Token(Kind.SYMBOL, String.valueOf(first));
+    }
+
+    private boolean accept(Pattern pattern) {
+        boolean found = matcher.usePattern(pattern).region(at, sql.length()).lookingAt();
+        if (found) {
+            at = matcher.end();
+        }
+        return found;
+    }
+
+    private String quoted(boolean escapes) {
+        char quote = sql.charAt(at++);
+        StringBuilder text = new StringBuilder();
+        while (at < sql.length()) {
+            char c = sql.charAt(at++);
+            boolean more = at < sql.length();
+            if (c == '\\' && escapes && more) {
+                text.append(unescape(sql.charAt(at++)));
+            } else if (c != quote) {
+                text.append(c);
+            } else if (more && sql.charAt(at) == quote) {
+                text.append(sql.charAt(at++));
+            } else {
+                break;
+            }
+        }
+        return text.toString();
+    }
+
+    private static String unescape(char c) {
+        return switch (c) {
+            case '0' -> "\0";
+            case 'b' -> "\b";
+            case 'n' -> "\n";
+            case 'r' -> "\r";
+            case 't' -> "\t";
+            case 'Z' -> "\032";
+            case '%', '_' -> "\\" + c;
+            default -> String.valueOf(c);
+        };
+    }
+}

@@ -1,0 +1,149 @@
+package io.penstock.source.mysql.ddl;
+
+import io.penstock.spi.type.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Turns a statement from the log into steps. Columns are not looked at until a step is applied to a table. */
+public final class StatementParser {
+    private StatementParser() {}
+
+    /** The steps of a statement; none if it leaves every table's rows and columns alone. */
+    public static List<Step> parse(String statement, Dialect dialect) {
+        Tokens sql = Lexer.split(statement, dialect);
+        return switch (sql.next().keyword()) {
+            case "CREATE" -> create(sql);
+            case "ALTER" -> alter(sql);
+            case "DROP" -> drop(sql);
+            case "RENAME" -> rename(sql);
+            case "TRUNCATE" -> {
+                sql.accept("TABLE");
+                yield List.of(new Step.TruncateTable(sql.tableName()));
+            }
+            case "INSERT", "REPLACE" -> {
+                sql.acceptAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED");
+                sql.accept("IGNORE");
+                sql.accept("INTO");
+                yield List.of(new Step.HiddenChange(Set.of(sql.tableName())));
+            }
+            case "UPDATE", "DELETE", "WITH" -> List.of(new Step.HiddenChange(possibleTables(sql)));
+            // A SELECT is logged only when it calls a function that writes.
+            case "SELECT" -> List.of(new Step.HiddenChange(Set.of()));
+            default -> List.of();
+        };
+    }
+
+    private static List<Step> create(Tokens sql) {
+        if (sql.acceptAny("DATABASE", "SCHEMA")) {
+            boolean onlyIfNew = sql.accept("IF", "NOT", "EXISTS");
+            return List.of(defineDatabase(sql.name(), sql.charsetOption().orElse("default"), onlyIfNew, sql.dialect()));
+        }
+        if (!sql.accept("TABLE")) {
+            return List.of();
+        }
+        sql.accept("IF", "NOT", "EXISTS");
+        TableName table = sql.tableName();
+        Tokens like = sql.atGroup() ? sql.rest().group() : sql.rest();
+        if (like.accept("LIKE")) {
+            return List.of(new Step.CreateTableLike(table, like.tableName()));
+        }
+        boolean filled = !sql.atGroup() || hasQuery(sql.rest());
+        return List.of(filled ? new Step.CreateFilledTable(table) : new Step.CreateTable(table, new TableBody(sql)));
+    }
+
+    private static boolean hasQuery(Tokens sql) {
+        while (sql.hasNext()) {
+            if (sql.atGroup()
+                    ? hasQuery(sql.group())
+                    : Set.of("SELECT", "TABLE", "ROW").contains(sql.next().keyword())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static List<Step> alter(Tokens sql) {
+        if (sql.acceptAny("DATABASE", "SCHEMA")) {
+            boolean unnamed = sql.peek().is("DEFAULT") || sql.rest().charset().isPresent();
+            String database = unnamed ? sql.dialect().database() : sql.name();
+            return sql.charsetOption().map(charset -> defineDatabase(database, charset, false, sql.dialect())).stream()
+                    .toList();
+        }
+        if (!sql.accept("TABLE")) {
+            return List.of();
+        }
+        TableName table = sql.tableName();
+        AlterClauses clauses = new AlterClauses(sql);
+        List<Step> steps =
+                new ArrayList<>(List.of(new Step.FreeColumnNames(table, clauses), new Step.AlterTable(table, clauses)));
+        TableName newName = table;
+        for (Tokens clause : sql.items()) {
+            if (clause.accept("EXCHANGE", "PARTITION") && clause.seek("WITH", "TABLE")) {
+                return List.of(new Step.ReplaceRows(table), new Step.ReplaceRows(clause.tableName()));
+            }
+            if (clause.accept("DROP", "PARTITION")
+                    || clause.accept("TRUNCATE", "PARTITION")
+                    || clause.acceptAny("DISCARD", "IMPORT")) {
+                return List.of(new Step.ReplaceRows(table));
+            }
+            if (clause.accept("RENAME") && !clause.acceptAny("COLUMN", "INDEX", "KEY")) {
+                clause.acceptAny("TO", "AS", "=");
+                newName = clause.tableName();
+            }
+        }
+        if (!newName.equals(table)) {
+            steps.add(new Step.RenameTable(table, newName));
+        }
+        return steps;
+    }
+
+    private static Step defineDatabase(String database, String charset, boolean onlyIfNew, Dialect dialect) {
+        return new Step.DefineDatabase(
+                dialect.fold(database), charset.equals("default") ? dialect.serverCharset() : charset, onlyIfNew);
+    }
+
+    private static List<Step> drop(Tokens sql) {
+        if (sql.acceptAny("DATABASE", "SCHEMA")) {
+            sql.accept("IF", "EXISTS");
+            return List.of(new Step.DropDatabase(sql.dialect().fold(sql.name())));
+        }
+        if (sql.acceptAny("TABLE", "TABLES")) {
+            sql.accept("IF", "EXISTS");
+            return sql.items().stream()
+                    .<Step>map(item -> new Step.DropTable(item.tableName()))
+                    .toList();
+        }
+        if (sql.accept("INDEX") && sql.name().equalsIgnoreCase("PRIMARY") && sql.accept("ON")) {
+            AlterClauses clauses = new AlterClauses(Lexer.split("DROP PRIMARY KEY", sql.dialect()));
+            return List.of(new Step.AlterTable(sql.tableName(), clauses));
+        }
+        return List.of();
+    }
+
+    private static List<Step> rename(Tokens sql) {
+        List<Step> steps = new ArrayList<>();
+        if (sql.acceptAny("TABLE", "TABLES")) {
+            for (Tokens pair : sql.items()) {
+                TableName from = pair.tableName();
+                pair.accept("TO");
+                steps.add(new Step.RenameTable(from, pair.tableName()));
+            }
+        }
+        return steps;
+    }
+
+    /** Every name in a statement, read as if it were a table's. */
+    private static Set<TableName> possibleTables(Tokens sql) {
+        Set<TableName> names = new HashSet<>();
+        while (sql.hasNext()) {
+            switch (sql.peek().kind()) {
+                case GROUP -> names.addAll(possibleTables(sql.group()));
+                case WORD, QUOTED_NAME -> names.add(sql.tableName());
+                default -> sql.next();
+            }
+        }
+        return names;
+    }
+}

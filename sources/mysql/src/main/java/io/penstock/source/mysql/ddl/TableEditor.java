@@ -1,0 +1,196 @@
+package io.penstock.source.mysql.ddl;
+
+import io.penstock.source.mysql.table.ColumnDefinition;
+import io.penstock.source.mysql.table.TableDefinition;
+import io.penstock.spi.PenstockException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Applies the clauses of one ALTER TABLE as the server does: not one after another, but with DROP, CHANGE and RENAME all
+ * naming the columns as they were, and AFTER naming them as they will be.
+ */
+final class TableEditor {
+    private final TableDefinition before;
+    private final Dialect dialect;
+    private final Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, String> renamed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, ColumnClause> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Set<String> newDefaults = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<ColumnClause> added = new ArrayList<>();
+    private final List<ColumnClause> addedOrMoved = new ArrayList<>();
+    private final List<String> newKey = new ArrayList<>();
+    private boolean dropsKey;
+    private boolean converts;
+    private String charset;
+
+    TableEditor(TableDefinition before, Tokens clauses, String databaseCharset) {
+        this.before = before;
+        this.dialect = clauses.dialect();
+        this.charset = before.charset();
+        // A new default holds for every column of the statement, also those before it.
+        for (Tokens clause : clauses.items()) {
+            converts |= clause.accept("CONVERT", "TO");
+            if (!clause.acceptAny("ADD", "MODIFY", "CHANGE", "ALTER", "DROP", "RENAME", "ORDER")) {
+                clause.charsetOption().ifPresent(named -> charset = named.equals("default") ? databaseCharset : named);
+            }
+        }
+        clauses.items().forEach(this::read);
+    }
+
+    private void read(Tokens clause) {
+        String verb = clause.next().keyword();
+        boolean ofColumn = clause.accept("COLUMN");
+        if (clause.peek().is("PARTITION")) {
+            return;
+        }
+        switch (verb) {
+            case "ADD" -> (clause.atGroup() ? clause.group().items() : List.of(clause)).forEach(this::add);
+            case "DROP" -> drop(clause);
+            case "MODIFY" -> change(clause.peek().text(), clause);
+            case "CHANGE" -> change(clause.name(), clause);
+            case "ALTER" -> newDefaults.add(clause.name());
+            case "RENAME" -> {
+                if (ofColumn) {
+                    String from = clause.name();
+                    clause.accept("TO");
+                    renamed.put(from, clause.name());
+                }
+            }
+            default -> {}
+        }
+    }
+
+    private void add(Tokens element) {
+        if (TableBody.isConstraint(element)) {
+            newKey.addAll(TableBody.primaryKey(element));
+        } else {
+            ColumnClause column = column(element);
+            added.add(column);
+            addedOrMoved.add(column);
+        }
+    }
+
+    private void drop(Tokens clause) {
+        if (!TableBody.isConstraint(clause)) {
+            dropped.add(clause.name());
+        } else if (clause.accept("PRIMARY")
+                || (clause.acceptAny("INDEX", "KEY", "CONSTRAINT")
+                        && clause.name().equalsIgnoreCase("PRIMARY"))) {
+            dropsKey = true;
+        }
+    }
+
+    private void change(String oldName, Tokens clause) {
+        ColumnClause column = column(clause);
+        changed.put(oldName, column);
+        renamed.put(oldName, column.column().name());
+        if (column.after() != null) {
+            addedOrMoved.add(column);
+        }
+    }
+
+    private ColumnClause column(Tokens element) {
+        ColumnClause clause = ColumnParser.parse(before.name(), element, charset);
+        if (clause.primaryKey()) {
+            newKey.add(clause.column().name());
+        }
+        return clause;
+    }
+
+    /** A replaced column stays if it is in the key or the only one, since no table can be without those for a moment. */
+    TableDefinition withoutReplacedColumns() {
+        List<ColumnDefinition> kept = before.columns().stream()
+                .filter(column -> !isReplaced(column) || before.key().contains(column.name()))
+                .toList();
+        return kept.isEmpty() ? before : before.withColumns(kept);
+    }
+
+    private boolean isReplaced(ColumnDefinition old) {
+        return dropped.contains(old.name())
+                && Stream.concat(
+                                renamed.values().stream(),
+                                added.stream().map(clause -> clause.column().name()))
+                        .anyMatch(old::isNamed);
+    }
+
+    Alteration alteration() {
+        TableDefinition after = TableDefinition.of(before.name(), columns(), key(), charset);
+        Map<String, String> renames = new HashMap<>();
+        Map<String, Object> backfills = new HashMap<>();
+        boolean rewritesRows = before.columns().stream().anyMatch(this::isReplaced)
+                || changed.values().stream().anyMatch(ColumnClause::generated);
+        for (ColumnDefinition old : survivors()) {
+            ColumnDefinition now = after.columns().get(indexOf(after.columns(), newName(old.name())));
+            if (!now.name().equals(old.name())) {
+                renames.put(old.name(), now.name());
+            }
+            rewritesRows |= !Retyping.keepsValues(old, now, dialect.isStrict());
+        }
+        for (ColumnClause clause : added) {
+            ColumnDefinition now =
+                    after.columns().get(indexOf(after.columns(), clause.column().name()));
+            Token literal = clause.defaultValue();
+            if (clause.generated() || now.autoIncrement() || newDefaults.contains(now.name())) {
+                rewritesRows = true;
+            } else if (!now.nullable() || (literal != null && !literal.is("NULL"))) {
+                Optional<Object> value = Backfill.of(now.type(), literal);
+                value.ifPresent(known -> backfills.put(now.name(), known));
+                rewritesRows |= value.isEmpty();
+            }
+        }
+        return new Alteration(after, renames, backfills, rewritesRows);
+    }
+
+    private List<ColumnDefinition> survivors() {
+        return before.columns().stream()
+                .filter(column -> !dropped.contains(column.name()))
+                .toList();
+    }
+
+    private String newName(String oldName) {
+        return renamed.getOrDefault(oldName, oldName);
+    }
+
+    private List<ColumnDefinition> columns() {
+        List<ColumnDefinition> columns = new ArrayList<>();
+        for (ColumnDefinition old : survivors()) {
+            ColumnClause change = changed.get(old.name());
+            columns.add(change == null ? old.withName(newName(old.name())) : change.column());
+        }
+        for (ColumnClause clause : addedOrMoved) {
+            String after = clause.after();
+            columns.remove(clause.column());
+            columns.add(
+                    after == null ? columns.size() : after.isEmpty() ? 0 : indexOf(columns, after) + 1,
+                    clause.column());
+        }
+        if (converts) {
+            columns.replaceAll(column -> column.withType(column.type().convertedTo(charset)));
+        }
+        return columns;
+    }
+
+    private List<String> key() {
+        return dropsKey || !newKey.isEmpty()
+                ? newKey
+                : before.key().stream().map(this::newName).toList();
+    }
+
+    private int indexOf(List<ColumnDefinition> columns, String name) {
+        return IntStream.range(0, columns.size())
+                .filter(index -> columns.get(index).isNamed(name))
+                .findFirst()
+                .orElseThrow(() -> PenstockException.external("An ALTER TABLE of " + before.name()
+                                + " names the column " + name + ", which the log never added")
+                        .remedy("Run penstock reset, and load the tables again."));
+    }
+}

@@ -1,0 +1,102 @@
+package io.penstock.source.mysql.log;
+
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.LRUCache;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.TransactionPayloadEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.ByteArrayEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import com.github.shyiko.mysql.binlog.event.deserialization.DeleteRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventHeaderV4Deserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.FormatDescriptionEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.GtidEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.NullEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.UpdateRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.WriteRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** Tells the binary log client how to read the events that a {@link Sequencer} needs. Others come with no data. */
+public final class EventFormats {
+    private static final int MOST_TABLES_OF_A_STATEMENT = 10_000;
+
+    private EventFormats() {}
+
+    public static EventDeserializer deserializer() {
+        Map<Long, TableMapEventData> tables = new LRUCache<>(100, 0.75f, MOST_TABLES_OF_A_STATEMENT);
+        EventDeserializer events = new EventDeserializer(
+                new EventHeaderV4Deserializer(),
+                new NullEventDataDeserializer(),
+                new EnumMap<>(EventType.class),
+                tables);
+        events.setEventDataDeserializer(EventType.FORMAT_DESCRIPTION, new FormatDescriptionEventDataDeserializer());
+        events.setEventDataDeserializer(EventType.ROTATE, new RotateEventDataDeserializer());
+        events.setEventDataDeserializer(EventType.GTID, new GtidEventDataDeserializer());
+        events.setEventDataDeserializer(EventType.QUERY, in -> LoggedStatement.read(in.read(in.available())));
+        events.setEventDataDeserializer(EventType.TABLE_MAP, in -> TableShape.read(in.read(in.available())));
+        events.setEventDataDeserializer(EventType.PARTIAL_UPDATE_ROWS_EVENT, new ByteArrayEventDataDeserializer());
+        events.setEventDataDeserializer(
+                EventType.EXT_WRITE_ROWS, new Inserts(tables).setMayContainExtraInformation(true));
+        events.setEventDataDeserializer(
+                EventType.EXT_UPDATE_ROWS, new Updates(tables).setMayContainExtraInformation(true));
+        events.setEventDataDeserializer(
+                EventType.EXT_DELETE_ROWS, new Deletes(tables).setMayContainExtraInformation(true));
+        events.setEventDataDeserializer(EventType.TRANSACTION_PAYLOAD, in -> unopenedPayload());
+        events.setEventDataDeserializer(EventType.WRITE_ROWS, new Inserts(tables));
+        events.setEventDataDeserializer(EventType.UPDATE_ROWS, new Updates(tables));
+        events.setEventDataDeserializer(EventType.DELETE_ROWS, new Deletes(tables));
+        return events;
+    }
+
+    /** The client looks into every compressed transaction, and would hold all its rows in memory. */
+    private static TransactionPayloadEventData unopenedPayload() {
+        TransactionPayloadEventData payload = new TransactionPayloadEventData();
+        payload.setUncompressedEvents(new ArrayList<>());
+        return payload;
+    }
+
+    private static final class Inserts extends WriteRowsEventDataDeserializer {
+        Inserts(Map<Long, TableMapEventData> tables) {
+            super(tables);
+        }
+
+        @Override
+        protected Serializable deserializeCell(ColumnType type, int meta, int length, ByteArrayInputStream in)
+                throws IOException {
+            Serializable cell = Cells.read(type, meta, length, in);
+            return cell != null ? cell : super.deserializeCell(type, meta, length, in);
+        }
+    }
+
+    private static final class Updates extends UpdateRowsEventDataDeserializer {
+        Updates(Map<Long, TableMapEventData> tables) {
+            super(tables);
+        }
+
+        @Override
+        protected Serializable deserializeCell(ColumnType type, int meta, int length, ByteArrayInputStream in)
+                throws IOException {
+            Serializable cell = Cells.read(type, meta, length, in);
+            return cell != null ? cell : super.deserializeCell(type, meta, length, in);
+        }
+    }
+
+    private static final class Deletes extends DeleteRowsEventDataDeserializer {
+        Deletes(Map<Long, TableMapEventData> tables) {
+            super(tables);
+        }
+
+        @Override
+        protected Serializable deserializeCell(ColumnType type, int meta, int length, ByteArrayInputStream in)
+                throws IOException {
+            Serializable cell = Cells.read(type, meta, length, in);
+            return cell != null ? cell : super.deserializeCell(type, meta, length, in);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.penstock.source.mysql.log;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.type.TableName;
+import java.util.Collection;
+
+/** The failures after which the log cannot be followed any further. */
+public final class LogFailures {
+    private static final String START_OVER = "Run penstock reset, and load the tables again.";
+
+    private LogFailures() {}
+
+    /** The changes from a position on are lost. */
+    public static PenstockException gap(LogPosition position, String reason) {
+        return PenstockException.external("The changes since " + position + " cannot be read: " + reason)
+                .remedy(START_OVER);
+    }
+
+    /** The problem reads on from "The log holds". */
+    public static PenstockException obstacle(
+            LogPosition position, Collection<TableName> tables, String problem, String advice) {
+        String names = tables.stream().map(TableName::toString).sorted().collect(joining(", "));
+        return PenstockException.external("The binary log holds " + problem)
+                .at(tables.isEmpty() ? position.toString() : names + " at " + position)
+                .remedy((advice + " " + START_OVER
+                                + (tables.isEmpty() ? "" : " Or add " + names + " to exclude-tables."))
+                        .strip());
+    }
+}

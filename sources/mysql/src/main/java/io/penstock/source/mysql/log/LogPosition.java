@@ -1,0 +1,17 @@
+package io.penstock.source.mysql.log;
+
+/** A byte of the binary log. */
+public record LogPosition(String file, long offset) {
+    public boolean isBefore(LogPosition other) {
+        return file.equals(other.file) ? offset < other.offset : fileNumber() < other.fileNumber();
+    }
+
+    private long fileNumber() {
+        return Long.parseLong(file, file.lastIndexOf('.') + 1, file.length(), 10);
+    }
+
+    @Override
+    public String toString() {
+        return file + ":" + offset;
+    }
+}

@@ -1,0 +1,90 @@
+package io.penstock.source.mysql.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.shyiko.mysql.binlog.event.EventData;
+import io.penstock.spi.type.Bytes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * A statement, and the settings of the session that ran it.
+ *
+ * @param clientCollation the number of a collation of the character set that the text is in
+ */
+public record LoggedStatement(
+        Bytes text, String database, long sqlMode, int clientCollation, int serverCollation, boolean explicitTimestamps)
+        implements EventData {
+    private static final int DATABASE_LENGTH_OFFSET = 8;
+    private static final int SETTINGS_LENGTH_OFFSET = 11;
+    private static final int SETTINGS_OFFSET = 13;
+
+    private static final int FLAGS = 0;
+    private static final int SQL_MODE = 1;
+    private static final int AUTO_INCREMENT = 3;
+    private static final int CHARSETS = 4;
+    private static final int TIME_ZONE = 5;
+    private static final int CATALOG = 6;
+    private static final int TIME_NAMES = 7;
+    private static final int DATABASE_CHARSET = 8;
+    private static final int TABLES_TO_UPDATE = 9;
+    private static final int INVOKER = 11;
+    private static final int DATABASES = 12;
+    private static final int MICROSECONDS = 13;
+    private static final int EXPLICIT_TIMESTAMPS = 16;
+    private static final int TOO_MANY_DATABASES = 254;
+
+    /** Reads a query event. The client's own reading passes over the settings, and uses the JVM's charset. */
+    static LoggedStatement read(byte[] body) {
+        ByteBuffer in = ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN);
+        int end = SETTINGS_OFFSET + in.getChar(SETTINGS_LENGTH_OFFSET);
+        long sqlMode = 0;
+        int clientCollation = 0;
+        int serverCollation = 0;
+        boolean explicitTimestamps = false;
+        in.position(SETTINGS_OFFSET).limit(end);
+        while (in.hasRemaining()) {
+            switch (in.get()) {
+                case SQL_MODE -> sqlMode = in.getLong();
+                case CHARSETS -> {
+                    clientCollation = in.getChar();
+                    serverCollation = skip(in, Short.BYTES).getChar();
+                }
+                case EXPLICIT_TIMESTAMPS -> explicitTimestamps = in.get() != 0;
+                case FLAGS, AUTO_INCREMENT -> skip(in, Integer.BYTES);
+                case TIME_NAMES, DATABASE_CHARSET -> skip(in, Short.BYTES);
+                case TABLES_TO_UPDATE -> skip(in, Long.BYTES);
+                case MICROSECONDS -> skip(in, 3);
+                case TIME_ZONE, CATALOG -> skipText(in);
+                case INVOKER -> skipText(skipText(in));
+                case DATABASES -> skipDatabases(in);
+                // The settings come in a fixed order, and the later ones are of no concern here.
+                default -> in.position(end);
+            }
+        }
+        int databaseLength = body[DATABASE_LENGTH_OFFSET] & 0xFF;
+        return new LoggedStatement(
+                Bytes.wrap(Arrays.copyOfRange(body, end + databaseLength + 1, body.length)),
+                new String(body, end, databaseLength, UTF_8),
+                sqlMode,
+                clientCollation,
+                serverCollation,
+                explicitTimestamps);
+    }
+
+    private static ByteBuffer skip(ByteBuffer in, int bytes) {
+        return in.position(in.position() + bytes);
+    }
+
+    private static ByteBuffer skipText(ByteBuffer in) {
+        return skip(in, in.get() & 0xFF);
+    }
+
+    private static void skipDatabases(ByteBuffer in) {
+        int left = in.get() & 0xFF;
+        while (left > 0 && left != TOO_MANY_DATABASES) {
+            left -= in.get() == 0 ? 1 : 0;
+        }
+    }
+}

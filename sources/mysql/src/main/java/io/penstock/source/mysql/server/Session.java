@@ -1,0 +1,120 @@
+package io.penstock.source.mysql.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.penstock.spi.type.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection, with every setting pinned that could change what a query returns. */
+public final class Session implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+    private static final String SETTINGS = """
+            SET SESSION sql_mode = '', time_zone = '+00:00', sql_quote_show_create = 1,
+              sql_select_limit = 18446744073709551615, character_set_results = binary, autocommit = 1,
+              net_write_timeout = %1$s, wait_timeout = %1$s /*!50708 , max_execution_time = 0 */
+            """.formatted(Endpoint.LONGEST_STALL.toSeconds());
+
+    private final Connection connection;
+
+    private Session(Connection connection) {
+        this.connection = connection;
+    }
+
+    public static Session open(Endpoint endpoint) throws SQLException {
+        Properties properties = new Properties();
+        properties.setProperty("user", endpoint.user());
+        properties.setProperty("password", endpoint.password().reveal());
+        properties.setProperty("sslMode", endpoint.tls().name());
+        properties.setProperty("allowPublicKeyRetrieval", "true");
+        properties.setProperty("characterEncoding", "UTF-8");
+        properties.setProperty("connectTimeout", Long.toString(Endpoint.CONNECT_TIMEOUT.toMillis()));
+        properties.setProperty("socketTimeout", Long.toString(Endpoint.CONNECT_TIMEOUT.toMillis()));
+        properties.setProperty("netTimeoutForStreamingResults", "0");
+        Session session = new Session(new NonRegisteringDriver().connect("jdbc:mysql://" + endpoint, properties));
+        try {
+            session.connection.setNetworkTimeout(Runnable::run, (int) Endpoint.READ_TIMEOUT.toMillis());
+            session.execute(SETTINGS);
+            return session;
+        } catch (SQLException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    public static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    public static String quote(TableName table) {
+        return quote(table.namespace()) + "." + quote(table.name());
+    }
+
+    public void execute(String sql) throws SQLException {
+        try (Statement statement = statement()) {
+            statement.execute(sql);
+        }
+    }
+
+    /** All the rows of a small result, as text. NULL is the empty string. */
+    public List<List<String>> query(String sql, String... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+                statement.setString(i + 1, parameters[i]);
+            }
+            List<List<String>> rows = new ArrayList<>();
+            try (ResultSet result = statement.executeQuery()) {
+                while (result.next()) {
+                    List<String> row = new ArrayList<>();
+                    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                        row.add(new String(requireNonNullElse(result.getBytes(i), new byte[0]), UTF_8));
+                    }
+                    rows.add(row);
+                }
+            }
+            return rows;
+        }
+    }
+
+    /** A result whose rows arrive as they are read. Closing it closes its statement. */
+    public ResultSet stream(String sql) throws SQLException {
+        Statement statement = statement();
+        statement.setFetchSize(Integer.MIN_VALUE);
+        statement.closeOnCompletion();
+        return statement.executeQuery(sql);
+    }
+
+    private Statement statement() throws SQLException {
+        Statement statement = connection.createStatement();
+        statement.setEscapeProcessing(false);
+        return statement;
+    }
+
+    /** Ends the session, without first reading the rest of an open result as the driver's own close would. */
+    public void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("Could not abort a connection", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.debug("Could not close a connection", e);
+        }
+    }
+}

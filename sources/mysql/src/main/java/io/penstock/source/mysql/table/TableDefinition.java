@@ -1,0 +1,34 @@
+package io.penstock.source.mysql.table;
+
+import io.penstock.spi.type.TableName;
+import java.util.List;
+
+/**
+ * A table at one point in the log.
+ *
+ * @param key the columns of the primary key
+ * @param charset what a new column gets when it names no character set
+ */
+public record TableDefinition(TableName name, List<ColumnDefinition> columns, List<String> key, String charset) {
+    /** Spells the key as the columns are spelt, and makes them NOT NULL, as the server does. */
+    public static TableDefinition of(TableName name, List<ColumnDefinition> columns, List<String> key, String charset) {
+        return new TableDefinition(
+                name,
+                columns.stream()
+                        .map(column -> key.stream().anyMatch(column::isNamed) ? column.notNull() : column)
+                        .toList(),
+                key.stream()
+                        .flatMap(part -> columns.stream().filter(column -> column.isNamed(part)))
+                        .map(ColumnDefinition::name)
+                        .toList(),
+                charset);
+    }
+
+    public TableDefinition withName(TableName newName) {
+        return new TableDefinition(newName, columns, key, charset);
+    }
+
+    public TableDefinition withColumns(List<ColumnDefinition> newColumns) {
+        return of(name, newColumns, key, charset);
+    }
+}

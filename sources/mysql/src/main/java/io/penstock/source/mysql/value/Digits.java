@@ -1,0 +1,42 @@
+package io.penstock.source.mysql.value;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.math.BigDecimal;
+
+/** Reads numbers as the server prints them. Most cells of a snapshot are numbers, so no string is made on the way. */
+final class Digits {
+    private static final int MOST_DIGITS_OF_A_LONG = 18;
+
+    private Digits() {}
+
+    /** The digits with any point left out. A number above the largest long wraps around, keeping its bits. */
+    static long integer(byte[] text) {
+        long value = 0;
+        for (byte digit : text) {
+            if (digit >= '0') {
+                value = value * 10 + (digit - '0');
+            }
+        }
+        return text[0] == '-' ? -value : value;
+    }
+
+    static BigDecimal decimal(byte[] text, int scale) {
+        return text.length <= MOST_DIGITS_OF_A_LONG
+                ? BigDecimal.valueOf(integer(text), scale)
+                : new BigDecimal(new String(text, US_ASCII));
+    }
+
+    static double real(byte[] text) {
+        return Double.parseDouble(new String(text, US_ASCII));
+    }
+
+    /** The number that the digits from one index up to another make. Those past the end of the text count as zeros. */
+    static int between(byte[] text, int from, int to) {
+        int value = 0;
+        for (int i = from; i < to; i++) {
+            value = value * 10 + (i < text.length ? text[i] - '0' : 0);
+        }
+        return value;
+    }
+}

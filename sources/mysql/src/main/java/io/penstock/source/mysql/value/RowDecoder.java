@@ -1,0 +1,101 @@
+package io.penstock.source.mysql.value;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.source.mysql.table.ColumnDefinition;
+import io.penstock.source.mysql.table.Refusals;
+import io.penstock.source.mysql.table.TableDefinition;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableSchema;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows of one version of a table, and gives its schema. */
+public final class RowDecoder {
+    private final TableDefinition table;
+    private final Decoder[] decoders;
+    private final TableSchema schema;
+
+    /**
+     * How tables are presented.
+     *
+     * @param changing whether updates and deletes may follow
+     * @param nullableDates whether a date column outside the key is nullable even if MySQL's is not
+     */
+    public record Style(boolean changing, boolean nullableDates) {}
+
+    /** Fails if a column cannot be read exactly. */
+    public RowDecoder(TableDefinition table, Style style) {
+        this.table = table;
+        decoders =
+                table.columns().stream().map(column -> decoder(table, column)).toArray(Decoder[]::new);
+        TableSchema.Builder builder =
+                TableSchema.builder(table.name()).key(table.key()).changing(style.changing());
+        for (int i = 0; i < decoders.length; i++) {
+            ColumnDefinition column = table.columns().get(i);
+            boolean widened = style.nullableDates()
+                    && column.type().family().hasDate()
+                    && !table.key().contains(column.name());
+            builder.column(Column.of(column.name(), decoders[i].type(), column.nullable() || widened));
+        }
+        schema = builder.build();
+    }
+
+    private static Decoder decoder(TableDefinition table, ColumnDefinition column) {
+        try {
+            return Decoder.of(column.type());
+        } catch (IllegalArgumentException e) {
+            throw Refusals.unreadableColumn(table.name(), column.name(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    public TableDefinition table() {
+        return table;
+    }
+
+    public TableSchema schema() {
+        return schema;
+    }
+
+    /** Decodes, in place, the bytes that a SELECT gave for each column's {@linkplain Decoder#selection selection}. */
+    public Row fromText(@Nullable Object[] cells) {
+        return decode(cells, true);
+    }
+
+    /** Decodes a row of the log in place. */
+    public Row fromLog(@Nullable Object[] cells) {
+        return decode(cells, false);
+    }
+
+    private Row decode(@Nullable Object[] cells, boolean text) {
+        for (int i = 0; i < cells.length; i++) {
+            Object cell = cells[i];
+            if (cell == null) {
+                continue;
+            }
+            try {
+                cells[i] = text ? decoders[i].fromText((byte[]) cell) : decoders[i].fromLog(cell);
+            } catch (Temporals.InvalidDateException e) {
+                if (!schema.columns().get(i).isNullable()) {
+                    throw failure(cells, i, e)
+                            .remedy("Set nullable-dates = true to load such dates as NULL, and make the column"
+                                    + " Nullable if the target table exists. A key cannot hold them.");
+                }
+                cells[i] = null;
+            } catch (IllegalArgumentException e) {
+                throw failure(cells, i, e).remedy("Correct the value, or add the table to exclude-tables.");
+            }
+        }
+        return Row.of(cells);
+    }
+
+    private PenstockException failure(@Nullable Object[] cells, int index, IllegalArgumentException cause) {
+        String key = table.key().stream()
+                .filter(part -> schema.indexOf(part).orElseThrow() < index)
+                .map(part -> part + " = " + cells[schema.indexOf(part).orElseThrow()])
+                .collect(joining(", "));
+        return PenstockException.data("Column " + table.columns().get(index).name() + " of " + table.name()
+                + (key.isEmpty() ? "" : " (" + key + ")") + " holds " + cause.getMessage());
+    }
+}

@@ -1,0 +1,134 @@
+package io.penstock.source.mysql.value;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+
+/**
+ * Dates and times, by way of the one long into which MySQL packs them. From the top it holds year * 13 + month, then 5
+ * bits of day, 5 of hour, 6 of minute, 6 of second and 24 of microseconds. A TIME has 10 bits of hour and a sign.
+ */
+public final class Temporals {
+    public static final int FRACTION_BITS = 24;
+
+    private static final long MICROS_PER_SECOND = 1_000_000;
+
+    /** A date that no calendar has, such as 0000-00-00. A table may hold millions, so this carries no stack trace. */
+    static final class InvalidDateException extends IllegalArgumentException {
+        private static final long serialVersionUID = 1L;
+
+        private final long packed;
+
+        InvalidDateException(long packed) {
+            this.packed = packed;
+        }
+
+        @Override
+        public String getMessage() {
+            return printDate(packed) + ", which is not a date";
+        }
+
+        @Override
+        public synchronized Throwable fillInStackTrace() {
+            return this;
+        }
+    }
+
+    private Temporals() {}
+
+    public static long packDate(int year, int month, int day) {
+        return ((year * 13L + month) << 5 | day) << 41;
+    }
+
+    /** Packs {@code 2024-01-31}, with or without {@code 12:00:00} and a fraction after it. */
+    static long pack(byte[] text) {
+        return packDate(Digits.between(text, 0, 4), Digits.between(text, 5, 7), Digits.between(text, 8, 10))
+                | packClock(text, 11, 13);
+    }
+
+    private static long packClock(byte[] text, int start, int colon) {
+        long seconds = (long) Digits.between(text, start, colon) << 12
+                | (long) Digits.between(text, colon + 1, colon + 3) << 6
+                | Digits.between(text, colon + 4, colon + 6);
+        return seconds << FRACTION_BITS | Digits.between(text, colon + 7, colon + 13);
+    }
+
+    static LocalDate date(long packed) {
+        try {
+            return LocalDate.of(year(packed), month(packed), day(packed));
+        } catch (DateTimeException e) {
+            throw new InvalidDateException(packed);
+        }
+    }
+
+    static LocalDateTime dateTime(long packed) {
+        return date(packed).atTime(hour(packed) & 31, minute(packed), second(packed), micros(packed) * 1000);
+    }
+
+    /** A TIMESTAMP is packed as the seconds since 1970 above its microseconds. Zero stands for the zero date. */
+    static Instant instant(long packed) {
+        if (packed == 0) {
+            throw new InvalidDateException(0);
+        }
+        return Instant.ofEpochSecond(packed >> FRACTION_BITS, micros(packed) * 1000L);
+    }
+
+    static Duration time(byte[] text) {
+        int start = text[0] == '-' ? 1 : 0;
+        long packed = packClock(text, start, text[start + 2] == ':' ? start + 2 : start + 3);
+        return time(start == 0 ? packed : -packed);
+    }
+
+    static Duration time(long packed) {
+        long size = Math.abs(packed);
+        long seconds = hour(size) * 3600L + minute(size) * 60L + second(size);
+        return Duration.of(Long.signum(packed) * (seconds * MICROS_PER_SECOND + micros(size)), ChronoUnit.MICROS);
+    }
+
+    static String printDate(long packed) {
+        return String.format(Locale.ROOT, "%04d-%02d-%02d", year(packed), month(packed), day(packed));
+    }
+
+    static String printDateTime(long packed) {
+        return printDate(packed) + " " + printTime(packed & ((1L << 41) - 1));
+    }
+
+    static String printTime(long packed) {
+        long size = Math.abs(packed);
+        return (packed < 0 ? "-" : "")
+                + String.format(
+                        Locale.ROOT, "%02d:%02d:%02d.%06d", hour(size), minute(size), second(size), micros(size));
+    }
+
+    private static int year(long packed) {
+        return (int) (packed >> 46) / 13;
+    }
+
+    private static int month(long packed) {
+        return (int) (packed >> 46) % 13;
+    }
+
+    private static int day(long packed) {
+        return (int) (packed >> 41) & 31;
+    }
+
+    private static int hour(long packed) {
+        return (int) (packed >> 36) & 1023;
+    }
+
+    private static int minute(long packed) {
+        return (int) (packed >> 30) & 63;
+    }
+
+    private static int second(long packed) {
+        return (int) (packed >> FRACTION_BITS) & 63;
+    }
+
+    private static int micros(long packed) {
+        return (int) packed & ((1 << FRACTION_BITS) - 1);
+    }
+}

@@ -1,0 +1,78 @@
+package io.penstock.source.mysql.ddl;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.spi.type.TableName;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StatementParserTest {
+    private static final Dialect SHOP = new Dialect("shop", 0, true, "latin1", false);
+    private static final TableName T = new TableName("shop", "t");
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "truncate t",
+                "/* a; ' */ TRUNCATE TABLE `shop`.`t`",
+                "# note\n-- note\nTRUNCATE/**/shop . t",
+                "/*!40000 TRUNCATE */ t /* 99999 nothing */"
+            })
+    void seesThroughCommentsAndQuotes(String sql) {
+        assertThat(StatementParser.parse(sql, SHOP)).containsExactly(new Step.TruncateTable(T));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "CREATE TEMPORARY TABLE t (n INT)",
+                "DROP /*!40005 TEMPORARY */ TABLE IF EXISTS `t`",
+                "CREATE DEFINER=`a`@`%` PROCEDURE p() BEGIN TRUNCATE t; END",
+                "CREATE INDEX i ON t (n)",
+                "DROP INDEX i ON t",
+                "RENAME USER a TO b",
+                "ALTER DATABASE shop READ ONLY = 1",
+                "GRANT ))) ((( 'unfinished"
+            })
+    void passesOverWhatLeavesTablesAlone(String sql) {
+        assertThat(StatementParser.parse(sql, SHOP)).isEmpty();
+    }
+
+    @Test
+    void namesMayStartWithDigits() {
+        assertThat(StatementParser.parse("RENAME TABLE db1.2020_a TO `x`.1e3, 0xyz TO t", SHOP))
+                .containsExactly(
+                        new Step.RenameTable(new TableName("db1", "2020_a"), new TableName("x", "1e3")),
+                        new Step.RenameTable(new TableName("shop", "0xyz"), T));
+    }
+
+    @Test
+    void namesAreFoldedWhereTheServerFoldsThem() {
+        assertThat(StatementParser.parse("DROP TABLE T, ITEMS.I", new Dialect("SHOP", 0, true, "", true)))
+                .containsExactly(new Step.DropTable(T), new Step.DropTable(new TableName("items", "i")));
+    }
+
+    @Test
+    void aDatabaseGetsTheServersCharacterSetUnlessItNamesOne() {
+        assertThat(StatementParser.parse("CREATE SCHEMA IF NOT EXISTS a", SHOP))
+                .containsExactly(new Step.DefineDatabase("a", "latin1", true));
+        assertThat(StatementParser.parse("ALTER DATABASE DEFAULT COLLATE = 'UTF8_BIN'", SHOP))
+                .containsExactly(new Step.DefineDatabase("shop", "utf8mb3", false));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"CREATE TABLE t SELECT 1", "CREATE TABLE t (n INT) AS (SELECT 1)", "CREATE TABLE t (TABLE u)"})
+    void aTableMadeFromALoggedQueryMustBeCopied(String sql) {
+        assertThat(StatementParser.parse(sql, SHOP)).containsExactly(new Step.CreateFilledTable(T));
+    }
+
+    @Test
+    void anInsertThatOnlyReadsATableDoesNotSuspectIt() {
+        assertThat(StatementParser.parse("REPLACE INTO percona.checksums SELECT COUNT(*) FROM t", SHOP))
+                .containsExactly(new Step.HiddenChange(Set.of(new TableName("percona", "checksums"))));
+    }
+}

@@ -1,0 +1,117 @@
+package io.penstock.source.mysql.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.RotateEventData;
+import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
+import io.penstock.source.mysql.table.Family;
+import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.TableName;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Events that a real server cannot readily be made to write. */
+class SequencerTest {
+    private static final TableName ORDERS = new TableName("shop", "orders");
+    private static final LogPosition START = new LogPosition("binlog.999999", 100);
+
+    private final List<LogEntry> entries = new ArrayList<>();
+    private final Sequencer sequencer = new Sequencer(Bookmark.at(START), ORDERS::equals, entries::add);
+    private long offset = START.offset();
+
+    private void event(EventType type, EventData data, long length, int flags) {
+        offset += length;
+        EventHeaderV4 header = new EventHeaderV4();
+        header.setEventType(type);
+        header.setEventLength(length);
+        header.setNextPosition(offset & 0xFFFF_FFFFL);
+        header.setFlags(flags);
+        sequencer.accept(new Event(header, data));
+    }
+
+    private void event(EventType type, EventData data) {
+        event(type, data, 10, 0);
+    }
+
+    private void statement(String sql) {
+        event(EventType.QUERY, new LoggedStatement(Bytes.ofUtf8(sql), "shop", 0, 0, 0, true));
+    }
+
+    private void insert(long length) {
+        event(EventType.TABLE_MAP, new TableShape(1, ORDERS, List.of(Family.INT)));
+        WriteRowsEventData rows = new WriteRowsEventData();
+        rows.setTableId(1);
+        rows.setRows(List.<Serializable[]>of(new Serializable[] {1L}));
+        event(EventType.EXT_WRITE_ROWS, rows, length, 0);
+    }
+
+    private List<LogEntry.Obstacle> obstacles() {
+        return entries.stream()
+                .filter(LogEntry.Obstacle.class::isInstance)
+                .map(LogEntry.Obstacle.class::cast)
+                .toList();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INCIDENT", "UNKNOWN", "EXECUTE_LOAD_QUERY", "PRE_GA_WRITE_ROWS"})
+    void anEventThatMayHideChangesIsAnObstacleForEveryTable(EventType type) {
+        event(type, null);
+
+        assertThat(obstacles()).singleElement().satisfies(obstacle -> {
+            assertThat(obstacle.position()).isEqualTo(START);
+            assertThat(obstacle.tables()).isEmpty();
+        });
+    }
+
+    @Test
+    void anUnknownEventThatTheServerMarksAsIgnorableIsPassedOver() {
+        event(EventType.UNKNOWN, null, 10, 0x80);
+
+        assertThat(entries).isEmpty();
+    }
+
+    @Test
+    void aRollbackIsAnObstacleOnlyIfItUndoesLoggedRows() {
+        statement("BEGIN");
+        insert(10);
+        statement("SAVEPOINT `s`");
+        statement("ROLLBACK TO `S`");
+        assertThat(obstacles()).isEmpty();
+
+        insert(10);
+        statement("ROLLBACK TO `s`");
+        assertThat(obstacles()).map(LogEntry.Obstacle::tables).containsExactly(Set.of(ORDERS));
+    }
+
+    @Test
+    void aTransactionThatEndsPastFourGigabytesIsResumedFromItsStart() {
+        statement("BEGIN");
+        insert(3L << 30);
+        insert(3L << 30);
+        insert(10);
+        event(EventType.XID, null);
+
+        assertThat(entries).map(entry -> entry.bookmark().start()).containsExactly(START, START, START);
+        assertThat(((LogEntry.Rows) entries.get(2)).position().offset()).isEqualTo(offset - 20);
+
+        RotateEventData rotation = new RotateEventData();
+        rotation.setBinlogFilename("binlog.1000000");
+        rotation.setBinlogPosition(4);
+        event(EventType.ROTATE, rotation);
+        offset = 4;
+        event(EventType.FORMAT_DESCRIPTION, null);
+
+        LogPosition next = entries.get(3).bookmark().start();
+        assertThat(next).isEqualTo(new LogPosition("binlog.1000000", 14));
+        assertThat(START.isBefore(next)).isTrue();
+    }
+}
