@@ -1,7 +1,7 @@
 package io.penstock.format;
 
-import io.penstock.format.delimited.DelimitedFactory;
-import io.penstock.format.json.JsonFormatFactory;
+import io.penstock.format.delimited.DelimitedFormats;
+import io.penstock.format.json.JsonFormats;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.format.FormatFactory;
 import java.util.List;
@@ -10,7 +10,6 @@ import java.util.List;
 public final class FormatsPlugin implements Plugin {
     @Override
     public List<FormatFactory> formats() {
-        return List.of(
-                DelimitedFactory.CSV, DelimitedFactory.TSV, JsonFormatFactory.JSON_LINES, JsonFormatFactory.JSON);
+        return List.of(DelimitedFormats.CSV, DelimitedFormats.TSV, JsonFormats.JSON_LINES, JsonFormats.JSON);
     }
 }

@@ -1,7 +1,7 @@
 package io.penstock.format.delimited;
 
-import static io.penstock.format.delimited.DelimitedFactory.CSV;
-import static io.penstock.format.delimited.DelimitedFactory.TSV;
+import static io.penstock.format.delimited.DelimitedFormats.CSV;
+import static io.penstock.format.delimited.DelimitedFormats.TSV;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,6 +1,6 @@
 package io.penstock.format.json;
 
-import static io.penstock.format.json.JsonFormatFactory.JSON;
+import static io.penstock.format.json.JsonFormats.JSON;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,0 +1,32 @@
+package io.penstock.format.delimited;
+
+import io.penstock.format.cell.Notation;
+import io.penstock.format.text.TextFormat;
+import io.penstock.format.text.TextFormatFactory;
+import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.option.Option;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The delimited formats, which differ only in their defaults. */
+public final class DelimitedFormats {
+    public static final FormatFactory CSV =
+            factory("csv", "Comma-separated values.", ',', Escaping.QUOTES, List.of("", "\\N"));
+
+    /** An empty cell is not NULL here, since that is how a database's dump writes empty text. */
+    public static final FormatFactory TSV = factory("tsv", "Tab-separated values.", '\t', null, List.of("\\N"));
+
+    private DelimitedFormats() {}
+
+    private static FormatFactory factory(
+            String name, String description, char delimiter, @Nullable Escaping escaping, List<String> nullTexts) {
+        List<Option<?>> options = new ArrayList<>(Dialect.OPTIONS);
+        options.add(Notation.NULL_TEXT);
+        options.addAll(TextFormat.OPTIONS);
+        return new TextFormatFactory(name, description, List.of(name), List.copyOf(options), settings -> {
+            Dialect dialect = Dialect.of(settings, delimiter, escaping);
+            return new TextFormat(settings, nullTexts, input -> new DelimitedScanner(input, dialect));
+        });
+    }
+}

@@ -1,0 +1,25 @@
+package io.penstock.format.json;
+
+import io.penstock.format.text.TextFormat;
+import io.penstock.format.text.TextFormatFactory;
+import io.penstock.spi.format.FormatFactory;
+import java.util.List;
+
+/** The JSON formats. They read alike, since people give either layout either extension. */
+public final class JsonFormats {
+    public static final FormatFactory JSON_LINES =
+            factory("jsonl", "JSON Lines: one object on each line.", "jsonl", "ndjson");
+    public static final FormatFactory JSON =
+            factory("json", "JSON: an array of objects, or objects one after another.", "json");
+
+    private JsonFormats() {}
+
+    private static FormatFactory factory(String name, String description, String... extensions) {
+        return new TextFormatFactory(
+                name,
+                description,
+                List.of(extensions),
+                TextFormat.OPTIONS,
+                settings -> new TextFormat(settings, List.of(), JsonScanner::new));
+    }
+}
