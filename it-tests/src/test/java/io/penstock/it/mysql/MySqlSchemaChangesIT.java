@@ -178,6 +178,9 @@ class MySqlSchemaChangesIT {
                 "SET sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES', explicit_defaults_for_timestamp = OFF",
                 "CREATE TABLE \"odd\" (\"r\" REAL, e ENUM('a\\', 'b'), s TEXT, stamp TIMESTAMP)",
                 "INSERT INTO odd VALUES (0.1, 1, 'é', NULL)",
+                "SET sql_generate_invisible_primary_key = ON",
+                "CREATE TABLE keyless (n INT)",
+                "INSERT INTO keyless VALUES (7)",
                 "SET NAMES latin1",
                 "ALTER TABLE odd ADD `é` INT");
 

@@ -35,9 +35,13 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Checks the server, and squares the saved position with it and with the pipeline file. */
 final class Startup {
+    private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
+
     private final Settings settings;
     private final Endpoint endpoint;
     private final Catalog catalog;
@@ -71,6 +75,13 @@ final class Startup {
         Copier copier = new Copier(endpoint, style);
         if (!mode.streams()) {
             return new MySqlSource(position, copier, null);
+        }
+        List<TableName> cascading =
+                catalog.cascadingTables().stream().filter(selection).toList();
+        if (!cascading.isEmpty()) {
+            LOG.warn(
+                    "MySQL does not log what CASCADE or SET NULL does to the rows of {}, so their copies will miss it",
+                    cascading);
         }
         StatementReader statements = new StatementReader(catalog.collations(), foldsNames);
         Function<Bookmark, Follower> followers =

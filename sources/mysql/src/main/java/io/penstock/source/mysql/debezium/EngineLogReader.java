@@ -22,6 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.logging.Level;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +31,13 @@ import org.slf4j.LoggerFactory;
 public final class EngineLogReader implements LogReader {
     private static final Logger LOG = LoggerFactory.getLogger(EngineLogReader.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(10);
+
+    /** The client would print each connection on standard error. Its failures reach us as exceptions. */
+    private static final java.util.logging.Logger CLIENT_LOG = java.util.logging.Logger.getLogger("com.github.shyiko");
+
+    static {
+        CLIENT_LOG.setLevel(Level.OFF);
+    }
 
     private final Endpoint endpoint;
     private final Handover handover;

@@ -69,6 +69,17 @@ public final class Catalog {
                 .collect(toMap(row -> Integer.valueOf(row.get(0)), row -> CharacterSet.named(row.get(1))));
     }
 
+    /** The tables whose rows a foreign key changes by itself. The server leaves such changes out of its log. */
+    public List<TableName> cascadingTables() throws SQLException {
+        return session
+                .query("SELECT DISTINCT " + folded("CONSTRAINT_SCHEMA") + ", " + folded("TABLE_NAME")
+                        + " FROM information_schema.REFERENTIAL_CONSTRAINTS"
+                        + " WHERE DELETE_RULE IN ('CASCADE', 'SET NULL') OR UPDATE_RULE IN ('CASCADE', 'SET NULL')")
+                .stream()
+                .map(row -> new TableName(row.get(0), row.get(1)))
+                .toList();
+    }
+
     /** Empty if there is no such table, or it is a view. */
     public Optional<Storage> storage(TableName table) throws SQLException {
         return session

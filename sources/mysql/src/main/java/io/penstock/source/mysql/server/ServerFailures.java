@@ -14,6 +14,7 @@ public final class ServerFailures {
     public static final int NO_SUCH_TABLE = 1146;
     public static final int LOCK_TIMEOUT = 1205;
     public static final int DEADLOCK = 1213;
+    public static final int READ_ONLY = 1290;
     public static final int DEFINITION_CHANGED = 1412;
 
     private static final Set<Integer> LOGIN_REFUSED = Set.of(1045, 1130, 1698, 1862, 3118);

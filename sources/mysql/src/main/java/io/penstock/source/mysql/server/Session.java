@@ -23,6 +23,7 @@ public final class Session implements AutoCloseable {
             SET SESSION sql_mode = '', time_zone = '+00:00', sql_quote_show_create = 1,
               sql_select_limit = 18446744073709551615, character_set_results = binary, autocommit = 1,
               net_write_timeout = %1$s, wait_timeout = %1$s /*!50708 , max_execution_time = 0 */
+              /*!80030 , show_gipk_in_create_table_and_information_schema = ON */
             """.formatted(Endpoint.LONGEST_STALL.toSeconds());
 
     private final Connection connection;

@@ -59,11 +59,12 @@ public final class Copier implements AutoCloseable {
     private Advance open(Scanner sessions, MySqlPosition position, TableState table) throws SQLException {
         // If the table turns out to be gone, nothing that the log says of it up to here can matter.
         LogPosition before = style.changing() ? sessions.endOfLog() : null;
+        boolean insist = failedAttempts % ATTEMPTS_PER_WRITE_LOCK == 1;
         try {
-            boolean insist = failedAttempts % ATTEMPTS_PER_WRITE_LOCK == 1;
             scan = sessions.start(table.name(), insist).orElse(null);
         } catch (SQLException e) {
-            if (!CONTENTION.contains(e.getErrorCode())) {
+            // A read-only replica grants no write lock, which leaves the next try at a read lock.
+            if (!CONTENTION.contains(e.getErrorCode()) && !(insist && e.getErrorCode() == ServerFailures.READ_ONLY)) {
                 throw e;
             }
             if (++failedAttempts % ATTEMPTS_PER_WARNING == ATTEMPTS_PER_WRITE_LOCK) {
