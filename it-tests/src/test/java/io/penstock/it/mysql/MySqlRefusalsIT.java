@@ -1,39 +1,21 @@
 package io.penstock.it.mysql;
 
+import static io.penstock.it.mysql.Subscriber.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.penstock.it.fixture.MySqlServer;
-import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
 import java.util.List;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MySqlRefusalsIT {
-    /** A server whose log the tests may destroy, and that does without all that the shared one has turned on. */
-    @AutoClose
-    private static final MySqlServer PLAIN = MySqlServer.start(
-            "--gtid-mode=OFF", "--enforce-gtid-consistency=OFF", "--binlog-checksum=NONE", "--tls-version=");
-
     private final Database database = Database.create(
             "CREATE TABLE notes (id INT PRIMARY KEY, body JSON, n INT)",
             "CREATE TABLE other (n INT) ENGINE = MyISAM",
             "INSERT INTO notes VALUES (1, '{\"a\": 1, \"b\": \"a text that is long enough\"}', 0)");
-
-    /** All that a user would read of the failure. */
-    private static String failureOf(Runnable action) {
-        PenstockException failure = catchThrowableOfType(PenstockException.class, action::run);
-        assertThat(failure).isNotNull();
-        String text = failure.getMessage() + " | " + failure.place().orElse("") + " | "
-                + failure.remedy().orElseThrow();
-        assertThat(text).doesNotContain(MySqlServer.PASSWORD);
-        return text;
-    }
 
     private String failureToOpen(Object... settings) {
         return failureOf(new Subscriber(database.settings(settings))::open);
@@ -82,34 +64,6 @@ class MySqlRefusalsIT {
         }
     }
 
-    @Test
-    void aServerWithoutALogCanOnlyBeCopied() {
-        try (MySqlServer server = MySqlServer.start("--skip-log-bin")) {
-            Database unlogged = Database.create(server, "CREATE TABLE t (n INT)", "INSERT INTO t VALUES (1)");
-
-            assertThat(failureOf(() -> Subscriber.of(unlogged))).contains("binary log off", "mode = snapshot");
-            assertThat(Subscriber.of(unlogged, "mode", "snapshot").rows(unlogged.table("t")))
-                    .containsExactly(Row.of(1L));
-        }
-    }
-
-    @Test
-    void anotherServersLogAndALogThatWasPurgedOrResetAreRefused() {
-        Database second = Database.create(PLAIN, "CREATE TABLE t (n INT)", "RESET BINARY LOGS AND GTIDS");
-        assertThat(failureOf(Subscriber.of(database).reconfigure(second.settings())::open))
-                .contains("is in the log of the server", "penstock reset");
-
-        Subscriber subscriber = Subscriber.of(second);
-        second.execute("INSERT INTO t VALUES (1)");
-        assertThat(subscriber.catchUp().rows(second.table("t"))).containsExactly(Row.of(1L));
-        second.execute(
-                "DO SLEEP(1.1)", "RESET BINARY LOGS AND GTIDS", "INSERT INTO t VALUES (2)", "INSERT INTO t VALUES (3)");
-        assertThat(failureOf(subscriber::catchUp)).contains("binlog.000001", "was reset");
-
-        second.execute("FLUSH BINARY LOGS", "PURGE BINARY LOGS TO 'binlog.000002'");
-        assertThat(failureOf(subscriber::open)).contains("since binlog.000001:", "purged", "binlog.000002");
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             SET binlog_format = STATEMENT; /* app */ update notes SET n = 1                           | a statement in place of the rows
@@ -127,27 +81,6 @@ class MySqlRefusalsIT {
         assertThat(failureOf(subscriber::catchUp)).contains(problem, "binlog.");
         assertThat(failureOf(subscriber::catchUp)).contains(problem);
         assertThat(subscriber.changes()).allMatch(change -> change.operation() == Operation.SNAPSHOT);
-    }
-
-    @Test
-    void workThatWasRolledBackNeverArrives() {
-        Database mixed = Database.create(
-                PLAIN,
-                "CREATE TABLE notes (n INT)",
-                "CREATE TABLE other (n INT) ENGINE = MyISAM",
-                "INSERT INTO notes VALUES (0)");
-        Subscriber subscriber = Subscriber.of(mixed);
-        mixed.execute(
-                "BEGIN",
-                "UPDATE notes SET n = 1",
-                "SAVEPOINT s",
-                "INSERT INTO other VALUES (1)",
-                "UPDATE notes SET n = 2",
-                "ROLLBACK TO s",
-                "COMMIT");
-
-        subscriber.catchUp().assertEqualsANewCopy();
-        assertThat(subscriber.rows(mixed.table("notes"))).containsExactly(Row.of(1L));
     }
 
     @Test

@@ -214,6 +214,17 @@ class MySqlStreamIT {
     }
 
     @Test
+    void aPasswordMayHoldAnyCharacter() {
+        Database database = Database.create(
+                ACCOUNTS, "CREATE USER 'zoë' IDENTIFIED BY 'pä$$ ${wört}€ '", "GRANT ALL ON *.* TO 'zoë'");
+        Subscriber subscriber =
+                Subscriber.of(database, "url", database.server().url("zoë", ""), "password", "pä$$ ${wört}€ ");
+        database.execute("INSERT INTO accounts VALUES (1, 1)");
+
+        assertThat(subscriber.catchUp().changes()).containsExactly(Change.insert(Row.of(1L, 1L)));
+    }
+
+    @Test
     void aLostConnectionIsTransientAndNothingIsLost() {
         Database database = Database.create(ACCOUNTS);
         try (Subscriber subscriber = Subscriber.of(database).open()) {

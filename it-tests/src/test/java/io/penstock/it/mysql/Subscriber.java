@@ -2,8 +2,11 @@ package io.penstock.it.mysql;
 
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.penstock.it.fixture.MySqlServer;
 import io.penstock.source.mysql.MySqlSourceFactory;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
@@ -145,6 +148,16 @@ final class Subscriber implements AutoCloseable {
         for (TableName table : schemas.keySet()) {
             assertThat(tally(rows(table))).as("%s", table).isEqualTo(tally(copy.rows(table)));
         }
+    }
+
+    /** All that a user would read of the failure. */
+    static String failureOf(Runnable action) {
+        PenstockException failure = catchThrowableOfType(PenstockException.class, action::run);
+        assertThat(failure).isNotNull();
+        String text = failure.getMessage() + " | " + failure.place().orElse("") + " | "
+                + failure.remedy().orElseThrow();
+        assertThat(text).doesNotContain(MySqlServer.PASSWORD);
+        return text;
     }
 
     static Map<Row, Long> tally(List<Row> rows) {
