@@ -64,6 +64,15 @@ class JsonFormatTest {
     }
 
     @Test
+    void aMissingKeyLeavesADeclaredColumnToItsDefault() {
+        Reading reading =
+                Reading.of(JSON, json("{'qty':null,'n':1}\n{'n':2}\n"), Column.nullable("qty", DataType.INT32));
+
+        assertThat(reading.rows())
+                .containsExactly(Row.of(null, 1L), Row.builder(2).set(1, 2L).build());
+    }
+
+    @Test
     void aFieldPastTheSampleLoadsIfTheTargetHasItAndStopsIfNot() {
         String text = json("{'n':1}\n{'late':true,'n':2}\n");
 
