@@ -1,0 +1,76 @@
+package io.penstock.clickhouse;
+
+import io.penstock.clickhouse.config.Routing;
+import io.penstock.clickhouse.connect.Compression;
+import io.penstock.clickhouse.connect.ConnectionOptions;
+import io.penstock.clickhouse.connect.ServerConsole;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.Plugin;
+import io.penstock.spi.option.Option;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.writer.Console;
+import io.penstock.spi.writer.Writer;
+import io.penstock.spi.writer.WriterContext;
+import io.penstock.spi.writer.WriterFactory;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Hands out the {@code clickhouse} target. */
+public final class ClickHousePlugin implements Plugin, WriterFactory {
+    static final Option<Compression> COMPRESSION = Option.choice(
+                    "compression", Compression.class, "How rows are compressed, in the checkpoint and on the wire.")
+            .withDefault(Compression.LZ4);
+    static final Option<Integer> RATE = Option.integer(
+            "rate-limit.rows-per-second",
+            1,
+            Integer.MAX_VALUE,
+            "The most changes to write in a second, on average. By default, no limit.");
+    static final Option<Integer> BURST = Option.integer(
+            "rate-limit.burst",
+            0,
+            Integer.MAX_VALUE,
+            "How many changes may pass at once after a quiet time. By default, a second's worth.");
+
+    @Override
+    public List<WriterFactory> writers() {
+        return List.of(this);
+    }
+
+    @Override
+    public String name() {
+        return "clickhouse";
+    }
+
+    @Override
+    public String description() {
+        return "Writes to ClickHouse, exactly once.";
+    }
+
+    @Override
+    public List<Option<?>> options() {
+        return Stream.of(ConnectionOptions.ALL, List.<Option<?>>of(COMPRESSION, RATE, BURST), Routing.OPTIONS)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public void validate(Settings settings, Consumer<PenstockException> problems) {
+        ConnectionOptions.validate(settings, problems);
+        Routing.validate(settings, problems);
+        if (settings.isSet(BURST) && !settings.isSet(RATE)) {
+            problems.accept(settings.invalid(BURST, "needs " + RATE.key()));
+        }
+    }
+
+    @Override
+    public Writer open(Settings settings, WriterContext context) {
+        return new ClickHouseWriter(settings, context);
+    }
+
+    @Override
+    public Optional<Console> openConsole(Settings settings) {
+        return Optional.of(new ServerConsole(settings));
+    }
+}

@@ -1,0 +1,113 @@
+package io.penstock.clickhouse;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.penstock.clickhouse.commit.Applier;
+import io.penstock.clickhouse.commit.Script;
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.Routing;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.connect.Server;
+import io.penstock.clickhouse.load.Loads;
+import io.penstock.clickhouse.open.Ledger;
+import io.penstock.clickhouse.open.OpenTables;
+import io.penstock.clickhouse.schema.SchemaChanges;
+import io.penstock.clickhouse.table.SourceView;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.event.Truncate;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Commit;
+import io.penstock.spi.writer.Writer;
+import io.penstock.spi.writer.WriterContext;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/** Sends each kind of event to the part that handles it. */
+final class ClickHouseWriter implements Writer {
+    private final Server server;
+    private final Routing routing;
+    private final Tables tables;
+    private final Ledger ledger;
+    private final OpenTables open;
+    private final Loads loads;
+    private final SchemaChanges schemaChanges;
+    private final Applier applier;
+    private final Script script = new Script();
+    private final Optional<RateLimit> rateLimit;
+
+    ClickHouseWriter(Settings settings, WriterContext context) {
+        routing = new Routing(settings);
+        ledger = new Ledger(context.savedState());
+        rateLimit = settings.find(ClickHousePlugin.RATE)
+                .map(rate -> new RateLimit(
+                        rate, settings.find(ClickHousePlugin.BURST).orElse(rate), System.nanoTime()));
+        // Every statement names its database, and this one is sure to exist.
+        server = Server.connect(settings, "system");
+        Queries queries = new Queries(server, context);
+        tables = new Tables(queries);
+        open = new OpenTables(routing, queries, tables, ledger, context, settings.get(ClickHousePlugin.COMPRESSION));
+        loads = new Loads(open, queries);
+        schemaChanges = new SchemaChanges(open, queries, tables, ledger);
+        applier = new Applier(server, tables);
+    }
+
+    @Override
+    public Optional<List<Column>> targetColumns(TableName source) {
+        Route route = routing.route(source);
+        return route.fixedTarget()
+                .flatMap(tables::describe)
+                .map(table -> SourceView.of(
+                        table.definition(), route.settings(), server.info().zone()));
+    }
+
+    @Override
+    public void write(Event event) {
+        if (event instanceof ChangeBatch batch) {
+            rateLimit
+                    .map(limit -> limit.admit(batch.changes().size(), System.nanoTime()))
+                    .ifPresent(Uninterruptibles::sleepUninterruptibly);
+            open.write(batch);
+        } else if (event instanceof SnapshotBoundary boundary) {
+            loads.apply(boundary, script);
+        } else if (event instanceof SchemaChange change) {
+            schemaChanges.apply(change, script);
+        } else if (event instanceof Truncate truncate) {
+            schemaChanges.truncate(truncate, script);
+        }
+    }
+
+    @Override
+    public long bufferedBytes() {
+        return open.footprint();
+    }
+
+    @Override
+    public List<Commit> prepare(String checkpoint) {
+        AtomicInteger count = new AtomicInteger();
+        Supplier<String> tokens = () -> checkpoint + "-" + count.incrementAndGet();
+        return script.isEmpty() ? open.seal(tokens) : script.drain(tokens);
+    }
+
+    @Override
+    public Optional<SavedState> save() {
+        return Optional.of(ledger.save());
+    }
+
+    @Override
+    public void commit(Commit commit, boolean repeat) {
+        applier.apply(commit, repeat);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

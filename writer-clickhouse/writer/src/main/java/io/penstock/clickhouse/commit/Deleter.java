@@ -1,0 +1,65 @@
+package io.penstock.clickhouse.commit;
+
+import io.penstock.clickhouse.config.DeleteStrategy;
+import io.penstock.clickhouse.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Writes the statements that delete rows from one table. */
+public record Deleter(Site site, DeleteStrategy strategy, List<String> key) {
+    /** Below the server's default limit on a query's text, and far below Keeper's on a mutation's. */
+    private static final int MAX_LIST_CHARACTERS = 200_000;
+
+    /** Some literals are calls, of several syntax elements each. */
+    public static final Map<String, String> LONG_LIST_SETTINGS =
+            Map.of("max_query_size", "1048576", "max_ast_elements", "1000000");
+
+    /** Joins literals into as few lists as the limit on a statement's size allows. */
+    public static List<String> lists(Collection<String> literals) {
+        List<String> lists = new ArrayList<>();
+        StringBuilder list = new StringBuilder();
+        for (String literal : literals) {
+            if (!list.isEmpty() && list.length() + literal.length() > MAX_LIST_CHARACTERS) {
+                lists.add(list.toString());
+                list.setLength(0);
+            }
+            list.append(list.isEmpty() ? "" : ",").append(literal);
+        }
+        if (!list.isEmpty()) {
+            lists.add(list.toString());
+        }
+        return lists;
+    }
+
+    /** Deletes rows by key: in the partition with the given id, or anywhere if that is empty. */
+    List<Statement> byKey(Collection<String> keyLiterals, String partitionId) {
+        return lists(keyLiterals).stream()
+                .map(list -> where(Sql.columnTuple(key) + " IN (" + list + ")", partitionId)
+                        .with(LONG_LIST_SETTINGS))
+                .toList();
+    }
+
+    public Statement where(String condition) {
+        return where(condition, "");
+    }
+
+    private Statement where(String condition, String partitionId) {
+        String rest =
+                (partitionId.isEmpty() ? "" : " IN PARTITION ID " + Sql.literal(partitionId)) + " WHERE " + condition;
+        Statement lightweight =
+                Statement.of("DELETE FROM " + site.table() + rest).with(Map.of("lightweight_deletes_sync", "2"));
+        Statement statement = switch (strategy) {
+            case MUTATION -> Statement.of("ALTER TABLE " + site.table() + " DELETE" + rest);
+            case LIGHTWEIGHT -> lightweight;
+            case PATCH ->
+                lightweight.with(Map.of(
+                        "lightweight_delete_mode",
+                        "lightweight_update_force",
+                        "allow_experimental_lightweight_update",
+                        "1"));
+        };
+        return statement.on(site.nodes());
+    }
+}

@@ -1,0 +1,66 @@
+package io.penstock.clickhouse.commit;
+
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.writer.Commit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** The statements that a barrier comes to. Each group is a stage of its own, done for good before the next begins. */
+public final class Script {
+    private record Stage(TableId table, List<Step> steps) {}
+
+    private final List<Stage> stages = new ArrayList<>();
+
+    /** Adds statements that are safe to run again from the first. */
+    public void add(TableId table, List<Statement> statements) {
+        if (!statements.isEmpty()) {
+            stages.add(new Stage(table, List.copyOf(statements)));
+        }
+    }
+
+    public void add(TableId table, Statement statement) {
+        add(table, List.of(statement));
+    }
+
+    /** Puts a table that was built beside another in its place, and drops the old one. */
+    public void swapIn(TableId built, TargetTable replaced, String onCluster) {
+        TableId id = replaced.id();
+        add(
+                id,
+                Statement.of("EXCHANGE TABLES " + built.sql() + " AND " + id.sql() + onCluster)
+                        .doneWhen(isNoLonger(replaced)));
+        add(id, drop(built, onCluster));
+    }
+
+    /** A query that returns a row once the table's name has passed to another table, or to none. */
+    public static String isNoLonger(TargetTable table) {
+        return "SELECT 1 FROM system.tables WHERE " + table.id().condition("name") + " AND " + Tables.IDENTITY + " = "
+                + Sql.literal(table.identity()) + " HAVING count() = 0";
+    }
+
+    public static Statement drop(TableId table, String onCluster) {
+        return Statement.of("DROP TABLE IF EXISTS " + table.sql() + onCluster + " SYNC")
+                .with(Map.of("max_table_size_to_drop", "0"))
+                .ofKind(Statement.Kind.LONG);
+    }
+
+    public boolean isEmpty() {
+        return stages.isEmpty();
+    }
+
+    /** Seals the statements, and starts empty again. */
+    public List<Commit> drain(Supplier<String> tokens) {
+        List<Commit> commits = new ArrayList<>();
+        for (Stage stage : stages) {
+            commits.add(Commit.of(stage.table().toString(), 0, new Work(tokens.get(), 0, stage.steps()).save())
+                    .inStage(commits.size()));
+        }
+        stages.clear();
+        return commits;
+    }
+}

@@ -1,0 +1,178 @@
+package io.penstock.clickhouse.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.clickhouse.connect.Compression;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.engine.Writes;
+import io.penstock.clickhouse.row.Image;
+import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.RowBuffer;
+import io.penstock.clickhouse.row.Rows;
+import io.penstock.clickhouse.table.Deduplication;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.writer.Commit;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** Seals one table's writes into commits that the server takes whole, and still recognises when they are repeated. */
+public final class Sealer {
+    /** The server's default limit. */
+    private static final int PARTITIONS_PER_INSERT = 100;
+
+    /** Beyond this many, one statement over the whole table costs less than one for each partition. */
+    private static final int PARTITIONS_WORTH_NAMING = 4;
+
+    /** Rows for one insert, and how many parts they make at most. */
+    private record Piece(BitSet shape, RowBuffer rows, int parts) {}
+
+    private final Queries queries;
+    private final Layout layout;
+    private final Partitions partitions;
+    private final Deleter deleter;
+    private final boolean clearsBeforeRepeat;
+    private final Deduplication.Window window;
+    private final Compression compression;
+
+    /** The window counts parts. Half of it is left for whatever else inserts meanwhile. */
+    private final long partsPerStage;
+
+    public Sealer(
+            Queries queries,
+            Layout layout,
+            Deleter deleter,
+            boolean clearsBeforeRepeat,
+            Deduplication.Window window,
+            Compression compression) {
+        this.queries = queries;
+        this.layout = layout;
+        this.partitions = new Partitions(queries, layout);
+        this.deleter = deleter;
+        this.clearsBeforeRepeat = clearsBeforeRepeat;
+        this.window = window;
+        this.compression = compression;
+        this.partsPerStage = window.parts() == 0 ? Long.MAX_VALUE : Math.max(1, window.parts() / 2);
+    }
+
+    /** Deletes are a stage of their own: a token outlives a delete of its rows, so no insert may be replayed after one. */
+    public List<Commit> seal(Writes writes, Supplier<String> tokens) {
+        List<Commit> commits = new ArrayList<>();
+        if (!writes.deletes().isEmpty()) {
+            commits.add(Commit.of(
+                    layout.table().id().toString(), 0, new Work(tokens.get(), 0, deletes(writes.deletes())).save()));
+        }
+        int stage = commits.size();
+        long parts = 0;
+        for (Rows lane : writes.lanes()) {
+            List<Piece> pieces = new ArrayList<>();
+            for (Piece piece : lane.byShape().entrySet().stream()
+                    .flatMap(entry -> split(entry.getKey(), entry.getValue()).stream())
+                    .toList()) {
+                if (parts + piece.parts() > partsPerStage) {
+                    commit(pieces, stage++, tokens).ifPresent(commits::add);
+                    pieces.clear();
+                    parts = 0;
+                }
+                pieces.add(piece);
+                parts += piece.parts();
+            }
+            commit(pieces, stage, tokens).ifPresent(commits::add);
+        }
+        return commits;
+    }
+
+    private List<Step> deletes(List<Image> rows) {
+        List<String> keys =
+                rows.stream().map(row -> layout.keyLiteral(layout.keyOf(row))).toList();
+        BitSet inputs = partitions.inputs();
+        if (!inputs.isEmpty()
+                && queries.info().deletesInPartitions()
+                && rows.stream().allMatch(row -> row.hasAll(inputs))) {
+            Iterator<String> ids = partitions.idsOf(inputs, rows::forEach).iterator();
+            Map<String, List<String>> byPartition = new TreeMap<>();
+            keys.forEach(key -> byPartition
+                    .computeIfAbsent(ids.next(), id -> new ArrayList<>())
+                    .add(key));
+            if (byPartition.size() <= PARTITIONS_WORTH_NAMING) {
+                return byPartition.entrySet().stream()
+                        .<Step>flatMap(entry -> deleter.byKey(entry.getValue(), entry.getKey()).stream())
+                        .toList();
+            }
+        }
+        return List.copyOf(deleter.byKey(keys, ""));
+    }
+
+    private List<Piece> split(BitSet shape, RowBuffer rows) {
+        int limit = (int) Math.min(PARTITIONS_PER_INSERT, partsPerStage);
+        if (!partitions.isPartitioned() || rows.rows() <= limit) {
+            return List.of(new Piece(shape, rows, partitions.isPartitioned() ? rows.rows() : 1));
+        }
+        List<String> ids = partitions.idsOf(shape, action -> rows.forEach(layout, shape, action));
+        Map<String, Integer> ranks = new HashMap<>();
+        ids.forEach(id -> ranks.putIfAbsent(id, ranks.size()));
+        if (ranks.size() <= limit) {
+            return List.of(new Piece(shape, rows, ranks.size()));
+        }
+        List<Piece> pieces = new ArrayList<>();
+        for (int first = 0; first < ranks.size(); first += limit) {
+            pieces.add(new Piece(shape, new RowBuffer(), Math.min(limit, ranks.size() - first)));
+        }
+        Iterator<String> id = ids.iterator();
+        rows.forEach(
+                layout,
+                shape,
+                row -> pieces.get(requireNonNull(ranks.get(id.next())) / limit)
+                        .rows()
+                        .add(row));
+        return pieces;
+    }
+
+    private Optional<Commit> commit(List<Piece> pieces, int stage, Supplier<String> tokens) {
+        if (pieces.isEmpty()) {
+            return Optional.empty();
+        }
+        String token = tokens.get();
+        long forgottenAt = window.seconds() == 0 ? 0 : Instant.now().getEpochSecond() + window.seconds();
+        Work work = new Work(
+                token,
+                forgottenAt,
+                pieces.stream().<Step>map(piece -> insert(piece, token)).toList());
+        long rows = pieces.stream().mapToLong(piece -> piece.rows().rows()).sum();
+        return Optional.of(
+                Commit.of(layout.table().id().toString(), rows, work.save()).inStage(stage));
+    }
+
+    private Insert insert(Piece piece, String token) {
+        List<TargetColumn> columns = layout.columns(piece.shape());
+        Map<String, String> settings = new HashMap<>();
+        if (columns.stream().anyMatch(column -> !column.isInsertable())) {
+            settings.put("insert_allow_materialized_columns", "1");
+        }
+        if (columns.stream().anyMatch(column -> column.type().holdsJson())) {
+            settings.put("input_format_binary_read_json_as_string", "1");
+        }
+        // Under a random sharding key, a repeat would deal the rows anew, and shards would drop rows that they never
+        // had.
+        layout.table()
+                .sharding()
+                .filter(TargetTable.Sharding::isRandom)
+                .ifPresent(sharding -> settings.put(
+                        "insert_shard_id", Integer.toString(Math.floorMod(token.hashCode(), sharding.shards()) + 1)));
+        return new Insert(
+                layout.table().id(),
+                columns.stream().map(TargetColumn::name).toList(),
+                compression,
+                Insert.pack(columns, compression, piece.rows().footprint(), piece.rows()::writeTo),
+                settings,
+                Optional.of(deleter).filter(unused -> clearsBeforeRepeat));
+    }
+}

@@ -1,0 +1,55 @@
+package io.penstock.clickhouse.config;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/** A table engine's name, such as {@code ReplicatedReplacingMergeTree}, taken apart. */
+public record EngineName(String name, Family family) {
+    private static final String REPLICATED = "Replicated";
+    private static final String SHARED = "Shared";
+
+    /** The name that a server gave. */
+    public static EngineName of(String name) {
+        return known().filter(each -> each.name().equals(name)).findFirst().orElse(new EngineName(name, Family.OTHER));
+    }
+
+    /** The name that a user wrote, in any letter case, and with or without underscores. */
+    static EngineName parse(String text) {
+        return known().filter(each ->
+                        each.name().equalsIgnoreCase(text.replace("_", "").replace("()", "")))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(Arrays.stream(Family.values())
+                        .filter(family -> family != Family.OTHER)
+                        .map(Family::engine)
+                        .collect(joining(
+                                ", ", "must be one of ", ", with Replicated or Shared in front where needed"))));
+    }
+
+    public static EngineName of(Family family) {
+        return new EngineName(family.engine(), family);
+    }
+
+    private static Stream<EngineName> known() {
+        return Arrays.stream(Family.values())
+                .filter(family -> family != Family.OTHER)
+                .flatMap(family -> (family.isMergeTree() ? Stream.of("", REPLICATED, SHARED) : Stream.of(""))
+                        .map(prefix -> new EngineName(prefix + family.engine(), family)));
+    }
+
+    /** Whether the table has replicas that copy parts from each other, and so may lag. */
+    public boolean isReplicated() {
+        return name.startsWith(REPLICATED);
+    }
+
+    /** Whether the table keeps its metadata and deduplication log in Keeper. */
+    public boolean usesKeeper() {
+        return isReplicated() || name.startsWith(SHARED);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,54 @@
+package io.penstock.clickhouse.config;
+
+import java.util.List;
+
+/** The kinds of table engine, whether replicated or not. */
+public enum Family {
+    MERGE_TREE("MergeTree"),
+    REPLACING("ReplacingMergeTree", Bookkeeping.VERSION, Bookkeeping.DELETED),
+    COLLAPSING("CollapsingMergeTree", Bookkeeping.SIGN),
+    VERSIONED_COLLAPSING("VersionedCollapsingMergeTree", Bookkeeping.SIGN, Bookkeeping.VERSION),
+    COALESCING("CoalescingMergeTree"),
+    SUMMING("SummingMergeTree"),
+    AGGREGATING("AggregatingMergeTree"),
+    LOG("Log"),
+    TINY_LOG("TinyLog"),
+    STRIPE_LOG("StripeLog"),
+    DISTRIBUTED("Distributed"),
+    /** Any engine that Penstock can only insert into, such as Null or Memory. */
+    OTHER("");
+
+    private final String engine;
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<Bookkeeping> bookkeeping;
+
+    Family(String engine, Bookkeeping... bookkeeping) {
+        this.engine = engine;
+        this.bookkeeping = List.of(bookkeeping);
+    }
+
+    String engine() {
+        return engine;
+    }
+
+    /** The columns that the engine's arguments name, in their order. */
+    public List<Bookkeeping> bookkeeping() {
+        return bookkeeping;
+    }
+
+    /** Whether tables of this kind have keys, parts and deduplication. */
+    public boolean isMergeTree() {
+        return engine.endsWith(MERGE_TREE.engine);
+    }
+
+    /** Whether the engine reduces the rows with one sorting key to that row's latest state. */
+    public boolean keepsLatestRow() {
+        return this == COALESCING || !bookkeeping.isEmpty();
+    }
+
+    /** Whether Penstock can work out a table of this kind from a source's schema. */
+    public boolean isCreatable() {
+        return this != AGGREGATING && this != DISTRIBUTED && this != OTHER;
+    }
+}

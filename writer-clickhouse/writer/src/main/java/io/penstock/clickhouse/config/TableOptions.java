@@ -1,0 +1,193 @@
+package io.penstock.clickhouse.config;
+
+import com.google.common.collect.Maps;
+import io.penstock.clickhouse.encode.OutOfRange;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Option;
+import io.penstock.spi.option.Settings;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The keys that a target sets for all its tables, and that an entry of {@code tables} may override. */
+public final class TableOptions {
+    /** What a plain MergeTree does with updates and deletes. */
+    public enum Mode {
+        APPEND,
+        MERGE
+    }
+
+    /** How source columns find their target columns. */
+    public enum MatchColumns {
+        NAME,
+        POSITION
+    }
+
+    /** What to do when a source table is created, altered, truncated or dropped. */
+    public enum OnSchemaChange {
+        APPLY,
+        IGNORE,
+        STOP
+    }
+
+    /** Whether to go on where a retry could repeat rows. */
+    public enum Delivery {
+        EXACTLY_ONCE,
+        AT_LEAST_ONCE
+    }
+
+    public static final Option<String> DATABASE = Option.text(
+                    "database",
+                    "The database for the tables, created if missing. By default, the URL's, else `default`.")
+            .check(name -> !name.isEmpty(), "must not be empty");
+    public static final Option<EngineName> ENGINE = Option.text(
+                    "engine",
+                    "The table engine. By default, an existing table's own; for a new table, ReplacingMergeTree if the source has a key and"
+                            + " changes, else MergeTree.")
+            .map(EngineName::parse);
+    public static final Option<Mode> MODE = Option.choice(
+            "mode",
+            Mode.class,
+            "Whether a plain MergeTree gets a row for each change, or one row for each key. By default, `merge` if the source changes.");
+    public static final Option<DeleteStrategy> DELETE_STRATEGY = Option.choice(
+                    "delete-strategy",
+                    DeleteStrategy.class,
+                    "How rows are removed where the engine cannot mark them as deleted.")
+            .withDefault(DeleteStrategy.LIGHTWEIGHT);
+    public static final Option<List<String>> KEY_COLUMNS = Option.textList(
+                    "key-columns", "The columns that identify a row. By default, the source's key.")
+            .check(key -> !key.isEmpty(), "must name a column");
+    public static final Option<Map<String, Expression>> COLUMN_MAP = Option.textMap(
+                    "column-map",
+                    "Feeds target columns from a source column, `@metadata(name)`, `@userdata(name)` or `'text'`.")
+            .map(texts -> new LinkedHashMap<>(Maps.transformValues(texts, Expression::parse)));
+    public static final Option<Map<String, String>> COLUMN_TYPES =
+            Option.textMap("column-types", "ClickHouse types for the columns that Penstock creates, by target column.");
+    public static final Option<List<String>> EXCLUDE_COLUMNS =
+            Option.textList("exclude-columns", "Source columns to leave out.");
+    public static final Option<MatchColumns> MATCH_COLUMNS = Option.choice(
+                    "match-columns", MatchColumns.class, "How source columns find their target columns.")
+            .withDefault(MatchColumns.NAME);
+    public static final Option<String> VERSION_COLUMN = bookkeeping("version", Bookkeeping.VERSION);
+    public static final Option<String> DELETED_COLUMN = bookkeeping("deleted", Bookkeeping.DELETED);
+    public static final Option<String> SIGN_COLUMN = bookkeeping("sign", Bookkeeping.SIGN);
+    public static final Option<List<String>> ORDER_BY =
+            Option.textList("order-by", "The sorting key, in SQL. By default, the row's key.");
+    public static final Option<List<String>> PRIMARY_KEY = Option.textList(
+            "primary-key",
+            "The primary key, in SQL. By default, `key-columns` where the sorting key starts with them.");
+    public static final Option<List<String>> PARTITION_BY =
+            Option.textList("partition-by", "The partition key, in SQL.");
+    public static final Option<String> SAMPLE_BY = Option.text("sample-by", "The sampling key, in SQL.");
+    public static final Option<String> TTL = Option.text("ttl", "The table's TTL, in SQL.");
+    public static final Option<Map<String, String>> SETTINGS =
+            Option.textMap("settings", "Table settings, such as `index_granularity`.");
+    public static final Option<Boolean> CREATE_TABLES = Option.flag(
+                    "create-tables", "Whether to create a table that is missing.")
+            .withDefault(true);
+    public static final Option<String> CLUSTER =
+            Option.text("cluster", "The cluster on which tables are created and altered, with ON CLUSTER.");
+    public static final Option<OnSchemaChange> ON_SCHEMA_CHANGE = Option.choice(
+                    "on-schema-change",
+                    OnSchemaChange.class,
+                    "What to do when a source table is created, altered, truncated or dropped.")
+            .withDefault(OnSchemaChange.APPLY);
+    public static final Option<Boolean> DROP_TABLES = Option.flag(
+                    "drop-tables", "Whether to drop a table when its source is dropped.")
+            .withDefault(false);
+    public static final Option<OutOfRange> OUT_OF_RANGE = Option.choice(
+                    "out-of-range",
+                    OutOfRange.class,
+                    "What to do with a value that is too large, small or precise for its column.")
+            .withDefault(OutOfRange.FAIL);
+    public static final Option<Strategy> STRATEGY = Option.choice(
+            "strategy",
+            Strategy.class,
+            "How a snapshot or a set of files meets the rows already there. By default, files append and a snapshot needs an empty table.");
+    public static final Option<String> INCREMENTAL_KEY = Option.text(
+            "incremental-key",
+            "The column whose range `delete+insert` replaces. With `scd2`, it says that a load holds only some keys.");
+    public static final Option<Delivery> DELIVERY = Option.choice(
+                    "delivery",
+                    Delivery.class,
+                    "`at-least-once` accepts a table that cannot recognise a repeated insert.")
+            .withDefault(Delivery.EXACTLY_ONCE);
+
+    static final List<Option<?>> PER_TABLE = List.of(
+            DATABASE,
+            ENGINE,
+            MODE,
+            DELETE_STRATEGY,
+            KEY_COLUMNS,
+            COLUMN_MAP,
+            COLUMN_TYPES,
+            EXCLUDE_COLUMNS,
+            MATCH_COLUMNS,
+            VERSION_COLUMN,
+            DELETED_COLUMN,
+            SIGN_COLUMN,
+            ORDER_BY,
+            PRIMARY_KEY,
+            PARTITION_BY,
+            SAMPLE_BY,
+            TTL,
+            SETTINGS,
+            CREATE_TABLES,
+            CLUSTER,
+            ON_SCHEMA_CHANGE,
+            DROP_TABLES,
+            OUT_OF_RANGE,
+            STRATEGY,
+            INCREMENTAL_KEY,
+            DELIVERY);
+
+    private TableOptions() {}
+
+    private static Option<String> bookkeeping(String word, Bookkeeping role) {
+        return Option.text(
+                word + "-column",
+                "The " + word + " column of a new table; by default, `" + role.defaultName()
+                        + "`. If it names a source column, that feeds it.");
+    }
+
+    public static Option<String> nameOf(Bookkeeping role) {
+        return switch (role) {
+            case VERSION -> VERSION_COLUMN;
+            case DELETED -> DELETED_COLUMN;
+            case SIGN -> SIGN_COLUMN;
+        };
+    }
+
+    public static boolean hasStrategy(Settings settings, Strategy strategy) {
+        return settings.find(STRATEGY).equals(Optional.of(strategy));
+    }
+
+    /** The ON CLUSTER clause with a space before it, or nothing. */
+    public static String onCluster(Settings settings) {
+        return settings.find(CLUSTER)
+                .map(cluster -> " ON CLUSTER " + Sql.literal(cluster))
+                .orElse("");
+    }
+
+    /** Checks the settings that one table would get. */
+    static void validate(Settings settings, Consumer<PenstockException> problems) {
+        if (hasStrategy(settings, Strategy.DELETE_INSERT) && !settings.isSet(INCREMENTAL_KEY)) {
+            problems.accept(settings.invalid(STRATEGY, "delete+insert needs an incremental-key"));
+        }
+        if (hasStrategy(settings, Strategy.MERGE) && settings.find(MODE).equals(Optional.of(Mode.APPEND))) {
+            problems.accept(settings.invalid(MODE, "cannot be append with strategy = merge"));
+        }
+        settings.find(ENGINE).ifPresent(engine -> {
+            if (!engine.family().isMergeTree() && engine.family().isCreatable()) {
+                Stream.of(ORDER_BY, PRIMARY_KEY, PARTITION_BY, SAMPLE_BY, TTL)
+                        .filter(settings::isSet)
+                        .forEach(clause -> problems.accept(
+                                settings.invalid(clause, "does not apply to the " + engine + " engine")));
+            }
+        });
+    }
+}

@@ -1,0 +1,55 @@
+package io.penstock.clickhouse.connect;
+
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.spi.PluginContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Reads from the server, and creates what is missing, under the pipeline's retry policy. */
+public final class Queries {
+    private final Server server;
+    private final PluginContext context;
+
+    public Queries(Server server, PluginContext context) {
+        this.server = server;
+        this.context = context;
+    }
+
+    public ServerInfo info() {
+        return server.info();
+    }
+
+    /** Makes a call that is safe to repeat. */
+    public <T> T call(Function<Node, T> call) {
+        return context.retry(() -> server.call(call));
+    }
+
+    public byte[] query(String sql, Map<String, String> settings) {
+        return call(node -> node.query(sql, settings));
+    }
+
+    /** The result of a query whose columns are all of type String. */
+    public List<List<String>> rows(String sql) {
+        ByteSource in = new ByteSource(query(sql + "\nFORMAT RowBinaryWithNames", Map.of()));
+        int columns = in.readList(in::readString).size();
+        List<List<String>> rows = new ArrayList<>();
+        while (in.hasMore()) {
+            rows.add(IntStream.range(0, columns)
+                    .mapToObj(column -> in.readString())
+                    .toList());
+        }
+        return rows;
+    }
+
+    /** The first column of a query's result, which must be of type String. */
+    public List<String> column(String sql) {
+        return rows(sql).stream().map(row -> row.get(0)).toList();
+    }
+
+    public boolean hasRows(String from) {
+        return query("SELECT 1 FROM " + from + " LIMIT 1", Map.of()).length > 0;
+    }
+}

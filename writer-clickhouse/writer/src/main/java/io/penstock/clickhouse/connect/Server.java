@@ -1,0 +1,155 @@
+package io.penstock.clickhouse.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.net.HostAndPort;
+import io.penstock.clickhouse.embedded.EmbeddedClickHouse;
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Settings;
+import java.net.URI;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The target's server: one of the URL's hosts at a time, or the embedded ClickHouse. Safe to use from any thread. */
+public final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    private final Settings settings;
+    private final String defaultDatabase;
+    private final @Nullable EmbeddedClickHouse embedded;
+    private final List<URI> hosts;
+    private final Map<URI, Node> nodes = new ConcurrentHashMap<>();
+    private final AtomicInteger current = new AtomicInteger();
+    private @Nullable ServerInfo info;
+
+    private Server(Settings settings, String defaultDatabase) {
+        this.settings = settings;
+        this.defaultDatabase = defaultDatabase;
+        hosts = settings.find(ConnectionOptions.URL).map(ServerUrl::endpoints).orElse(List.of());
+        embedded = hosts.isEmpty() ? EmbeddedClickHouse.lease() : null;
+    }
+
+    /** Connects to the first host that answers. Each is tried once. */
+    public static Server connect(Settings settings, String defaultDatabase) {
+        Server server = new Server(settings, defaultDatabase);
+        try {
+            server.info = server.greet();
+            return server;
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    private ServerInfo greet() {
+        for (int left = hosts.size() - 1; ; left--) {
+            try {
+                return call(Server::greet);
+            } catch (PenstockException e) {
+                if (left <= 0 || e.kind() != PenstockException.Kind.TRANSIENT) {
+                    throw e;
+                }
+                LOG.warn("{}", e.getMessage());
+            }
+        }
+    }
+
+    private static ServerInfo greet(Node node) {
+        String[] answer = new String(node.query("SELECT version(), timezone() FORMAT TSV", Map.of()), UTF_8)
+                .strip()
+                .split("\t", -1);
+        if (answer.length != 2 || !answer[0].matches("\\d+\\.\\d+.*")) {
+            throw PenstockException.external(node.endpoint() + " answers, but not as ClickHouse does")
+                    .remedy("Check the target's url.");
+        }
+        ServerInfo info = new ServerInfo(answer[0], ZoneId.of(answer[1], ZoneId.SHORT_IDS));
+        if (!info.isAtLeast(ServerInfo.OLDEST)) {
+            throw PenstockException.external("ClickHouse at " + node.endpoint() + " is version " + info.version())
+                    .remedy("Penstock needs " + ServerInfo.OLDEST + " or later.");
+        }
+        return info;
+    }
+
+    public ServerInfo info() {
+        return requireNonNull(info);
+    }
+
+    /** Makes a call on the current host. After a transient failure, the next call goes to the next host. */
+    public <T> T call(Function<Node, T> call) {
+        int turn = current.get();
+        try {
+            return call.apply(node(address(turn)));
+        } catch (PenstockException e) {
+            // A locked session is waited for where it is: that host may still be running an earlier attempt.
+            if (e.kind() == PenstockException.Kind.TRANSIENT && !ErrorCode.SESSION_IS_LOCKED.caused(e)) {
+                current.compareAndSet(turn, turn + 1);
+            }
+            throw e;
+        }
+    }
+
+    public URI address() {
+        return address(current.get());
+    }
+
+    private URI address(int turn) {
+        return embedded == null ? hosts.get(turn % hosts.size()) : embedded.address();
+    }
+
+    private Node node(URI endpoint) {
+        return nodes.computeIfAbsent(endpoint, key -> new Node(key, settings, defaultDatabase));
+    }
+
+    /** The nodes of a cluster, as the given node knows it: one for each shard, or every replica too. */
+    public List<Node> nodesOf(String cluster, boolean everyReplica, Node via) {
+        String scheme = via.endpoint().getScheme();
+        ByteSource rows = new ByteSource(via.query(
+                "SELECT host_name, toString(port) FROM system.clusters WHERE cluster = " + Sql.literal(cluster)
+                        + " ORDER BY shard_num, errors_count, replica_num"
+                        + (everyReplica ? "" : " LIMIT 1 BY shard_num"),
+                Map.of()));
+        List<HostAndPort> members = new ArrayList<>();
+        while (rows.hasMore()) {
+            members.add(HostAndPort.fromParts(rows.readString(), Integer.parseInt(rows.readString())));
+        }
+        if (members.isEmpty()) {
+            throw PenstockException.external("ClickHouse at " + via.endpoint() + " knows no cluster '" + cluster + "'");
+        }
+        // A cluster's definition has no HTTP ports. Nodes mostly share one, which they cannot if they share a host.
+        if (members.stream().map(HostAndPort::getHost).distinct().count() == members.size()) {
+            return members.stream()
+                    .map(member -> node(scheme, member, via.endpoint().getPort()))
+                    .toList();
+        }
+        ByteSource ports = new ByteSource(via.query(
+                "SELECT port FROM " + (everyReplica ? "clusterAllReplicas(" : "cluster(") + Sql.literal(cluster)
+                        + ", view(SELECT toInt32(getServerPort('" + scheme + "_port')) AS port)) ORDER BY _shard_num",
+                Map.of()));
+        return members.stream()
+                .map(member -> node(scheme, member, (int) ports.readSigned(Integer.BYTES)))
+                .toList();
+    }
+
+    private Node node(String scheme, HostAndPort member, int port) {
+        return node(URI.create(scheme + "://" + HostAndPort.fromParts(member.getHost(), port)));
+    }
+
+    @Override
+    public void close() {
+        nodes.values().forEach(Node::close);
+        if (embedded != null) {
+            embedded.close();
+        }
+    }
+}

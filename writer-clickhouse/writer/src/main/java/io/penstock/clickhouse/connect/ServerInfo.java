@@ -1,0 +1,33 @@
+package io.penstock.clickhouse.connect;
+
+import io.penstock.clickhouse.encode.Codecs;
+import java.time.ZoneId;
+import java.util.Arrays;
+
+/** What a server says of itself. Features that came after the oldest supported release are gated here. */
+public record ServerInfo(String version, ZoneId zone) {
+    static final String OLDEST = "24.8";
+
+    public boolean isAtLeast(String release) {
+        return Arrays.compare(numbers(version), numbers(release)) >= 0;
+    }
+
+    private static int[] numbers(String version) {
+        return Arrays.stream(version.split("\\D+"))
+                .limit(2)
+                .mapToInt(Integer::parseInt)
+                .toArray();
+    }
+
+    public Codecs codecs() {
+        return Codecs.exact(zone, isAtLeast("26.7"));
+    }
+
+    public boolean deletesInPartitions() {
+        return isAtLeast("24.10");
+    }
+
+    public boolean hasPatchDeletes() {
+        return isAtLeast("25.8");
+    }
+}

@@ -1,0 +1,84 @@
+package io.penstock.clickhouse.connect;
+
+import io.penstock.spi.PenstockException;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An HTTP session on one node. Requests in it run on that very server, one at a time, and only while it is open.
+ *
+ * <p>That is how a request whose outcome is unknown is kept from landing late, after newer work. The attempts at one
+ * commit use the sessions {@code token-0}, {@code token-1} and so on. A repeat first makes each of those that still
+ * exists read-only, which the server allows only once no request is using it. From then on, an earlier request that
+ * was stuck on the way can write nothing.
+ */
+public final class Session {
+    /** Long enough to outlast any request that is stuck on the way. Servers allow up to an hour by default. */
+    private static final String TIMEOUT_SECONDS = "1800";
+
+    /** A load balancer may send a request to a server that has not seen the session yet. */
+    private static final int MOST_OPENINGS = 20;
+
+    private final Node node;
+    private final Map<String, String> opening;
+    private final Map<String, String> inside;
+
+    private Session(Node node, String id) {
+        this.node = node;
+        this.opening = Map.of("session_id", id, "session_timeout", TIMEOUT_SECONDS);
+        this.inside = Node.with(opening, Map.of("session_check", "1"));
+    }
+
+    /** Opens a session for a first attempt, or for a repeat once every earlier attempt is shut out. */
+    public static Session open(Node node, String token, boolean repeat) {
+        int attempt = 0;
+        Session session = new Session(node, token + "-0");
+        while (repeat && session.shutOut()) {
+            session = new Session(node, token + "-" + ++attempt);
+        }
+        node.query("SELECT 1", session.opening);
+        return session;
+    }
+
+    /** Whether the session existed. If a request still holds it, this fails with a transient error. */
+    private boolean shutOut() {
+        try {
+            node.query("SET readonly = 1", inside);
+            return true;
+        } catch (PenstockException e) {
+            if (ErrorCode.SESSION_NOT_FOUND.caused(e) || ErrorCode.READONLY.caused(e)) {
+                return ErrorCode.READONLY.caused(e);
+            }
+            throw e;
+        }
+    }
+
+    /** Makes a request, which must pass on the settings that it is given. */
+    public <T> T call(BiFunction<Node, Map<String, String>, T> request) {
+        for (int opened = 1; ; opened++) {
+            try {
+                return request.apply(node, inside);
+            } catch (PenstockException e) {
+                if (!ErrorCode.SESSION_NOT_FOUND.caused(e) || opened == MOST_OPENINGS) {
+                    throw e;
+                }
+                node.query("SELECT 1", opening);
+            }
+        }
+    }
+
+    public byte[] query(String sql, Map<String, String> settings) {
+        return call((on, session) -> on.query(sql, Node.with(settings, session)));
+    }
+
+    /** Ends a session whose work is done. If that fails, it ends by its timeout. */
+    public void end() {
+        try {
+            // The short timeout serves servers that keep a closed session in memory until its time is up.
+            node.query("SELECT 1", Node.with(inside, Map.of("close_session", "1", "session_timeout", "1")));
+        } catch (PenstockException e) {
+            LoggerFactory.getLogger(Session.class).debug("A session was left to time out: {}", e.getMessage());
+        }
+    }
+}

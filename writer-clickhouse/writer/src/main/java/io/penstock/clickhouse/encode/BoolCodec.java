@@ -1,0 +1,33 @@
+package io.penstock.clickhouse.encode;
+
+import java.util.Locale;
+
+/** Bool. */
+final class BoolCodec extends ScalarCodec {
+    BoolCodec() {
+        super(1);
+    }
+
+    @Override
+    void writeValue(Object value, ByteSink out) {
+        if (value instanceof Boolean flag) {
+            out.writeBoolean(flag);
+            return;
+        }
+        switch (Texts.of(value, 0).toLowerCase(Locale.ROOT)) {
+            case "1", "true" -> out.writeBoolean(true);
+            case "0", "false" -> out.writeBoolean(false);
+            default -> throw Misfit.outOfRange("is neither true nor false", null);
+        }
+    }
+
+    @Override
+    public Object read(ByteSource in) {
+        return in.readBoolean();
+    }
+
+    @Override
+    public String readLiteral(ByteSource in) {
+        return read(in).toString();
+    }
+}

@@ -1,0 +1,51 @@
+package io.penstock.clickhouse.encode;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+
+/** Date and Date32. */
+final class DateCodec extends ScalarCodec {
+    static final DateCodec DATE = new DateCodec(Short.BYTES, LocalDate.EPOCH, LocalDate.of(2149, 6, 6));
+
+    /** The server stores dates beyond these, but its functions and literals clamp them without a word. */
+    static final DateCodec DATE32 = new DateCodec(Integer.BYTES, LocalDate.of(1900, 1, 1), LocalDate.of(2299, 12, 31));
+
+    private final LocalDate min;
+    private final LocalDate max;
+
+    private DateCodec(int width, LocalDate min, LocalDate max) {
+        super(width);
+        this.min = min;
+        this.max = max;
+    }
+
+    @Override
+    void writeValue(Object value, ByteSink out) {
+        LocalDate date = value instanceof LocalDate given ? given : day(Temporals.of(value));
+        if (date.isBefore(min) || date.isAfter(max)) {
+            throw Misfit.outOfRange("is not between " + min + " and " + max, date.isBefore(min) ? min : max);
+        }
+        out.writeFixed(date.toEpochDay(), width);
+    }
+
+    private static LocalDate day(Object temporal) {
+        if (temporal instanceof LocalDate date) {
+            return date;
+        }
+        LocalDateTime timestamp = temporal instanceof Instant instant
+                ? LocalDateTime.ofInstant(instant, ZoneOffset.UTC)
+                : (LocalDateTime) temporal;
+        if (!timestamp.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+            throw Misfit.outOfRange("has a time of day", timestamp.toLocalDate());
+        }
+        return timestamp.toLocalDate();
+    }
+
+    @Override
+    public Object read(ByteSource in) {
+        return LocalDate.ofEpochDay(in.readBig(width, width == Integer.BYTES).longValue());
+    }
+}

@@ -1,0 +1,50 @@
+package io.penstock.clickhouse.encode;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.stream.IntStream;
+
+/** Decimal(p, s). */
+final class DecimalCodec extends ScalarCodec {
+    private final int precision;
+    private final int scale;
+    private final BigDecimal max;
+
+    DecimalCodec(int precision, int scale) {
+        super(width(precision));
+        this.precision = precision;
+        this.scale = scale;
+        this.max = new BigDecimal(BigInteger.TEN.pow(precision).subtract(BigInteger.ONE), scale);
+    }
+
+    private static int width(int precision) {
+        return IntStream.of(9, 18, 38)
+                .filter(limit -> precision > limit)
+                .reduce(Integer.BYTES, (width, limit) -> width * 2);
+    }
+
+    @Override
+    void writeValue(Object value, ByteSink out) {
+        BigDecimal decimal = Numbers.decimal(value);
+        BigDecimal scaled = decimal.setScale(scale, RoundingMode.HALF_UP);
+        if (scaled.precision() > precision) {
+            throw Misfit.outOfRange(
+                    "has more than " + (precision - scale) + " digits before the point",
+                    scaled.signum() < 0 ? max.negate() : max);
+        }
+        if (decimal.scale() > scale && scaled.compareTo(decimal) != 0) {
+            throw Misfit.outOfRange("has more than " + scale + " digits after the point", scaled);
+        }
+        if (width <= Long.BYTES) {
+            out.writeFixed(scaled.scaleByPowerOfTen(scale).longValue(), width);
+        } else {
+            out.writeFixed(scaled.unscaledValue(), width);
+        }
+    }
+
+    @Override
+    public Object read(ByteSource in) {
+        return new BigDecimal(in.readBig(width, true), scale);
+    }
+}

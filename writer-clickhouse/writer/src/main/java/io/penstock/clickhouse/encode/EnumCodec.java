@@ -1,0 +1,39 @@
+package io.penstock.clickhouse.encode;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.clickhouse.sql.Expressions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Enum8 and Enum16, written by label or by number. */
+final class EnumCodec extends ScalarCodec {
+    private final Map<String, Long> numbers = new HashMap<>();
+    private final Map<Long, String> labels = new HashMap<>();
+
+    /** Each member is spelt {@code 'label' = number}. */
+    EnumCodec(int width, List<String> members) {
+        super(width);
+        for (String member : members) {
+            Map.Entry<String, String> parts = Expressions.firstAndRest(member);
+            long number = Long.parseLong(parts.getValue().substring(1).strip());
+            numbers.put(parts.getKey(), number);
+            labels.put(number, parts.getKey());
+        }
+    }
+
+    @Override
+    void writeValue(Object value, ByteSink out) {
+        Long number = value instanceof Long given ? given : numbers.get(Texts.toParse(value, "a label"));
+        if (number == null || !labels.containsKey(number)) {
+            throw Misfit.outOfRange("is not one of the enum's labels", null);
+        }
+        out.writeFixed(number, width);
+    }
+
+    @Override
+    public Object read(ByteSource in) {
+        return requireNonNull(labels.get(in.readSigned(width)));
+    }
+}

@@ -1,0 +1,58 @@
+package io.penstock.clickhouse.encode;
+
+import io.penstock.clickhouse.sql.Sql;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+
+/** Float32 and Float64. A number of another type fits when the nearest float gives back all its digits. */
+final class FloatCodec extends ScalarCodec {
+    FloatCodec(int width) {
+        super(width);
+    }
+
+    @Override
+    void writeValue(Object value, ByteSink out) {
+        double number = exact(value);
+        out.writeFixed(
+                width == Float.BYTES ? Float.floatToRawIntBits((float) number) : Double.doubleToRawLongBits(number),
+                width);
+    }
+
+    private double exact(Object value) {
+        if (value instanceof Double number
+                && (width == Double.BYTES || number.isNaN() || number.floatValue() == number.doubleValue())) {
+            return number;
+        }
+        if (value instanceof Float number) {
+            return number.doubleValue();
+        }
+        BigDecimal decimal = Numbers.decimal(value).stripTrailingZeros();
+        double nearest =
+                width == Float.BYTES ? Float.parseFloat(decimal.toString()) : Double.parseDouble(decimal.toString());
+        if (Double.isInfinite(nearest)) {
+            throw Misfit.outOfRange(
+                    "is too large", Math.copySign(width == Float.BYTES ? Float.MAX_VALUE : Double.MAX_VALUE, nearest));
+        }
+        BigDecimal stored = new BigDecimal(nearest);
+        boolean integer = value instanceof Long || value instanceof BigInteger;
+        if ((integer ? stored : stored.round(new MathContext(decimal.precision()))).compareTo(decimal) != 0) {
+            throw Misfit.outOfRange("has more digits than the type keeps", nearest);
+        }
+        return nearest;
+    }
+
+    @Override
+    public Object read(ByteSource in) {
+        long bits = in.readSigned(width);
+        return width == Float.BYTES
+                ? (Object) Float.intBitsToFloat((int) bits)
+                : (Object) Double.longBitsToDouble(bits);
+    }
+
+    /** The server's parser of float text is not exact to the last bit. */
+    @Override
+    public String readLiteral(ByteSource in) {
+        return "reinterpretAsFloat" + width * Byte.SIZE + "(" + Sql.literal(in.readBytes(width)) + ")";
+    }
+}

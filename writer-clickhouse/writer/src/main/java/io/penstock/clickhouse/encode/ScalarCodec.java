@@ -1,0 +1,40 @@
+package io.penstock.clickhouse.encode;
+
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.spi.type.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** A codec of a plain type, which takes no NULL. */
+abstract class ScalarCodec implements Codec {
+    /** The bytes of each value, or 0 where they vary. */
+    final int width;
+
+    ScalarCodec(int width) {
+        this.width = width;
+    }
+
+    abstract void writeValue(Object value, ByteSink out);
+
+    @Override
+    public abstract Object read(ByteSource in);
+
+    @Override
+    public final void write(@Nullable Object value, ByteSink out) {
+        if (value == null) {
+            throw Misfit.wrongKind("is NULL, and the column is not Nullable");
+        }
+        writeValue(value, out);
+    }
+
+    @Override
+    public final void skip(ByteSource in) {
+        in.skip(width == 0 ? in.readLength() : width);
+    }
+
+    /** The server reads quoted text by the column's type, which is exact where a bare number might pass through a float. */
+    @Override
+    public String readLiteral(ByteSource in) {
+        Object value = read(in);
+        return value instanceof Bytes bytes ? Sql.literal(bytes.toArray()) : Sql.literal(Texts.of(value, 0));
+    }
+}

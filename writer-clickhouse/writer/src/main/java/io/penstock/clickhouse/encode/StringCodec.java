@@ -1,0 +1,36 @@
+package io.penstock.clickhouse.encode;
+
+import io.penstock.spi.type.Bytes;
+import java.util.Arrays;
+
+/** String and FixedString, which take any value. JSON columns travel as strings too. */
+final class StringCodec extends ScalarCodec {
+    private final int fractionDigits;
+
+    /** The width is 0 for String. */
+    StringCodec(int width, int fractionDigits) {
+        super(width);
+        this.fractionDigits = fractionDigits;
+    }
+
+    @Override
+    void writeValue(Object value, ByteSink out) {
+        if (width == 0 && value instanceof String text) {
+            out.writeString(text);
+            return;
+        }
+        byte[] bytes = value instanceof Bytes raw ? raw.toArray() : Texts.utf8(Texts.of(value, fractionDigits));
+        if (width == 0) {
+            out.writeString(bytes);
+        } else if (bytes.length <= width) {
+            out.write(Arrays.copyOf(bytes, width));
+        } else {
+            throw Misfit.outOfRange("is longer than " + width + " bytes", null);
+        }
+    }
+
+    @Override
+    public Object read(ByteSource in) {
+        return Bytes.wrap(in.readBytes(width == 0 ? in.readLength() : width));
+    }
+}

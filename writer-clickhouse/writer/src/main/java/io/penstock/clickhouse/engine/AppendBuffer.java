@@ -1,0 +1,63 @@
+package io.penstock.clickhouse.engine;
+
+import io.penstock.clickhouse.row.Image;
+import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Operation;
+
+/** Writes a row for each change, as it comes: for {@code mode = append}, and for tables and sources that only add rows. */
+final class AppendBuffer implements Buffer {
+    private final Layout layout;
+    private final int laneCount;
+    private final boolean takesChanges;
+    private Lanes lanes;
+
+    AppendBuffer(Layout layout, int laneCount, boolean takesChanges) {
+        this.layout = layout;
+        this.laneCount = laneCount;
+        this.takesChanges = takesChanges;
+        this.lanes = new Lanes(laneCount);
+    }
+
+    @Override
+    public void add(Change change, RowEncoder encoder, boolean insertsAreNew) {
+        if (change.hasBefore() && !takesChanges) {
+            throw PenstockException.data(layout.table().id() + " has the engine "
+                            + layout.table().definition().engine()
+                            + ", which only takes inserts here, but the source sent "
+                            + (change.hasAfter() ? "an update" : "a delete"))
+                    .at(encoder.place(change, change.row()))
+                    .remedy(
+                            "Put a table that takes changes in its place, such as a ReplacingMergeTree with the same rows, and run again."
+                                    + " The pipeline goes on from this change.");
+        }
+        if (change.row().isComplete()) {
+            lanes.write(change, change.row(), encoder);
+            return;
+        }
+        // What an insert or a delete does not say is left to the column's default. An update's row would be wrong.
+        Image row = change.hasAfter() ? encoder.encodeAfter(change) : encoder.encode(change, change.before());
+        if (change.operation() == Operation.UPDATE && !row.hasAll(encoder.shape())) {
+            throw PenstockException.data("An update leaves out cells, and "
+                            + layout.table().id() + " keeps no one row for its key to take them from")
+                    .at(encoder.place(change, change.row()))
+                    .remedy(
+                            "Make the source send whole rows, or write to a table with mode = merge or a ReplacingMergeTree.");
+        }
+        lanes.add(row);
+    }
+
+    @Override
+    public long footprint() {
+        return lanes.footprint();
+    }
+
+    @Override
+    public Writes drain(StoredRows stored) {
+        Writes writes = new Writes(layout, lanes.rows());
+        lanes = new Lanes(laneCount);
+        return writes;
+    }
+}

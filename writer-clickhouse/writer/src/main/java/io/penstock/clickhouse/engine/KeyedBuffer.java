@@ -1,0 +1,204 @@
+package io.penstock.clickhouse.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.penstock.clickhouse.row.Image;
+import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.row.Rows;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.type.Bytes;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Folds a checkpoint's changes to one outcome for each key, fills in absent cells, and lets the engine write each. */
+final class KeyedBuffer implements Buffer {
+    private static final int OUTCOME_BYTES = 160;
+
+    /** A stored row is held twice: as it was read, and in the row made from it. */
+    private static final int COPIES_OF_A_STORED_ROW = 2;
+
+    private final Layout layout;
+    private final Engine engine;
+    private final int laneCount;
+    private final BitSet keySlots;
+    private final Image nothing;
+
+    /** Inserts that depend on nothing, as in a snapshot. They are indexed by key only once another change arrives. */
+    private Lanes unindexed;
+
+    private Map<Bytes, Outcome> outcomes = new LinkedHashMap<>();
+    private long outcomeBytes;
+    private long storedRowBytes;
+
+    KeyedBuffer(Layout layout, Engine engine, int laneCount) {
+        this.layout = layout;
+        this.engine = engine;
+        this.laneCount = laneCount;
+        this.keySlots = layout.keySlots();
+        this.nothing = Image.empty(layout.slots().size());
+        this.unindexed = new Lanes(laneCount);
+        this.storedRowBytes = layout.table().averageRowBytes();
+    }
+
+    @Override
+    public void add(Change change, RowEncoder encoder, boolean insertsAreNew) {
+        if (outcomes.isEmpty()) {
+            if (!change.hasBefore() && insertsAreNew && change.after().isComplete()) {
+                unindexed.write(change, change.after(), encoder);
+                return;
+            }
+            index();
+        }
+        Outcome outcome =
+                change.hasBefore() ? change(change, encoder, insertsAreNew) : insert(change, encoder, insertsAreNew);
+        // Rows that will be read back count now, or a flush of small changes to large rows could fill the heap.
+        Image now = outcome.now;
+        if (engine.needsStoredRow(outcome) || (now != null && outcome.base != null && !now.hasAll(layout.stored()))) {
+            outcomeBytes += COPIES_OF_A_STORED_ROW * (storedRowBytes + nothing.footprint());
+        }
+    }
+
+    private void index() {
+        for (Rows lane : unindexed.rows()) {
+            lane.byShape()
+                    .forEach((shape, rows) -> rows.forEach(layout, shape, row -> outcomeOf(held(row), null).now = row));
+        }
+        unindexed = new Lanes(laneCount);
+    }
+
+    /** An insert over a live row is an update of the cells that it has. */
+    private Outcome insert(Change change, RowEncoder encoder, boolean isNew) {
+        Image after = keyed(encoder.encodeAfter(change), change, encoder);
+        Outcome outcome = outcomeOf(after, isNew ? null : after.only(keySlots));
+        outcome.now = outcome.now == null ? after : after.over(outcome.now);
+        return outcome;
+    }
+
+    private Outcome change(Change change, RowEncoder encoder, boolean insertsAreNew) {
+        Image before = keyed(encoder.encode(change, change.before()), change, encoder);
+        Outcome from = outcomeOf(before, before.only(encoder.fromRow()));
+        Image previous = requireNonNullElse(from.now, nothing);
+        Bytes base = from.base;
+        if (!change.hasAfter()) {
+            remove(from, before);
+            return from;
+        }
+        Image after = held(encoder.encodeAfter(change).over(previous));
+        Outcome to = from;
+        if (!after.agreesOnAll(keySlots, before)) {
+            remove(from, before);
+            to = outcomeOf(keyed(after, change, encoder), insertsAreNew ? null : after.only(keySlots));
+        }
+        to.now = after;
+        to.base = base;
+        to.required = encoder.shape();
+        return to;
+    }
+
+    private static void remove(Outcome outcome, Image before) {
+        outcome.now = null;
+        outcome.base = null;
+        outcome.required = null;
+        outcome.removed = before;
+    }
+
+    /** The outcome for a row's key. One that is new starts from what is known of the stored row, if there may be one. */
+    private Outcome outcomeOf(Image row, @Nullable Image old) {
+        return outcomes.computeIfAbsent(layout.keyOf(row), key -> {
+            Outcome outcome = new Outcome(key);
+            outcome.old = old;
+            outcome.base = old == null ? null : key;
+            outcomeBytes += OUTCOME_BYTES;
+            return outcome;
+        });
+    }
+
+    private Image held(Image row) {
+        outcomeBytes += row.footprint();
+        return row;
+    }
+
+    private Image keyed(Image row, Change change, RowEncoder encoder) {
+        for (int slot = keySlots.nextSetBit(0); slot >= 0; slot = keySlots.nextSetBit(slot + 1)) {
+            if (!row.has(slot) || layout.isNull(row, slot)) {
+                throw PenstockException.data("A change to " + layout.table().id() + " has no value in the key column "
+                                + layout.slots().get(slot).column().name())
+                        .at(encoder.place(change, change.row()))
+                        .remedy("Choose key-columns that the source always sends, and that are never NULL.");
+            }
+        }
+        return held(row);
+    }
+
+    @Override
+    public long footprint() {
+        return unindexed.footprint() + outcomeBytes;
+    }
+
+    @Override
+    public Writes drain(StoredRows stored) {
+        Writes writes = new Writes(layout, unindexed.rows());
+        Set<Bytes> wanted = new HashSet<>();
+        for (Outcome outcome : outcomes.values()) {
+            if (engine.needsStoredRow(outcome)) {
+                wanted.add(outcome.key);
+            }
+            if (outcome.base != null && lacksCells(outcome)) {
+                wanted.add(outcome.base);
+            }
+        }
+        Map<Bytes, Image> found = wanted.isEmpty() ? Map.of() : stored.read(wanted);
+        found.values().stream()
+                .mapToInt(Image::footprint)
+                .average()
+                .ifPresent(average -> storedRowBytes = (long) average);
+        for (Outcome outcome : outcomes.values()) {
+            complete(outcome, wanted, found);
+            engine.write(outcome, writes);
+        }
+        unindexed = new Lanes(laneCount);
+        outcomes = new LinkedHashMap<>();
+        outcomeBytes = 0;
+        return writes;
+    }
+
+    private boolean lacksCells(Outcome outcome) {
+        Image now = outcome.now;
+        return now != null && !now.hasAll(layout.carriedInto(now)) && engine.needsWholeRow(outcome);
+    }
+
+    private void complete(Outcome outcome, Set<Bytes> wanted, Map<Bytes, Image> found) {
+        if (wanted.contains(outcome.key)) {
+            outcome.old = found.get(outcome.key);
+            outcome.oldWasRead = true;
+        }
+        Image now = outcome.now;
+        if (now == null || !lacksCells(outcome)) {
+            return;
+        }
+        Image base = outcome.base == null ? null : found.get(outcome.base);
+        if (base != null) {
+            outcome.now = now.over(base.only(layout.carriedInto(now)));
+        } else if (outcome.required != null) {
+            List<String> missing = outcome.required.stream()
+                    .filter(slot -> layout.stored().get(slot) && !now.has(slot))
+                    .mapToObj(slot -> layout.slots().get(slot).column().name())
+                    .toList();
+            if (!missing.isEmpty()) {
+                throw PenstockException.data("An update leaves out " + missing + ", and "
+                                + layout.table().id() + " has no row to take them from")
+                        .at("key " + layout.keyNames() + " = "
+                                + layout.keyLiteral(requireNonNullElse(outcome.base, outcome.key)))
+                        .remedy(
+                                "Insert that row into the table and run again, or reset the pipeline and copy the table anew.");
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.penstock.clickhouse.engine;
+
+import io.penstock.clickhouse.row.Image;
+import io.penstock.clickhouse.row.RowBuffer;
+import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.row.Rows;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Row;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows that can land in any order, dealt out to lanes in runs so that a small flush stays one insert. */
+final class Lanes {
+    private static final int RUN = 8192;
+
+    private final List<Rows> lanes;
+    private long dealt;
+    private @Nullable RowEncoder encoder;
+    private @Nullable RowBuffer current;
+
+    Lanes(int count) {
+        lanes = Stream.generate(Rows::new).limit(count).toList();
+    }
+
+    /** Encodes a row with no absent cell straight into its lane. */
+    void write(Change change, Row row, RowEncoder encoder) {
+        if (current == null || encoder != this.encoder || dealt % RUN == 0) {
+            current = lane().of(encoder.shape());
+            this.encoder = encoder;
+        }
+        encoder.write(change, row, current);
+        dealt++;
+    }
+
+    void add(Image row) {
+        lane().add(row);
+        current = null;
+        dealt++;
+    }
+
+    private Rows lane() {
+        return lanes.get((int) (dealt / RUN % lanes.size()));
+    }
+
+    List<Rows> rows() {
+        return lanes;
+    }
+
+    long footprint() {
+        return dealt == 0 ? 0 : lanes.stream().mapToLong(Rows::footprint).sum();
+    }
+}

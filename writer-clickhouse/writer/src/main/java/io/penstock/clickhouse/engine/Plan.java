@@ -1,0 +1,88 @@
+package io.penstock.clickhouse.engine;
+
+import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.config.Strategy;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.Deduplication;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * How one table is written. This is the one place where a table's engine is turned into behaviour.
+ *
+ * @param folds whether the table is kept at one live row for each key, rather than given a row for each change
+ * @param countsVersions whether Penstock numbers the rows in the version column
+ */
+public record Plan(Family family, List<String> key, boolean folds, boolean takesChanges, boolean countsVersions) {
+    /** Chooses, and refuses what could not end equal to the source. */
+    public static Plan of(TableSchema schema, Layout layout, ColumnMapping mapping, Settings settings) {
+        Definition table = layout.table().definition();
+        Family family = table.family();
+        Optional<TableOptions.Mode> mode = settings.find(TableOptions.MODE);
+        boolean asksToMerge =
+                mode.equals(Optional.of(TableOptions.Mode.MERGE)) || TableOptions.hasStrategy(settings, Strategy.MERGE);
+        boolean logsChanges = family == Family.MERGE_TREE && mode.equals(Optional.of(TableOptions.Mode.APPEND));
+        boolean signIsFed = mapping.feeds().containsKey(table.bookkeeping().get(Bookkeeping.SIGN));
+        boolean canFold = (family == Family.MERGE_TREE || family.keepsLatestRow()) && !signIsFed;
+        boolean folds = canFold && !logsChanges && (asksToMerge || schema.isChanging());
+
+        Optional<TargetColumn> version = Optional.ofNullable(table.bookkeeping().get(Bookkeeping.VERSION))
+                .flatMap(table::column);
+        boolean countsVersions = version.filter(column -> column.isOrdinary()
+                        && column.type().integerBits() > 0
+                        && !mapping.feeds().containsKey(column.name()))
+                .isPresent();
+        Plan plan = new Plan(family, mapping.key(), folds, folds || logsChanges, countsVersions);
+        Refusals refusals = new Refusals(schema, layout, mapping, settings);
+        refusals.check(plan, TableOptions.hasStrategy(settings, Strategy.MERGE));
+        version.filter(column -> !countsVersions).ifPresent(column -> refusals.checkVersion(column, folds));
+        return plan;
+    }
+
+    /** Whether commits delete rows with statements. */
+    public boolean deletes(Layout layout) {
+        return folds
+                && layout.slotOf(Bookkeeping.SIGN).isEmpty()
+                && layout.slotOf(Bookkeeping.DELETED).isEmpty();
+    }
+
+    /** Whether an insert is made safe to repeat by deleting its keys first, rather than by its token. */
+    public boolean clearsBeforeRepeat() {
+        return folds && family == Family.MERGE_TREE;
+    }
+
+    public Deduplication.Harm harmOfRepeats() {
+        return clearsBeforeRepeat() ? Deduplication.Harm.NONE : Deduplication.harmTo(family);
+    }
+
+    /**
+     * A buffer that writes the table this way.
+     *
+     * @param versions gives each next version, if Penstock {@linkplain #countsVersions counts them}
+     * @param mirrored whether the table is known to hold every row of its source
+     */
+    public Buffer newBuffer(
+            Layout layout, int parallelism, Optional<Supplier<Object>> versions, BooleanSupplier mirrored) {
+        if (!folds) {
+            // Rows may share a key here, and some engines let the last to arrive win.
+            boolean anyOrder = family == Family.MERGE_TREE || family == Family.SUMMING || countsVersions;
+            return new AppendBuffer(layout, anyOrder ? parallelism : 1, takesChanges);
+        }
+        Engine engine = switch (family) {
+            case REPLACING -> new ReplacingEngine(layout, versions);
+            case COLLAPSING, VERSIONED_COLLAPSING -> new CollapsingEngine(layout);
+            case COALESCING -> new CoalescingEngine(layout, mirrored);
+            default -> new MergeEngine();
+        };
+        return new KeyedBuffer(layout, engine, parallelism);
+    }
+}

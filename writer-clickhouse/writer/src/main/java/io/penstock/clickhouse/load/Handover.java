@@ -1,0 +1,187 @@
+package io.penstock.clickhouse.load;
+
+import io.penstock.clickhouse.commit.Deleter;
+import io.penstock.clickhouse.commit.Script;
+import io.penstock.clickhouse.commit.Site;
+import io.penstock.clickhouse.commit.Statement;
+import io.penstock.clickhouse.config.Strategy;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.encode.Codec;
+import io.penstock.clickhouse.encode.Texts;
+import io.penstock.clickhouse.open.OpenTable;
+import io.penstock.clickhouse.open.OpenTables;
+import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableSchema;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Brings the rows of a finished, staged load into its table. Each strategy's statements are safe to run twice. */
+final class Handover {
+    private final Queries queries;
+    private final OpenTable open;
+    private final TableSchema source;
+    private final Settings settings;
+    private final Script script;
+    private final TargetTable table;
+    private final TableId staging;
+    private final String onCluster;
+
+    Handover(Queries queries, OpenTable open, TableSchema source, Settings settings, Script script) {
+        this.queries = queries;
+        this.open = open;
+        this.source = source;
+        this.settings = settings;
+        this.script = script;
+        this.table = open.table();
+        this.staging = OpenTables.staging(table.id());
+        this.onCluster = TableOptions.onCluster(settings);
+    }
+
+    static List<Statement> emptyCopy(TargetTable table, TableId copy, Settings settings) {
+        String onCluster = TableOptions.onCluster(settings);
+        return List.of(
+                Script.drop(copy, onCluster),
+                Statement.of("CREATE TABLE " + copy.sql() + onCluster + " AS "
+                        + table.id().sql()));
+    }
+
+    static void checkIncrementalKey(TargetTable table, Settings settings) {
+        settings.find(TableOptions.INCREMENTAL_KEY)
+                .filter(name -> table.definition().column(name).isEmpty())
+                .ifPresent(name -> {
+                    throw settings.invalid(
+                            TableOptions.INCREMENTAL_KEY, "'" + name + "' is no column of " + table.id());
+                });
+    }
+
+    void run(Strategy strategy) {
+        open.layout().table().syncStatement().ifPresent(sync -> queries.query(sync, Map.of()));
+        switch (strategy) {
+            case REPLACE -> swapIn(staging);
+            case APPEND, TRUNCATE_INSERT -> movePartitions();
+            case MERGE -> deleteAndCopy(keyIsStaged());
+            case DELETE_INSERT -> range().ifPresent(this::deleteAndCopy);
+            case SCD2 -> addHistory();
+        }
+        script.add(table.id(), Script.drop(staging, onCluster));
+    }
+
+    private void swapIn(TableId built) {
+        script.swapIn(built, table, onCluster);
+        open.record().expectReplacement();
+    }
+
+    /** A partition that has moved is no longer there to move again. */
+    private void movePartitions() {
+        script.add(
+                table.id(),
+                queries.column("SELECT DISTINCT _partition_id FROM " + staging.sql()).stream()
+                        .map(id -> Statement.of("ALTER TABLE " + staging.sql() + " MOVE PARTITION ID " + Sql.literal(id)
+                                        + " TO TABLE " + table.id().sql())
+                                .ofKind(Statement.Kind.LONG))
+                        .toList());
+    }
+
+    /** The condition covers every staged row, so the delete also undoes an earlier attempt at the copy. */
+    private void deleteAndCopy(String condition) {
+        Deleter deleter = new Deleter(Site.of(table, settings), settings.get(TableOptions.DELETE_STRATEGY), List.of());
+        List<String> columns = storedColumns();
+        script.add(
+                table.id(),
+                List.of(
+                        deleter.where(condition)
+                                .with(Map.of("allow_nondeterministic_mutations", "1"))
+                                .ofKind(Statement.Kind.LONG),
+                        Statement.copy(
+                                table.id(),
+                                columns,
+                                "SELECT " + Sql.identifiers(columns) + " FROM "
+                                        + open.layout().table().latestRows("1"))));
+    }
+
+    private List<String> storedColumns() {
+        return table.definition().storedColumns();
+    }
+
+    private String keyIsStaged() {
+        List<String> key = open.plan().key();
+        return Sql.columnTuple(key) + " IN (SELECT " + Sql.identifiers(key) + " FROM " + staging.sql() + ")";
+    }
+
+    /** The span of the incremental key in the staged rows, as a condition; empty if there are no rows. */
+    private Optional<String> range() {
+        TargetColumn column = table.definition()
+                .column(settings.get(TableOptions.INCREMENTAL_KEY))
+                .orElseThrow();
+        String name = Sql.identifier(column.name());
+        ColumnType type = ColumnType.parse(column.type().base().toString());
+        Codec codec =
+                queries.info().codecs().of(type).orElseThrow(() -> open.layout().unsupported(column.name()));
+        ByteSource bounds = new ByteSource(queries.query(
+                "SELECT min(value), max(value) FROM (SELECT CAST(assumeNotNull(" + name + "), "
+                        + Sql.literal(type.text()) + ") AS value FROM " + staging.sql() + " WHERE " + name
+                        + " IS NOT NULL) HAVING count() > 0",
+                Map.of()));
+        List<String> conditions = new ArrayList<>();
+        if (bounds.hasMore()) {
+            conditions.add(name + " BETWEEN " + codec.readLiteral(bounds) + " AND " + codec.readLiteral(bounds));
+        }
+        if (queries.hasRows(staging.sql() + " WHERE " + name + " IS NULL")) {
+            conditions.add(name + " IS NULL");
+        }
+        return conditions.stream().reduce((left, right) -> left + " OR " + right);
+    }
+
+    /** Builds the whole new history beside the table, so that readers see the old one or the new one and nothing between. */
+    private void addHistory() {
+        String key = Sql.identifiers(open.plan().key());
+        queries.column("SELECT toString(tuple(" + key + ")) FROM " + staging.sql() + " GROUP BY " + key
+                        + " HAVING count() > 1 LIMIT 1")
+                .forEach(twice -> {
+                    throw PenstockException.data("The load for " + table.id() + " has several rows with the key "
+                                    + twice + ", and scd2 needs one")
+                            .remedy(
+                                    "Correct the source or key-columns, then start over with 'penstock reset'. The table has not changed.");
+                });
+        String content = "sipHash128(formatRow('RowBinary', " + Sql.identifiers(open.fedColumns(source)) + "))";
+        String now = "toDateTime64(" + Sql.literal(Texts.of(Instant.now().truncatedTo(ChronoUnit.MICROS), 0))
+                + ", 6, 'UTC')";
+        String ends = Strategy.IS_CURRENT + " AND " + content + " NOT IN (SELECT " + content + " FROM " + staging.sql()
+                + ")" + (settings.isSet(TableOptions.INCREMENTAL_KEY) ? " AND " + keyIsStaged() : "");
+        List<String> data = storedColumns().stream()
+                .filter(name -> !Strategy.HISTORY_COLUMNS.contains(name))
+                .toList();
+        List<String> all =
+                Stream.concat(data.stream(), Strategy.HISTORY_COLUMNS.stream()).toList();
+        String select = "SELECT " + Sql.identifiers(data) + ", ";
+
+        TableId next = table.id().sibling("penstock_next");
+        List<Statement> build = new ArrayList<>(emptyCopy(table, next, settings));
+        build.add(Statement.copy(
+                next,
+                all,
+                select + Strategy.VALID_FROM + ", if(" + ends + ", " + now + ", " + Strategy.VALID_TO + "), "
+                        + Strategy.IS_CURRENT + " AND NOT (" + ends + ") FROM "
+                        + table.id().sql()));
+        build.add(Statement.copy(
+                next,
+                all,
+                select + now + ", NULL, true FROM " + staging.sql() + " WHERE " + content + " NOT IN (SELECT " + content
+                        + " FROM " + table.id().sql() + " WHERE " + Strategy.IS_CURRENT + ")"));
+        script.add(table.id(), build);
+        swapIn(next);
+    }
+}

@@ -1,0 +1,127 @@
+package io.penstock.clickhouse.load;
+
+import io.penstock.clickhouse.commit.Script;
+import io.penstock.clickhouse.commit.Site;
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.Strategy;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.open.OpenTable;
+import io.penstock.clickhouse.open.OpenTables;
+import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.open.TableRecord.Load;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import java.util.Optional;
+
+/**
+ * Starts, restarts and finishes bounded loads. A load goes straight into its table where that can be undone by a
+ * truncate, or never has to be. Any other is staged beside the table, which does not change until the load is whole.
+ */
+public final class Loads {
+    private final OpenTables open;
+    private final Queries queries;
+
+    public Loads(OpenTables open, Queries queries) {
+        this.open = open;
+        this.queries = queries;
+    }
+
+    public void apply(SnapshotBoundary boundary, Script script) {
+        TableSchema schema = boundary.schema();
+        Route route = open.route(schema.name());
+        for (TableId id : open.targetsOf(schema.name())) {
+            OpenTable table = open.open(schema, id);
+            Optional<Load> running =
+                    table.record().load().filter(load -> load.source().equals(schema.name()));
+            if (boundary.phase() == SnapshotBoundary.Phase.FINISHED) {
+                running.ifPresent(load -> finish(boundary, load, table, route.settings(), script));
+            } else if (boundary.phase() == SnapshotBoundary.Phase.RESTARTED
+                    && (running.isPresent() || route.fixedTarget().isEmpty())) {
+                restart(running, table, route.settings(), script);
+            } else if (route.fixedTarget().isPresent()) {
+                start(boundary, table, route.settings(), script);
+            }
+            if (table.record().load().or(() -> running).filter(Load::staged).isPresent()) {
+                open.close(id);
+            }
+        }
+    }
+
+    private void start(SnapshotBoundary boundary, OpenTable open, Settings settings, Script script) {
+        TargetTable table = open.table();
+        TableRecord record = open.record();
+        TableName source = boundary.schema().name();
+        boolean whole = boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE;
+        boolean empty = !queries.hasRows(table.id().sql());
+        boolean shared = record.sources().size() > 1;
+        if (whole && !empty && !shared && !settings.isSet(TableOptions.STRATEGY)) {
+            throw PenstockException.config(
+                            table.id() + " already holds rows, and a snapshot of " + source + " is about to begin")
+                    .remedy("Empty the table, or set strategy to replace, truncate+insert, merge or append.");
+        }
+        Strategy strategy = settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND);
+        boolean adds = strategy == Strategy.APPEND || strategy == Strategy.MERGE;
+        if (shared && !adds) {
+            throw settings.invalid(
+                    TableOptions.STRATEGY, strategy + " would remove rows that other sources wrote to " + table.id());
+        }
+        if (record.load()
+                .filter(load -> load.staged() && !load.source().equals(source))
+                .isPresent()) {
+            throw PenstockException.config("Two sources are loading " + table.id() + " at once")
+                    .remedy("Give each a table of its own.");
+        }
+        Optional<String> obstacle = obstacleToStaging(table, strategy);
+        boolean staged = adds ? whole && !empty && obstacle.isEmpty() : strategy != Strategy.TRUNCATE_INSERT;
+        if (staged) {
+            obstacle.ifPresent(reason -> {
+                throw settings.invalid(
+                                TableOptions.STRATEGY, strategy + " cannot be used on " + table.id() + ": " + reason)
+                        .remedy("Use truncate+insert, merge or append.");
+            });
+            Handover.checkIncrementalKey(table, settings);
+            script.add(table.id(), Handover.emptyCopy(table, OpenTables.staging(table.id()), settings));
+        } else if (strategy == Strategy.TRUNCATE_INSERT) {
+            script.add(table.id(), Site.of(table, settings).truncate());
+        }
+        record.load(new Load(source, strategy, staged, staged || empty || strategy == Strategy.TRUNCATE_INSERT));
+    }
+
+    private static Optional<String> obstacleToStaging(TargetTable table, Strategy strategy) {
+        return table.obstacleToCopy()
+                .or(() -> Optional.of("its engine cannot delete rows or move partitions")
+                        .filter(unused -> strategy != Strategy.REPLACE
+                                && !table.definition().family().isMergeTree()));
+    }
+
+    /** Where each record picks its table there is no record of the load, and only a table of the writer's own is safe to empty. */
+    private void restart(Optional<Load> running, OpenTable open, Settings settings, Script script) {
+        TableRecord record = open.record();
+        boolean staged = running.filter(Load::staged).isPresent();
+        boolean alone = running.map(Load::alone).orElse(record.rows() != TableRecord.Rows.UNKNOWN);
+        if (!staged && (!alone || record.sources().size() > 1)) {
+            throw PenstockException.external(
+                            "The interrupted copy into " + open.table().id()
+                                    + " must begin again, and its rows cannot be told from the table's others")
+                    .remedy("Remove them, then start over with 'penstock reset'.");
+        }
+        script.add(open.table().id(), Site.of(open.layout().table(), settings).truncate());
+    }
+
+    private void finish(SnapshotBoundary boundary, Load load, OpenTable open, Settings settings, Script script) {
+        if (load.staged()) {
+            new Handover(queries, open, boundary.schema(), settings, script).run(load.strategy());
+        }
+        boolean onlyThisLoad = load.staged() ? load.strategy() == Strategy.REPLACE : load.alone();
+        boolean whole = boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE
+                && open.record().sources().size() == 1;
+        open.record().rows(onlyThisLoad && whole ? TableRecord.Rows.MIRRORED : TableRecord.Rows.UNKNOWN);
+        open.record().load(null);
+    }
+}

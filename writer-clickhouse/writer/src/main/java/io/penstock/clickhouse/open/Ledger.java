@@ -1,0 +1,76 @@
+package io.penstock.clickhouse.open;
+
+import io.penstock.clickhouse.encode.ByteSink;
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.TableName;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The writer's saved state: a record for each table that it has written. */
+public final class Ledger {
+    private static final int VERSION = 1;
+
+    private final Map<TableId, TableRecord> records = new LinkedHashMap<>();
+
+    /** For a source table whose rename was ignored, the name under which it is still routed. */
+    private final Map<TableName, TableName> formerNames = new HashMap<>();
+
+    public Ledger(Optional<SavedState> saved) {
+        saved.map(state -> new ByteSource(state.readableUpTo(VERSION).toArray()))
+                .ifPresent(in -> {
+                    in.readList(() -> records.put(new TableId(in.readString(), in.readString()), TableRecord.read(in)));
+                    in.readList(() -> formerNames.put(TableRecord.readName(in), TableRecord.readName(in)));
+                });
+    }
+
+    public SavedState save() {
+        ByteSink out = new ByteSink(1 << 10);
+        out.writeList(records.entrySet(), entry -> {
+            out.writeString(entry.getKey().database());
+            out.writeString(entry.getKey().name());
+            entry.getValue().write(out);
+        });
+        out.writeList(formerNames.entrySet(), entry -> {
+            TableRecord.write(entry.getKey(), out);
+            TableRecord.write(entry.getValue(), out);
+        });
+        return new SavedState(VERSION, Bytes.wrap(out.toArray()));
+    }
+
+    public Optional<TableRecord> find(TableId table) {
+        return Optional.ofNullable(records.get(table));
+    }
+
+    public void put(TableId table, TableRecord record) {
+        records.put(table, record);
+    }
+
+    public void forget(TableId table) {
+        records.remove(table);
+    }
+
+    /** The tables that a source table has written to. */
+    public List<TableId> targetsOf(TableName source) {
+        return records.entrySet().stream()
+                .filter(entry -> entry.getValue().sources().contains(source))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** The name by which a source table is routed and recorded. */
+    public TableName routedName(TableName source) {
+        return formerNames.getOrDefault(source, source);
+    }
+
+    public void keepRouting(TableName before, TableName after) {
+        TableName original = routedName(before);
+        formerNames.remove(before);
+        formerNames.put(after, original);
+    }
+}

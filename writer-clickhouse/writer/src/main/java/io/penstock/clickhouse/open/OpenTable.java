@@ -1,0 +1,104 @@
+package io.penstock.clickhouse.open;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.clickhouse.commit.Sealer;
+import io.penstock.clickhouse.engine.Buffer;
+import io.penstock.clickhouse.engine.Plan;
+import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Operation;
+import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.Commit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** A target table that is being written: its buffer, and an encoder for each source schema that feeds it. */
+public final class OpenTable {
+    /** One version of one source table, bound to this table. */
+    record Feeder(RowEncoder encoder, boolean keyIsTheSources) {}
+
+    private final TargetTable table;
+    private final TableRecord record;
+    private final Plan plan;
+    private final Layout layout;
+    private final Buffer buffer;
+    private final Sealer sealer;
+    private final Buffer.StoredRows stored;
+    private final Map<TableSchema, Feeder> feeders = new HashMap<>();
+
+    /** The layout is that of the table which gets the rows: the target itself, or the one in which a load is staged. */
+    OpenTable(
+            TargetTable table,
+            TableRecord record,
+            Plan plan,
+            Layout layout,
+            Buffer buffer,
+            Sealer sealer,
+            Buffer.StoredRows stored) {
+        this.table = table;
+        this.record = record;
+        this.plan = plan;
+        this.layout = layout;
+        this.buffer = buffer;
+        this.sealer = sealer;
+        this.stored = stored;
+    }
+
+    public TargetTable table() {
+        return table;
+    }
+
+    public TableRecord record() {
+        return record;
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    /** The columns that a source schema fills. */
+    public List<String> fedColumns(TableSchema schema) {
+        return layout.columns(requireNonNull(feeders.get(schema)).encoder().shape()).stream()
+                .map(TargetColumn::name)
+                .toList();
+    }
+
+    Map<TableSchema, Feeder> feeders() {
+        return feeders;
+    }
+
+    void add(TableSchema schema, List<Change> changes) {
+        Feeder feeder = requireNonNull(feeders.get(schema));
+        // A source's own key is unique among its live rows. Only in a table of just those is an inserted key sure to be
+        // new.
+        boolean onlyOwnRows = record.load()
+                .map(TableRecord.Load::alone)
+                .orElse(record.rows() != TableRecord.Rows.UNKNOWN
+                        && record.sources().size() == 1);
+        boolean keysAreUnique = onlyOwnRows && feeder.keyIsTheSources();
+        for (Change change : changes) {
+            buffer.add(
+                    change,
+                    feeder.encoder(),
+                    keysAreUnique && (schema.isChanging() || change.operation() == Operation.SNAPSHOT));
+        }
+    }
+
+    long footprint() {
+        return buffer.footprint();
+    }
+
+    List<Commit> seal(Supplier<String> tokens) {
+        return sealer.seal(buffer.drain(stored), tokens);
+    }
+}

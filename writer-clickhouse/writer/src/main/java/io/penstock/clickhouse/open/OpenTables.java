@@ -1,0 +1,131 @@
+package io.penstock.clickhouse.open;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.Routing;
+import io.penstock.clickhouse.connect.Compression;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.Commit;
+import io.penstock.spi.writer.WriterContext;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Routes changes to open tables, and opens each at its first event. For the pipeline thread alone. */
+public final class OpenTables {
+    /** How stale a table's metadata may be when a flush begins to fill. */
+    private static final Duration METADATA_AGE = Duration.ofSeconds(1);
+
+    /** The server keeps the time of a table's last change in whole seconds. */
+    private static final int CLOCK_SLACK_SECONDS = 2;
+
+    private final Routing routing;
+    private final Tables tables;
+    private final Ledger ledger;
+    private final Opener opener;
+    private final Map<TableId, OpenTable> open = new HashMap<>();
+    private final Set<OpenTable> filled = new LinkedHashSet<>();
+    private long footprint;
+    private long checkedAtNanos = System.nanoTime();
+
+    public OpenTables(
+            Routing routing,
+            Queries queries,
+            Tables tables,
+            Ledger ledger,
+            WriterContext context,
+            Compression compression) {
+        this.routing = routing;
+        this.tables = tables;
+        this.ledger = ledger;
+        this.opener = new Opener(queries, tables, ledger, context, compression);
+    }
+
+    /** The table in which a load into the given one is staged. */
+    public static TableId staging(TableId table) {
+        return table.sibling("penstock_load");
+    }
+
+    public Route route(TableName source) {
+        return routing.route(ledger.routedName(source));
+    }
+
+    /** The tables that a source table's barriers concern: its one target, or all that its records have picked so far. */
+    public List<TableId> targetsOf(TableName source) {
+        return route(source).fixedTarget().map(List::of).orElseGet(() -> ledger.targetsOf(ledger.routedName(source)));
+    }
+
+    public OpenTable open(TableSchema schema, TableId id) {
+        Route route = route(schema.name());
+        OpenTable table = open.computeIfAbsent(id, unused -> opener.open(schema, route, id));
+        table.feeders().computeIfAbsent(schema, unused -> opener.bind(schema, route, table));
+        return table;
+    }
+
+    /** Makes the table's next event read its metadata again. Its buffer must be empty, as it is at a barrier. */
+    public void close(TableId id) {
+        open.remove(id);
+    }
+
+    /** Frees a name that the table of a dropped source still holds. */
+    public void clearLeftover(TableId id, Settings settings) {
+        opener.admission().clearLeftover(id, settings);
+    }
+
+    public void write(ChangeBatch batch) {
+        if (filled.isEmpty()) {
+            closeAlteredTables();
+        }
+        TableSchema schema = batch.schema();
+        Route route = route(schema.name());
+        Map<TableId, List<Change>> byTarget = route.fixedTarget()
+                .map(id -> Map.of(id, batch.changes()))
+                .orElseGet(() -> batch.changes().stream()
+                        .collect(groupingBy(route::target, LinkedHashMap::new, Collectors.toList())));
+        byTarget.forEach((id, changes) -> {
+            OpenTable table = open(schema, id);
+            long before = table.footprint();
+            table.add(schema, changes);
+            footprint += table.footprint() - before;
+            filled.add(table);
+        });
+    }
+
+    /** Notices what users did to the tables, with one query for all of them. */
+    private void closeAlteredTables() {
+        long now = System.nanoTime();
+        Duration age = Duration.ofNanos(now - checkedAtNanos);
+        if (!open.isEmpty() && age.compareTo(METADATA_AGE) >= 0) {
+            tables.alteredLately(open.keySet(), age.toSeconds() + CLOCK_SLACK_SECONDS)
+                    .forEach(this::close);
+            checkedAtNanos = now;
+        }
+    }
+
+    public long footprint() {
+        return footprint;
+    }
+
+    public List<Commit> seal(Supplier<String> tokens) {
+        List<Commit> commits = new ArrayList<>();
+        filled.forEach(table -> commits.addAll(table.seal(tokens)));
+        filled.clear();
+        footprint = 0;
+        return commits;
+    }
+}

@@ -1,0 +1,170 @@
+package io.penstock.clickhouse.open;
+
+import io.penstock.clickhouse.commit.Deleter;
+import io.penstock.clickhouse.commit.Sealer;
+import io.penstock.clickhouse.commit.Site;
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.connect.Compression;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.encode.OutOfRange;
+import io.penstock.clickhouse.engine.Buffer;
+import io.penstock.clickhouse.engine.Plan;
+import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Clause;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.Deduplication;
+import io.penstock.clickhouse.table.Fitness;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Option;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.WriterContext;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sets a table up for writing, and makes every check that can be made before a row is. */
+final class Opener {
+    private static final Logger LOG = LoggerFactory.getLogger(Opener.class);
+
+    private final Queries queries;
+    private final Ledger ledger;
+    private final WriterContext context;
+    private final Compression compression;
+    private final Admission admission;
+    private final Fitness fitness;
+    private final Deduplication deduplication;
+    private final Set<String> said = new HashSet<>();
+
+    Opener(Queries queries, Tables tables, Ledger ledger, WriterContext context, Compression compression) {
+        this.queries = queries;
+        this.ledger = ledger;
+        this.context = context;
+        this.compression = compression;
+        this.admission = new Admission(queries, tables, ledger);
+        this.fitness = new Fitness(queries);
+        this.deduplication = new Deduplication(queries, tables);
+    }
+
+    Admission admission() {
+        return admission;
+    }
+
+    OpenTable open(TableSchema schema, Route route, TableId id) {
+        Settings settings = route.settings();
+        TargetTable table = admission.admit(schema, route, id, planned -> {
+            ColumnMapping mapping = ColumnMapping.of(schema, planned, settings, Map.of());
+            Plan.of(schema, new Layout(planned, mapping.key(), queries.info().codecs()), mapping, settings);
+        });
+        fitness.check(table, settings);
+        TableRecord record = ledger.find(id).orElseThrow();
+        TargetTable written = record.load()
+                .filter(TableRecord.Load::staged)
+                .map(load -> table.copyAs(OpenTables.staging(id)))
+                .orElse(table);
+        ColumnMapping mapping = ColumnMapping.of(schema, table, settings, record.ignoredChanges());
+        Layout layout = new Layout(written, mapping.key(), queries.info().codecs());
+        Plan plan = Plan.of(schema, layout, mapping, settings);
+        if (plan.deletes(layout)) {
+            fitness.checkDeletes(table, settings);
+        }
+        advise(table, plan, layout);
+
+        Deleter deleter =
+                new Deleter(Site.of(written, settings), settings.get(TableOptions.DELETE_STRATEGY), plan.key());
+        Sealer sealer = new Sealer(
+                queries,
+                layout,
+                deleter,
+                plan.clearsBeforeRepeat(),
+                deduplication.check(table, plan.harmOfRepeats(), settings),
+                compression);
+        Buffer buffer = plan.newBuffer(
+                layout,
+                context.parallelism(),
+                versions(plan, record),
+                () -> record.rows() == TableRecord.Rows.MIRRORED);
+        return new OpenTable(
+                table,
+                record,
+                plan,
+                layout,
+                buffer,
+                sealer,
+                new StoredRowReader(queries, layout, context::awaitCommitted));
+    }
+
+    /** Binds one more source schema to an open table. */
+    OpenTable.Feeder bind(TableSchema schema, Route route, OpenTable open) {
+        Settings settings = route.settings();
+        TableId id = open.table().id();
+        admission.checkSharing(open.record(), schema, route, id);
+        ColumnMapping mapping =
+                ColumnMapping.of(schema, open.table(), settings, open.record().ignoredChanges());
+        if (!Plan.of(schema, open.layout(), mapping, settings).equals(open.plan())) {
+            throw PenstockException.config(schema.name() + " would be written to " + id
+                            + " with another key or mode than its other sources")
+                    .remedy("Give all the sources of one table the same key-columns and mode.");
+        }
+        if (!mapping.passedOver().isEmpty()) {
+            warnOnce("The columns " + mapping.passedOver() + " of " + schema.name() + " are not written: " + id
+                    + " computes its own");
+        }
+        open.record().sources().add(ledger.routedName(schema.name()));
+        Function<TargetColumn, Codecs> codecs = column -> codecs(id, column, settings.get(TableOptions.OUT_OF_RANGE));
+        return new OpenTable.Feeder(
+                new RowEncoder(schema, open.layout(), mapping, codecs, versions(open.plan(), open.record())),
+                mapping.keyIsTheSources());
+    }
+
+    private static Optional<Supplier<Object>> versions(Plan plan, TableRecord record) {
+        return plan.countsVersions() ? Optional.of(record::drawVersion) : Optional.empty();
+    }
+
+    private Codecs codecs(TableId table, TargetColumn column, OutOfRange policy) {
+        if (policy == OutOfRange.FAIL) {
+            return queries.info().codecs();
+        }
+        LongConsumer counter =
+                context.metrics().counter("values_out_of_range", "table", table.toString(), "column", column.name());
+        String warning = "Values that do not fit " + table + "." + column.name()
+                + " are being changed, as out-of-range = " + Option.spell(policy) + " asks";
+        return queries.info().codecs().withPolicy(policy, () -> {
+            counter.accept(1);
+            warnOnce(warning);
+        });
+    }
+
+    private void advise(TargetTable table, Plan plan, Layout layout) {
+        BitSet partitioning = layout.inputsOf(table.definition().clause(Clause.PARTITION_BY));
+        if (plan.folds() && plan.family() == Family.COLLAPSING && partitioning.intersects(layout.place())) {
+            warnOnce("Rows of " + table.id() + " can move between partitions. Query it with FINAL and"
+                    + " SETTINGS do_not_merge_across_partitions_select_final = 1, or a moved row can show wrongly");
+        }
+        if (plan.clearsBeforeRepeat() && !table.views().isEmpty()) {
+            warnOnce("The materialized views on " + table.id()
+                    + " see each new version of a row at least once, and no deletes");
+        }
+    }
+
+    private void warnOnce(String warning) {
+        if (said.add(warning)) {
+            LOG.warn("{}", warning);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.penstock.clickhouse.open;
+
+import io.penstock.clickhouse.config.Strategy;
+import io.penstock.clickhouse.encode.ByteSink;
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.type.TableName;
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the writer remembers of one target table. It is saved with every checkpoint. */
+public final class TableRecord {
+    /**
+     * A bounded load that has started and not finished.
+     *
+     * @param staged whether its rows go to a table beside the target until it finishes
+     * @param alone whether its rows are the only ones in the table that they go to
+     */
+    public record Load(TableName source, Strategy strategy, boolean staged, boolean alone) {}
+
+    /** How much is known of the table's rows. */
+    public enum Rows {
+        /** Some came from elsewhere, so any key may be there already. */
+        UNKNOWN,
+        /** All came from this pipeline, but it may not have seen every row of the source. */
+        OWN,
+        /** They are exactly the source's. */
+        MIRRORED
+    }
+
+    /** The table's identity when it was last seen; empty when the writer's own statements are about to change that. */
+    String identity = "";
+
+    /** Unsigned. */
+    long nextVersion = 1;
+
+    private Rows rows = Rows.UNKNOWN;
+    private boolean dropped;
+    private @Nullable Load load;
+    private final Set<TableName> sources = new LinkedHashSet<>();
+    private final Map<String, String> ignoredChanges = new HashMap<>();
+
+    Object drawVersion() {
+        long version = nextVersion++;
+        return version >= 0 ? (Object) version : new BigInteger(Long.toUnsignedString(version));
+    }
+
+    public Rows rows() {
+        return rows;
+    }
+
+    public void rows(Rows rows) {
+        this.rows = rows;
+    }
+
+    /** Says that the name is about to pass to a table that the writer itself made. */
+    public void expectReplacement() {
+        identity = "";
+    }
+
+    /** Whether the source table was dropped, and this one kept. */
+    public boolean isLeftover() {
+        return dropped;
+    }
+
+    public void markLeftover(TargetTable table) {
+        identity = table.identity();
+        dropped = true;
+        load = null;
+    }
+
+    public Optional<Load> load() {
+        return Optional.ofNullable(load);
+    }
+
+    public void load(@Nullable Load load) {
+        this.load = load;
+    }
+
+    /** The source tables that write here. The result can be changed. */
+    public Set<TableName> sources() {
+        return sources;
+    }
+
+    /** As {@link ColumnMapping#of} takes them. The result can be changed. */
+    public Map<String, String> ignoredChanges() {
+        return ignoredChanges;
+    }
+
+    void write(ByteSink out) {
+        out.writeString(identity);
+        out.writeVarLong(nextVersion);
+        out.writeString(rows.name());
+        out.writeBoolean(dropped);
+        out.writeList(load().stream().toList(), running -> {
+            write(running.source(), out);
+            out.writeString(running.strategy().name());
+            out.writeBoolean(running.staged());
+            out.writeBoolean(running.alone());
+        });
+        out.writeList(sources, source -> write(source, out));
+        out.writeMap(ignoredChanges);
+    }
+
+    static TableRecord read(ByteSource in) {
+        TableRecord record = new TableRecord();
+        record.identity = in.readString();
+        record.nextVersion = in.readVarLong();
+        record.rows = Rows.valueOf(in.readString());
+        record.dropped = in.readBoolean();
+        in.readList(() -> new Load(readName(in), Strategy.valueOf(in.readString()), in.readBoolean(), in.readBoolean()))
+                .forEach(record::load);
+        record.sources.addAll(in.readList(() -> readName(in)));
+        record.ignoredChanges.putAll(in.readMap());
+        return record;
+    }
+
+    static void write(TableName name, ByteSink out) {
+        out.writeString(name.namespace());
+        out.writeString(name.name());
+    }
+
+    static TableName readName(ByteSource in) {
+        return new TableName(in.readString(), in.readString());
+    }
+}

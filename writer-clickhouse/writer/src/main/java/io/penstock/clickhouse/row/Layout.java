@@ -1,0 +1,237 @@
+package io.penstock.clickhouse.row;
+
+import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.encode.ByteSink;
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.encode.Codec;
+import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.encode.Misfit;
+import io.penstock.clickhouse.sql.Expressions;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.table.Clause;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Option;
+import io.penstock.spi.type.Bytes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The columns of a table that Penstock may write, as numbered slots, and the part that each plays. */
+public final class Layout {
+    /** A column, and its codec that changes no value. */
+    public record Slot(TargetColumn column, Codec codec) {}
+
+    private final TargetTable table;
+    private final List<Slot> slots = new ArrayList<>();
+    private final Map<String, Integer> indexes = new HashMap<>();
+    private final Map<Bookkeeping, Integer> bookkeeping = new EnumMap<>(Bookkeeping.class);
+    private final List<TargetColumn> unsupported = new ArrayList<>();
+    private final Map<Integer, BitSet> derivations = new HashMap<>();
+    private final int[] key;
+    private final BitSet place;
+    private final BitSet stored = new BitSet();
+
+    public Layout(TargetTable table, List<String> keyColumns, Codecs codecs) {
+        this.table = table;
+        Definition definition = table.definition();
+        List<String> placing = new ArrayList<>(definition.clause(Clause.ORDER_BY));
+        placing.addAll(definition.clause(Clause.PARTITION_BY));
+        table.sharding().ifPresent(sharding -> placing.add(sharding.key()));
+        for (TargetColumn column : definition.columns()) {
+            if (column.isInsertable() || mustBeCarried(column, placing)) {
+                codecs.of(column.type()).ifPresentOrElse(codec -> add(column, codec), () -> unsupported.add(column));
+            }
+        }
+        definition.bookkeeping().forEach((role, name) -> indexOf(name).ifPresent(slot -> bookkeeping.put(role, slot)));
+        for (int slot = 0; slot < slots.size(); slot++) {
+            BitSet sources = new BitSet();
+            ephemeralSources(slots.get(slot).column())
+                    .forEach(name -> indexOf(name).ifPresent(sources::set));
+            if (!sources.isEmpty()) {
+                derivations.put(slot, sources);
+            }
+        }
+        key = keyColumns.stream()
+                .mapToInt(name -> indexOf(name).orElseThrow(() -> unsupported(name)))
+                .toArray();
+        place = inputsOf(placing);
+        Arrays.stream(key).forEach(place::clear);
+        // VersionedCollapsing sorts by its version, which is not what moves a row.
+        slotOf(Bookkeeping.VERSION)
+                .filter(slot -> definition.family() == Family.VERSIONED_COLLAPSING)
+                .ifPresent(place::clear);
+    }
+
+    private void add(TargetColumn column, Codec codec) {
+        stored.set(slots.size(), column.kind() != TargetColumn.Kind.EPHEMERAL);
+        indexes.put(column.name(), slots.size());
+        slots.add(new Slot(column, codec));
+    }
+
+    /** A MATERIALIZED column is left to the server, unless that could not compute the same value for a rebuilt row. */
+    private boolean mustBeCarried(TargetColumn column, List<String> placing) {
+        return column.kind() == TargetColumn.Kind.MATERIALIZED
+                && (!ephemeralSources(column).isEmpty()
+                        || (Expressions.isVolatile(column.expression())
+                                && table.definition().columnsIn(placing).contains(column.name())));
+    }
+
+    private List<String> ephemeralSources(TargetColumn column) {
+        Definition definition = table.definition();
+        return definition.columnsIn(List.of(column.expression())).stream()
+                .filter(name -> column.kind() != TargetColumn.Kind.EPHEMERAL)
+                .filter(name -> definition.column(name).orElseThrow().kind() == TargetColumn.Kind.EPHEMERAL)
+                .toList();
+    }
+
+    /** The slots that decide the value of some expressions, also by way of columns that the server computes. */
+    public BitSet inputsOf(List<String> expressions) {
+        BitSet inputs = new BitSet();
+        for (String name : table.definition().columnsIn(expressions)) {
+            indexOf(name)
+                    .ifPresentOrElse(
+                            inputs::set,
+                            () -> inputs.or(inputsOf(List.of(table.definition()
+                                    .column(name)
+                                    .orElseThrow()
+                                    .expression()))));
+        }
+        return inputs;
+    }
+
+    /** The failure for a column that has no codec. */
+    public PenstockException unsupported(String column) {
+        return PenstockException.config("Penstock cannot write or read back " + table.id() + "." + column + ", of type "
+                        + table.definition().column(column).orElseThrow().type())
+                .remedy(
+                        "Feed an EPHEMERAL column of a plain type, and give this one a DEFAULT that is computed from it; or change its type.");
+    }
+
+    /** Stops unless whole rows can be read back and written again. */
+    public void checkRebuildable() {
+        unsupported.stream()
+                .filter(column -> column.kind() != TargetColumn.Kind.EPHEMERAL)
+                .findFirst()
+                .ifPresent(column -> {
+                    throw unsupported(column.name());
+                });
+    }
+
+    public TargetTable table() {
+        return table;
+    }
+
+    public List<Slot> slots() {
+        return slots;
+    }
+
+    public Optional<Integer> indexOf(String column) {
+        return Optional.ofNullable(indexes.get(column));
+    }
+
+    public Optional<Integer> slotOf(Bookkeeping role) {
+        return Optional.ofNullable(bookkeeping.get(role));
+    }
+
+    public List<TargetColumn> columns(BitSet shape) {
+        return shape.stream().mapToObj(slot -> slots.get(slot).column()).toList();
+    }
+
+    public List<String> keyNames() {
+        return Arrays.stream(key)
+                .mapToObj(slot -> slots.get(slot).column().name())
+                .toList();
+    }
+
+    public BitSet keySlots() {
+        BitSet set = new BitSet();
+        Arrays.stream(key).forEach(set::set);
+        return set;
+    }
+
+    public Bytes keyOf(Image row) {
+        return row.cells(key);
+    }
+
+    /** The key as SQL, to be compared with the tuple of the key's columns. */
+    public String keyLiteral(Bytes keyCells) {
+        ByteSource in = new ByteSource(keyCells.toArray());
+        return Sql.tuple(Arrays.stream(key)
+                .mapToObj(slot -> slots.get(slot).codec().readLiteral(in))
+                .toList());
+    }
+
+    /** The slots beside the key that decide where a row is sorted, partitioned or sharded. Do not change the result. */
+    public BitSet place() {
+        return place;
+    }
+
+    /** The slots that can be read back. Do not change the result. */
+    public BitSet stored() {
+        return stored;
+    }
+
+    /** The slots that a rebuilt row takes from the stored one: all but those that its EPHEMERAL cells compute anew. */
+    public BitSet carriedInto(Image row) {
+        if (derivations.isEmpty()) {
+            return stored;
+        }
+        BitSet carried = (BitSet) stored.clone();
+        derivations.forEach((slot, sources) -> {
+            if (row.hasAll(sources)) {
+                carried.clear(slot);
+            } else if (sources.stream().anyMatch(row::has)) {
+                throw PenstockException.data("A change gives only some of the EPHEMERAL columns that " + table.id()
+                        + "." + slots.get(slot).column().name()
+                        + " is computed from, and the others cannot be read back");
+            }
+        });
+        return carried;
+    }
+
+    public boolean isNull(Image row, int slot) {
+        return slots.get(slot).column().type().isNullable()
+                && row.has(slot)
+                && row.cell(slot).readBoolean();
+    }
+
+    /** The row, with a bookkeeping column set. It is returned as it is if the table has no such column. */
+    public Image stamp(Image row, Bookkeeping role, Object value) {
+        Integer slot = bookkeeping.get(role);
+        if (slot == null) {
+            return row;
+        }
+        ByteSink cell = new ByteSink(2 * Long.BYTES);
+        try {
+            slots.get(slot).codec().write(value, cell);
+        } catch (Misfit misfit) {
+            TargetColumn column = slots.get(slot).column();
+            throw PenstockException.data("The " + Option.spell(role) + " " + value + " does not fit " + table.id() + "."
+                            + column.name() + " " + column.type())
+                    .remedy("The column should be a " + role.type() + ".");
+        }
+        return row.with(each -> each == slot, cell.toArray());
+    }
+
+    /** Reads one row that has the given slots. */
+    public Image read(ByteSource in, BitSet shape) {
+        int start = in.position();
+        int[] ends = new int[slots.size()];
+        for (int slot = 0; slot < ends.length; slot++) {
+            if (shape.get(slot)) {
+                slots.get(slot).codec().skip(in);
+            }
+            ends[slot] = in.position() - start;
+        }
+        return new Image(Arrays.copyOfRange(in.array(), start, in.position()), ends);
+    }
+}

@@ -1,0 +1,227 @@
+package io.penstock.clickhouse.row;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.config.Expression;
+import io.penstock.clickhouse.encode.ByteSink;
+import io.penstock.clickhouse.encode.Codec;
+import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.encode.Json;
+import io.penstock.clickhouse.encode.Misfit;
+import io.penstock.clickhouse.encode.OutOfRange;
+import io.penstock.clickhouse.encode.Texts;
+import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.Feed;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableSchema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes the rows of one version of a source table for one target table. Names are resolved here, once. */
+public final class RowEncoder {
+    private static final int LONGEST_VALUE_SHOWN = 80;
+    private static final int SCRATCH_BYTES = 256;
+
+    /**
+     * Fills one slot.
+     *
+     * @param cell the source cell that it needs, or -1 for none
+     * @param function makes the value; null where that is the cell itself
+     */
+    private record Filler(
+            int slot, Codec codec, int cell, @Nullable BiFunction<Change, Row, @Nullable Object> function) {}
+
+    private final TableSchema schema;
+    private final Layout layout;
+    private final Filler[] fillers;
+    private final BitSet shape = new BitSet();
+    private final BitSet fromRow = new BitSet();
+    private final List<Integer> keyCells = new ArrayList<>();
+    private final ByteSink scratch = new ByteSink(SCRATCH_BYTES);
+
+    /**
+     * Binds the feeds. A bookkeeping column with no feed gets what it should hold in a live row.
+     *
+     * @param codecs those for all columns but the key's, which are always exact: a clamped key could merge two rows
+     * @param versions gives each next version; empty to leave the version column to the server
+     */
+    public RowEncoder(
+            TableSchema schema,
+            Layout layout,
+            ColumnMapping mapping,
+            Function<TargetColumn, Codecs> codecs,
+            Optional<Supplier<Object>> versions) {
+        this.schema = schema;
+        this.layout = layout;
+        SortedMap<Integer, Filler> bySlot = new TreeMap<>();
+        mapping.feeds().forEach((name, feed) -> {
+            int slot = layout.indexOf(name).orElseThrow(() -> layout.unsupported(name));
+            Codecs chosen = codecs.apply(layout.slots().get(slot).column());
+            boolean inKey = mapping.key().contains(name);
+            bySlot.put(slot, filler(slot, feed, inKey ? chosen.withPolicy(OutOfRange.FAIL, () -> {}) : chosen));
+            fromRow.set(
+                    slot,
+                    inKey
+                            || !(feed instanceof Feed.Computed computed)
+                            || computed.expression() instanceof Expression.Literal);
+            if (inKey && feed instanceof Feed.Cell cell) {
+                keyCells.add(cell.index());
+            }
+        });
+        BiConsumer<Bookkeeping, Supplier<Object>> keep = (role, value) -> layout.slotOf(role)
+                .ifPresent(slot -> bySlot.putIfAbsent(
+                        slot, new Filler(slot, layout.slots().get(slot).codec(), -1, (change, row) -> value.get())));
+        versions.ifPresent(next -> keep.accept(Bookkeeping.VERSION, next));
+        keep.accept(Bookkeeping.DELETED, () -> 0L);
+        keep.accept(Bookkeeping.SIGN, () -> 1L);
+        fillers = bySlot.values().toArray(Filler[]::new);
+        bySlot.keySet().forEach(shape::set);
+    }
+
+    private Filler filler(int slot, Feed feed, Codecs codecs) {
+        ColumnType type = layout.slots().get(slot).column().type();
+        if (feed instanceof Feed.Cell cell) {
+            DataType source = schema.columns().get(cell.index()).type();
+            int fractionDigits = source.kind() == DataType.Kind.DECIMAL ? 0 : source.precision();
+            return new Filler(
+                    slot, codecs.withFractionDigits(fractionDigits).of(type).orElseThrow(), cell.index(), null);
+        }
+        Codec codec = codecs.of(type).orElseThrow();
+        if (feed instanceof Feed.Field field) {
+            Set<String> siblings =
+                    nestedFields(schema.columns().get(field.index()).name());
+            return new Filler(
+                    slot,
+                    codec,
+                    field.index(),
+                    (change, row) -> Json.fieldOfEach(row.get(field.index()), field.name(), siblings));
+        }
+        return new Filler(
+                slot,
+                codec,
+                -1,
+                (change, row) -> ((Feed.Computed) feed).expression().evaluate(schema.name(), change));
+    }
+
+    private Set<String> nestedFields(String column) {
+        return layout.slots().stream()
+                .map(slot -> slot.column().name())
+                .filter(name -> name.startsWith(column + "."))
+                .map(name -> name.substring(column.length() + 1))
+                .collect(toSet());
+    }
+
+    public TableSchema schema() {
+        return schema;
+    }
+
+    /** The slots that a row with no absent cell fills. Do not change the result. */
+    public BitSet shape() {
+        return shape;
+    }
+
+    /** The slots for which a before image tells what the stored row holds. Do not change the result. */
+    public BitSet fromRow() {
+        return fromRow;
+    }
+
+    /** Appends a row with no absent cell to a buffer of this encoder's {@link #shape}. */
+    public void write(Change change, Row row, RowBuffer buffer) {
+        ByteSink out = buffer.nextRow();
+        for (Filler filler : fillers) {
+            fill(filler, change, row, out);
+        }
+    }
+
+    /** Encodes a row of which cells may be absent. */
+    public Image encode(Change change, Row row) {
+        int[] ends = new int[layout.slots().size()];
+        int next = 0;
+        scratch.truncate(0);
+        for (Filler filler : fillers) {
+            Arrays.fill(ends, next, filler.slot(), scratch.size());
+            if (filler.cell() < 0 || !row.isAbsent(filler.cell())) {
+                fill(filler, change, row, scratch);
+            }
+            next = filler.slot();
+        }
+        Arrays.fill(ends, next, ends.length, scratch.size());
+        return new Image(scratch.toArray(), ends);
+    }
+
+    /** Encodes a change's after image, with each absent cell taken from its before image where that has it. */
+    public Image encodeAfter(Change change) {
+        Row after = change.after();
+        if (after.isComplete() || !change.hasBefore()) {
+            return encode(change, after);
+        }
+        Row.Builder filled = after.toBuilder();
+        IntStream.range(0, after.size())
+                .filter(after::isAbsent)
+                .forEach(cell -> filled.copy(cell, change.before(), cell));
+        return encode(change, filled.build());
+    }
+
+    private void fill(Filler filler, Change change, Row row, ByteSink out) {
+        Object value = null;
+        try {
+            value = filler.function() == null
+                    ? row.get(filler.cell())
+                    : filler.function().apply(change, row);
+            filler.codec().write(value, out);
+        } catch (Misfit misfit) {
+            throw explain(
+                    misfit,
+                    layout.slots().get(filler.slot()).column(),
+                    filler.cell() < 0 ? value : row.get(filler.cell()),
+                    change,
+                    row);
+        }
+    }
+
+    private PenstockException explain(
+            Misfit misfit, TargetColumn column, @Nullable Object value, Change change, Row row) {
+        String alter = "Alter the column to a type that holds the value (column-types sets one for a new table)";
+        return PenstockException.data("The value " + show(value) + " does not fit "
+                        + layout.table().id() + "." + column.name() + " " + column.type() + ": it "
+                        + misfit.getMessage())
+                .at(place(change, row))
+                .remedy(alter + (misfit.isOutOfRange() ? ", or set out-of-range = clamp or null" : "")
+                        + ". Then run again: nothing is lost.");
+    }
+
+    /** Where a change was read, and its key, for a message. */
+    public String place(Change change, Row row) {
+        String key = keyCells.stream()
+                .filter(cell -> !row.isAbsent(cell))
+                .map(cell -> schema.columns().get(cell).name() + " = " + show(row.get(cell)))
+                .collect(joining(", "));
+        return change.location().orElse(schema.name().toString()) + (key.isEmpty() ? "" : ", key " + key);
+    }
+
+    private static String show(@Nullable Object value) {
+        String text = value == null ? "NULL" : Texts.of(value, 0);
+        String shortened = text.length() <= LONGEST_VALUE_SHOWN ? text : text.substring(0, LONGEST_VALUE_SHOWN) + "...";
+        return value instanceof String ? Sql.literal(shortened) : shortened;
+    }
+}

@@ -1,0 +1,261 @@
+package io.penstock.clickhouse.schema;
+
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.encode.ByteSink;
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.encode.Codec;
+import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.encode.Misfit;
+import io.penstock.clickhouse.encode.Texts;
+import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.table.Clause;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.NewTable;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TypeMapping;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableSchema;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What a source's change of columns comes to on one table. It is worked out against the table as it is, so whatever a
+ * user has already done by hand is left out. It needs no server.
+ */
+final class ColumnChanges {
+    /** A column as it will be, and its name in the table as it is: empty for a new one. */
+    private record Fate(TargetColumn column, String origin) {}
+
+    /** The part of an ALTER TABLE after the table's name, and a condition on {@code system.columns} that shows it done. */
+    record Action(String sql, String doneCondition) {}
+
+    private final SchemaChange change;
+    private final TableSchema before;
+    private final Definition table;
+    private final Settings settings;
+    private final Codecs codecs;
+    private final Set<String> keyed;
+    private final List<Fate> fates = new ArrayList<>();
+    private final List<Action> actions = new ArrayList<>();
+    private final Map<String, String> renames = new LinkedHashMap<>();
+    private boolean touchesKeys;
+
+    ColumnChanges(SchemaChange change, Definition table, Settings settings, Codecs codecs) {
+        this.change = change;
+        this.before = change.before().orElseThrow();
+        this.table = table;
+        this.settings = settings;
+        this.codecs = codecs;
+        this.keyed = table.columnsIn(Stream.of(Clause.ORDER_BY, Clause.PARTITION_BY)
+                .flatMap(clause -> table.clause(clause).stream())
+                .toList());
+        keyed.addAll(table.bookkeeping().values());
+        table.columns().forEach(column -> fates.add(new Fate(column, column.name())));
+        drop();
+        rename();
+        String previous = "";
+        for (Column column : change.schema().columns()) {
+            for (String name : ColumnMapping.targetNames(column.name(), settings)) {
+                String after = previous;
+                formerSelf(column).ifPresentOrElse(old -> retype(name, old, column), () -> add(name, column, after));
+                previous = find(name).map(fate -> fate.column().name()).orElse(previous);
+            }
+        }
+    }
+
+    private Optional<Column> formerSelf(Column column) {
+        return before.columns().stream()
+                .filter(old -> survives(old) && newName(old).equals(column.name()))
+                .findFirst();
+    }
+
+    private String newName(Column old) {
+        return change.renames().getOrDefault(old.name(), old.name());
+    }
+
+    private boolean survives(Column old) {
+        return change.renames().containsKey(old.name())
+                || (change.schema().indexOf(old.name()).isPresent()
+                        && !change.renames().containsValue(old.name()));
+    }
+
+    private Optional<Fate> find(String name) {
+        return fates.stream()
+                .filter(fate -> fate.column().name().equalsIgnoreCase(name))
+                .min(Comparator.comparing(fate -> !fate.column().name().equals(name)));
+    }
+
+    private void drop() {
+        before.columns().stream()
+                .filter(old -> !survives(old))
+                .flatMap(old -> ColumnMapping.targetNames(old.name(), settings).stream())
+                .flatMap(name -> find(name).filter(fate -> fate.column().isInsertable()).stream())
+                .toList()
+                .forEach(fate -> {
+                    fates.remove(fate);
+                    act(fate, "DROP COLUMN IF EXISTS " + Sql.identifier(fate.origin()));
+                });
+    }
+
+    /** Names that trade places pass through temporary ones. */
+    private void rename() {
+        change.renames().forEach((from, to) -> {
+            if (ColumnMapping.targetNames(from, settings).equals(List.of(from))
+                    && ColumnMapping.targetNames(to, settings).equals(List.of(to))) {
+                find(from).filter(fate -> !fate.origin().equals(to)).ifPresent(fate -> renames.put(fate.origin(), to));
+            }
+        });
+        if (renames.values().stream().anyMatch(renames::containsKey)) {
+            renames.keySet().forEach(from -> rename(from, from + "__penstock_renaming"));
+            renames.forEach((from, to) -> rename(from + "__penstock_renaming", to));
+        } else {
+            renames.forEach(this::rename);
+        }
+    }
+
+    private void rename(String from, String to) {
+        Fate fate = find(from).orElseThrow();
+        TargetColumn column = fate.column();
+        replace(fate, new TargetColumn(to, column.type(), column.kind(), column.expression()));
+        act(fate, "RENAME COLUMN IF EXISTS " + Sql.identifier(from) + " TO " + Sql.identifier(to));
+    }
+
+    /** Old rows read the source's backfill from the column's DEFAULT, with no rewrite. New rows always give a value. */
+    private void add(String name, Column source, String after) {
+        if (find(name).isPresent()) {
+            return;
+        }
+        ColumnType type =
+                NewTable.typeOf(name, source, change.schema().key().contains(source.name()), table.family(), settings);
+        Object backfill = change.backfills().get(source.name());
+        TargetColumn column = backfill == null
+                ? TargetColumn.plain(name, type)
+                : new TargetColumn(name, type, TargetColumn.Kind.DEFAULT, literal(backfill, source, type));
+        fates.add(find(after).map(fate -> fates.indexOf(fate) + 1).orElse(0), new Fate(column, ""));
+        actions.add(new Action(
+                "ADD COLUMN IF NOT EXISTS " + column.sql()
+                        + (after.isEmpty() ? " FIRST" : " AFTER " + Sql.identifier(after)),
+                ""));
+    }
+
+    private String literal(Object value, Column source, ColumnType type) {
+        boolean chosenByUser = !type.base()
+                .equals(TypeMapping.toClickHouse(source.type(), false).base());
+        Codec codec = codecs.withFractionDigits(
+                        source.type().kind() == DataType.Kind.TIME
+                                ? source.type().precision()
+                                : 0)
+                .of(chosenByUser ? ColumnType.parse("String") : type)
+                .orElseThrow();
+        try {
+            ByteSink cell = new ByteSink(Long.BYTES);
+            codec.write(value, cell);
+            return codec.readLiteral(new ByteSource(cell.toArray()));
+        } catch (Misfit misfit) {
+            throw PenstockException.data("The value " + Texts.of(value, 0) + " that old rows have in the new column "
+                            + source.name() + " " + misfit.getMessage())
+                    .remedy("Give the column a type that holds it with column-types, or set out-of-range.");
+        }
+    }
+
+    private void retype(String name, Column old, Column now) {
+        Optional<Fate> found = find(name).filter(fate -> fate.column().isInsertable());
+        boolean pinned =
+                settings.find(TableOptions.COLUMN_TYPES).orElse(Map.of()).containsKey(name);
+        if (found.isEmpty() || pinned || (old.type().equals(now.type()) && old.isNullable() == now.isNullable())) {
+            return;
+        }
+        Fate fate = found.get();
+        ColumnType current = fate.column().type();
+        ColumnType wanted = TypeMapping.toClickHouse(now.type(), false);
+        boolean sameValues =
+                wanted.base().equals(TypeMapping.toClickHouse(old.type(), false).base());
+        ColumnType base = sameValues || Retyping.holds(current, wanted) ? current : wanted;
+        if (!base.equals(current) && !Retyping.castsExactly(current, wanted)) {
+            throw SchemaChanges.needsNewCopy("The column " + name + " changed to " + now.type()
+                    + ", and ClickHouse cannot convert its " + current + " values exactly");
+        }
+        boolean follows = old.isNullable() != now.isNullable()
+                && !keyed.contains(fate.origin())
+                && table.family() != Family.COALESCING;
+        ColumnType next = base.withNullable(follows ? now.isNullable() : current.isNullable());
+        if (!next.equals(current)) {
+            modify(fate, next);
+        }
+    }
+
+    /** Dead versions of rows may still hold NULL, and the server wants a DEFAULT to put in their place. */
+    private void modify(Fate fate, ColumnType type) {
+        TargetColumn column = fate.column();
+        String name = Sql.identifier(column.name());
+        boolean tightens = column.type().isNullable() && !type.isNullable();
+        String fallback = column.expression().isEmpty()
+                ? "defaultValueOfTypeName(" + Sql.literal(type.text()) + ")"
+                : column.expression();
+        replace(fate, column.withType(type));
+        act(fate, "MODIFY COLUMN " + name + " " + type + (tightens ? " DEFAULT " + fallback : ""));
+        if (tightens && column.expression().isEmpty()) {
+            actions.add(new Action(
+                    "MODIFY COLUMN " + name + " REMOVE DEFAULT",
+                    "name = " + Sql.literal(column.name()) + " AND default_kind = ''"));
+        }
+    }
+
+    private void replace(Fate fate, TargetColumn column) {
+        fates.set(fates.indexOf(fate), new Fate(column, fate.origin()));
+    }
+
+    private void act(Fate fate, String sql) {
+        touchesKeys |= keyed.contains(fate.origin());
+        actions.add(new Action(sql, ""));
+    }
+
+    /** The changes, one statement each, in an order that works. */
+    List<Action> actions() {
+        return actions;
+    }
+
+    /** Whether every source that shares the table could go on as before. */
+    boolean onlyAdds() {
+        return renames.isEmpty()
+                && fates.stream().filter(fate -> !fate.origin().isEmpty()).count()
+                        == table.columns().size();
+    }
+
+    /** Whether a column changes that ClickHouse cannot alter in place. */
+    boolean touchesKeys() {
+        return touchesKeys;
+    }
+
+    /** From the table's old column names to its new ones. */
+    Map<String, String> renames() {
+        return renames;
+    }
+
+    List<TargetColumn> columns() {
+        return fates.stream().map(Fate::column).toList();
+    }
+
+    /** For each column that keeps its values, by its new name, its old one. */
+    Map<String, String> origins() {
+        Map<String, String> origins = new LinkedHashMap<>();
+        fates.stream()
+                .filter(fate ->
+                        !fate.origin().isEmpty() && table.storedColumns().contains(fate.origin()))
+                .forEach(fate -> origins.put(fate.column().name(), fate.origin()));
+        return origins;
+    }
+}

@@ -1,0 +1,129 @@
+package io.penstock.clickhouse.schema;
+
+import io.penstock.clickhouse.commit.Script;
+import io.penstock.clickhouse.commit.Statement;
+import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.sql.Call;
+import io.penstock.clickhouse.sql.Expressions;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Clause;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.option.Settings;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Changes what ClickHouse cannot alter in place, a key or its columns, by copying the table and swapping the copy in. */
+record Rebuild(TargetTable table, SchemaChange change, ColumnChanges columns, Settings settings) {
+    boolean isNeeded() {
+        return columns.touchesKeys() || newSortingKey().isPresent();
+    }
+
+    /** A table that was sorted by the source's key follows that key. One that the user sorted stays as it is. */
+    private Optional<List<String>> newSortingKey() {
+        if (settings.isSet(TableOptions.ORDER_BY)
+                || settings.isSet(TableOptions.KEY_COLUMNS)
+                || change.schema().key().isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> sorting = sortingKey().stream()
+                .map(element -> Expressions.asColumn(element).orElse(""))
+                .toList();
+        List<String> before = targetNames(change.before().orElseThrow().key());
+        List<String> after = targetNames(change.schema().key());
+        boolean changed = !sorting.stream()
+                .map(name -> columns.renames().getOrDefault(name, name))
+                .toList()
+                .equals(after);
+        return sorting.equals(before) && changed && table.definition().family().isMergeTree()
+                ? Optional.of(after.stream().map(Sql::identifier).toList())
+                : Optional.empty();
+    }
+
+    /** Without the version that a VersionedCollapsing table adds by itself. */
+    private List<String> sortingKey() {
+        Definition definition = table.definition();
+        Optional<String> version = Optional.ofNullable(definition.bookkeeping().get(Bookkeeping.VERSION));
+        return definition.clause(Clause.ORDER_BY).stream()
+                .filter(element -> definition.family() != Family.VERSIONED_COLLAPSING
+                        || !Expressions.asColumn(element).equals(version))
+                .toList();
+    }
+
+    private List<String> targetNames(List<String> sourceColumns) {
+        return sourceColumns.stream()
+                .flatMap(name ->
+                        ColumnMapping.targetNames(name, settings).stream().limit(1))
+                .toList();
+    }
+
+    void addTo(Script script) {
+        Definition next = definition();
+        Set<String> lost = table.definition()
+                .columnsIn(
+                        next.clauses().values().stream().flatMap(List::stream).toList());
+        next.columns().forEach(column -> lost.remove(column.name()));
+        table.obstacleToCopy()
+                .or(() -> Optional.of("it has codecs, indexes, constraints or comments that a copy would lose")
+                        .filter(unused -> table.hasExtras()))
+                .or(() -> Optional.of("its keys use the dropped " + lost).filter(unused -> !lost.isEmpty()))
+                .ifPresent(obstacle -> {
+                    throw PenstockException.external("The source changed a key of " + table.id()
+                                    + ", which takes a new table, and " + obstacle)
+                            .remedy("Put a table with the new columns and the same rows in its place, and run again.");
+                });
+
+        String onCluster = TableOptions.onCluster(settings);
+        TableId copy = table.id().sibling("penstock_next");
+        Map<String, String> origins = columns.origins();
+        script.add(
+                table.id(),
+                List.of(
+                        Script.drop(copy, onCluster),
+                        Statement.of(next.create(copy, onCluster)),
+                        Statement.copy(
+                                copy,
+                                List.copyOf(origins.keySet()),
+                                "SELECT " + Sql.identifiers(origins.values()) + " FROM " + table.latestRows("1"))));
+        script.swapIn(copy, table, onCluster);
+    }
+
+    private Definition definition() {
+        Definition old = table.definition();
+        UnaryOperator<String> renamed = expression -> Expressions.renameColumns(expression, columns.renames());
+        Map<Clause, List<String>> clauses = new EnumMap<>(Clause.class);
+        old.clauses()
+                .forEach((clause, elements) ->
+                        clauses.put(clause, elements.stream().map(renamed).toList()));
+        newSortingKey().ifPresent(key -> {
+            clauses.put(Clause.ORDER_BY, key);
+            clauses.remove(Clause.PRIMARY_KEY);
+        });
+        Set<String> sorted = Expressions.names(String.join(", ", newSortingKey().orElse(List.of())));
+        List<TargetColumn> next = columns.columns().stream()
+                .map(column -> new TargetColumn(
+                        column.name(),
+                        sorted.contains(column.name()) ? column.type().withNullable(false) : column.type(),
+                        column.kind(),
+                        renamed.apply(column.expression())))
+                .toList();
+        return new Definition(
+                next,
+                new Call(
+                        old.engine().name(),
+                        old.engine().arguments().stream().map(renamed).toList()),
+                clauses,
+                old.settings());
+    }
+}

@@ -1,0 +1,266 @@
+package io.penstock.clickhouse.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.clickhouse.commit.Script;
+import io.penstock.clickhouse.commit.Site;
+import io.penstock.clickhouse.commit.Statement;
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.open.Ledger;
+import io.penstock.clickhouse.open.OpenTable;
+import io.penstock.clickhouse.open.OpenTables;
+import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.event.Truncate;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a source's schema changes and truncates into statements, as {@code on-schema-change} says. */
+public final class SchemaChanges {
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaChanges.class);
+
+    private final OpenTables open;
+    private final Queries queries;
+    private final Tables tables;
+    private final Ledger ledger;
+
+    public SchemaChanges(OpenTables open, Queries queries, Tables tables, Ledger ledger) {
+        this.open = open;
+        this.queries = queries;
+        this.tables = tables;
+        this.ledger = ledger;
+    }
+
+    static PenstockException needsNewCopy(String reason) {
+        return PenstockException.external(reason)
+                .remedy(
+                        "Only a new copy can be right: drop the table, set strategy = replace, and start over with 'penstock reset'."
+                                + " Or go on without this change: on-schema-change = ignore.");
+    }
+
+    public void truncate(Truncate truncate, Script script) {
+        TableName source = truncate.schema().name();
+        Settings settings = open.route(source).settings();
+        for (TableId id : open.targetsOf(source)) {
+            OpenTable table = open.open(truncate.schema(), id);
+            if (policy(settings) == TableOptions.OnSchemaChange.IGNORE) {
+                LOG.warn("{} was truncated, and {} keeps its rows, since on-schema-change = ignore", source, id);
+                table.record().rows(TableRecord.Rows.UNKNOWN);
+            } else if (queries.hasRows(id.sql())) {
+                checkAllowed(settings, source, "truncated", id);
+                checkSoleSource(id, source, "truncated");
+                script.add(id, Site.of(table.table(), settings).truncate());
+                table.record().rows(TableRecord.Rows.MIRRORED);
+                LOG.info("Truncating {}, as {} was", id, source);
+            }
+        }
+    }
+
+    public void apply(SchemaChange change, Script script) {
+        TableName source = change.before().orElse(change.schema()).name();
+        Settings settings = open.route(source).settings();
+        for (TableId id : open.targetsOf(source)) {
+            open.close(id);
+            if (change.before().isEmpty()) {
+                create(change.schema(), id, settings);
+            } else if (policy(settings) == TableOptions.OnSchemaChange.IGNORE) {
+                ignore(change, id);
+            } else if (change.after().isEmpty()) {
+                drop(source, id, settings, script);
+            } else {
+                // A table that was never written is created from the new schema, at its first event.
+                tables.describe(id).ifPresent(table -> alter(change, table, settings, script));
+            }
+        }
+        if (policy(settings) == TableOptions.OnSchemaChange.IGNORE
+                && !source.equals(change.schema().name())) {
+            ledger.keepRouting(source, change.schema().name());
+        }
+    }
+
+    private static TableOptions.OnSchemaChange policy(Settings settings) {
+        return settings.get(TableOptions.ON_SCHEMA_CHANGE);
+    }
+
+    private void create(TableSchema schema, TableId id, Settings settings) {
+        if (policy(settings) == TableOptions.OnSchemaChange.IGNORE) {
+            return;
+        }
+        if (tables.describe(id).isEmpty()) {
+            checkAllowed(settings, schema.name(), "created", id);
+        }
+        TableRecord record = open.open(schema, id).record();
+        if (record.sources().size() == 1 && record.rows() == TableRecord.Rows.OWN) {
+            record.rows(TableRecord.Rows.MIRRORED);
+        } else if (record.sources().size() == 1
+                && !settings.isSet(TableOptions.STRATEGY)
+                && queries.hasRows(id.sql())) {
+            throw PenstockException.config(schema.name() + " was just created, but " + id + " already holds rows")
+                    .remedy("Empty or rename the table, or set strategy = merge or append to keep them.");
+        }
+    }
+
+    /** Keeps each column flowing to where it went before, and lets new ones pass by. */
+    private void ignore(SchemaChange change, TableId id) {
+        LOG.warn(
+                "{} changed, and {} stays as it is, since on-schema-change = ignore",
+                change.before().orElseThrow().name(),
+                id);
+        ledger.find(id).ifPresent(record -> {
+            Map<String, String> old = Map.copyOf(record.ignoredChanges());
+            TableSchema before = change.before().orElseThrow();
+            change.schema().columns().stream()
+                    .map(Column::name)
+                    .filter(name ->
+                            before.indexOf(name).isEmpty() || change.renames().containsKey(name))
+                    .forEach(name -> record.ignoredChanges().put(name, ""));
+            change.renames().forEach((from, to) -> record.ignoredChanges().put(to, old.getOrDefault(from, from)));
+            record.rows(TableRecord.Rows.UNKNOWN);
+        });
+    }
+
+    private void drop(TableName source, TableId id, Settings settings, Script script) {
+        Optional<TargetTable> table = tables.describe(id);
+        if (table.isEmpty()) {
+            ledger.forget(id);
+            return;
+        }
+        checkAllowed(settings, source, "dropped", id);
+        TableRecord record = ledger.find(id).orElseGet(TableRecord::new);
+        if (record.sources().stream().anyMatch(other -> !other.equals(ledger.routedName(source)))) {
+            LOG.warn("{} was dropped. Its rows stay in {}, which other sources share", source, id);
+        } else if (settings.get(TableOptions.DROP_TABLES)) {
+            LOG.info("Dropping {}, as {} was", id, source);
+            script.add(id, Script.drop(id, TableOptions.onCluster(settings)));
+            ledger.forget(id);
+        } else {
+            LOG.warn("{} was dropped. {} is kept; drop-tables = true would drop it", source, id);
+            record.markLeftover(table.get());
+            ledger.put(id, record);
+        }
+    }
+
+    private void alter(SchemaChange change, TargetTable table, Settings settings, Script script) {
+        TableId id = table.id();
+        TableName source = change.before().orElseThrow().name();
+        if (change.rewritesRows() && queries.hasRows(id.sql())) {
+            throw needsNewCopy("A change to " + source + " gave its existing rows values that the log does not carry")
+                    .at(id.toString());
+        }
+        alterColumns(change, table, settings, script);
+        if (!source.equals(change.schema().name())) {
+            rename(change, table, script);
+        }
+    }
+
+    private void alterColumns(SchemaChange change, TargetTable table, Settings settings, Script script) {
+        TableId id = table.id();
+        TableName source = change.before().orElseThrow().name();
+        if (settings.get(TableOptions.MATCH_COLUMNS) == TableOptions.MatchColumns.POSITION) {
+            if (!change.before().orElseThrow().columns().equals(change.schema().columns())) {
+                throw PenstockException.external("The columns of " + source + " changed, and those of " + id
+                                + " are matched by position")
+                        .remedy("Alter the table to match, and go on with on-schema-change = ignore.");
+            }
+            return;
+        }
+        Codecs codecs = queries.info().codecs().withPolicy(settings.get(TableOptions.OUT_OF_RANGE), () -> {});
+        ColumnChanges columns = new ColumnChanges(change, table.definition(), settings, codecs);
+        Rebuild rebuild = new Rebuild(table, change, columns, settings);
+        if (columns.actions().isEmpty() && !rebuild.isNeeded()) {
+            return;
+        }
+        String summary = rebuild.isNeeded()
+                ? "a key changes"
+                : columns.actions().stream().map(ColumnChanges.Action::sql).collect(joining(", "));
+        checkAllowed(settings, source, "altered (" + summary + ")", id);
+        if (table.sharding().isPresent()) {
+            throw PenstockException.external(
+                            source + " was altered (" + summary + "), and Penstock does not alter Distributed tables")
+                    .remedy("Make that change to " + table.storage() + " on every shard and to " + id
+                            + ", and run again.");
+        }
+        if (!columns.onlyAdds()) {
+            checkSoleSource(id, source, "altered (" + summary + ")");
+        }
+        LOG.info("Altering {}, as {} was: {}", id, source, summary);
+        if (rebuild.isNeeded()) {
+            rebuild.addTo(script);
+            ledger.find(id).ifPresent(TableRecord::expectReplacement);
+            return;
+        }
+        for (ColumnChanges.Action action : columns.actions()) {
+            script.add(
+                    id,
+                    Statement.of("ALTER TABLE " + id.sql() + TableOptions.onCluster(settings) + " " + action.sql())
+                            .ofKind(Statement.Kind.LONG)
+                            .doneWhen(
+                                    action.doneCondition().isEmpty()
+                                            ? ""
+                                            : "SELECT 1 FROM system.columns WHERE " + id.condition("table") + " AND "
+                                                    + action.doneCondition()));
+        }
+    }
+
+    private void rename(SchemaChange change, TargetTable table, Script script) {
+        TableId from = table.id();
+        TableName before = change.before().orElseThrow().name();
+        Route route = open.route(change.schema().name());
+        TableId to = route.fixedTarget().orElse(from);
+        Optional<TableRecord> record = ledger.find(from);
+        if (!to.equals(from)) {
+            checkAllowed(
+                    route.settings(), before, "renamed to " + change.schema().name(), from);
+            checkSoleSource(from, before, "renamed");
+            open.close(to);
+            open.clearLeftover(to, route.settings());
+            if (tables.describe(to).isPresent()) {
+                throw PenstockException.external(before + " was renamed to "
+                                + change.schema().name() + ", but " + to + " already exists")
+                        .remedy("Drop or rename " + to + ", and run again.");
+            }
+            String onCluster = TableOptions.onCluster(route.settings());
+            tables.createDatabase(to.database(), onCluster);
+            LOG.info("Renaming {} to {}, as {} was", from, to, before);
+            script.add(
+                    from,
+                    Statement.of("RENAME TABLE " + from.sql() + " TO " + to.sql() + onCluster)
+                            .doneWhen("SELECT 1 FROM system.tables WHERE " + to.condition("name")));
+            ledger.forget(from);
+        }
+        record.ifPresent(moved -> {
+            moved.sources().remove(before);
+            moved.sources().add(change.schema().name());
+            ledger.put(to, moved);
+        });
+    }
+
+    private static void checkAllowed(Settings settings, TableName source, String what, TableId id) {
+        if (policy(settings) == TableOptions.OnSchemaChange.STOP) {
+            throw PenstockException.external(source + " was " + what + ", and on-schema-change = stop")
+                    .at(id.toString())
+                    .remedy(
+                            "Make the same change in ClickHouse, or set on-schema-change to apply or ignore. Then run again: nothing is lost.");
+        }
+    }
+
+    private void checkSoleSource(TableId id, TableName source, String what) {
+        if (ledger.find(id).filter(record -> record.sources().size() > 1).isPresent()) {
+            throw PenstockException.external(source + " was " + what + ", but other sources share " + id)
+                    .remedy("Make what change is right by hand, and go on with on-schema-change = ignore.");
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.penstock.clickhouse.sql;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A ClickHouse type, as the server spells it.
+ *
+ * @param base the type without Nullable, and without the wrappers that change only how it is stored
+ */
+public record ColumnType(String text, Call base, boolean isNullable) {
+    private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64|128|256)");
+
+    public static ColumnType parse(String text) {
+        Call call = Call.parse(text);
+        boolean nullable = false;
+        while (List.of("Nullable", "LowCardinality", "SimpleAggregateFunction").contains(call.name())
+                && !call.arguments().isEmpty()) {
+            nullable |= call.name().equals("Nullable");
+            call = Call.parse(call.arguments().get(call.arguments().size() - 1));
+        }
+        return new ColumnType(text, call, nullable);
+    }
+
+    public String name() {
+        return base.name();
+    }
+
+    public ColumnType typeArgument(int index) {
+        return parse(base.arguments().get(index));
+    }
+
+    public int intArgument(int index) {
+        return Integer.parseInt(base.arguments().get(index));
+    }
+
+    /** The zone that a DateTime or DateTime64 names, else the server's. */
+    public ZoneId zone(ZoneId serverZone) {
+        return base.arguments().stream()
+                .filter(argument -> argument.startsWith("'"))
+                .map(argument -> ZoneId.of(Expressions.unquote(argument), ZoneId.SHORT_IDS))
+                .findFirst()
+                .orElse(serverZone)
+                .normalized();
+    }
+
+    /** The width of an integer type; 0 for any other. */
+    public int integerBits() {
+        Matcher matcher = INTEGER.matcher(name());
+        return matcher.matches() ? Integer.parseInt(matcher.group(2)) : 0;
+    }
+
+    public boolean isUnsigned() {
+        return name().startsWith("UInt");
+    }
+
+    /** Whether the JSON type is in it, which travels as text only when a setting says so. */
+    public boolean holdsJson() {
+        return Expressions.mentions(text, Set.of("JSON"));
+    }
+
+    private boolean canBeNullable() {
+        return !List.of("Array", "Map", "Tuple", "Nested").contains(name());
+    }
+
+    /** This type, made Nullable or not, where it can be. */
+    public ColumnType withNullable(boolean nullable) {
+        if (nullable == isNullable || !canBeNullable()) {
+            return this;
+        }
+        String inner = nullable ? "Nullable(" + base + ")" : base.toString();
+        return parse(text.startsWith("LowCardinality(") ? "LowCardinality(" + inner + ")" : inner);
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

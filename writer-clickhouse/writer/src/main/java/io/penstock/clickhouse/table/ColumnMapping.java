@@ -1,0 +1,182 @@
+package io.penstock.clickhouse.table;
+
+import io.penstock.clickhouse.config.Expression;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableSchema;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * How one version of a source table fills an existing table. It needs no server.
+ *
+ * @param feeds by target column
+ * @param key the target columns that identify a row; empty if there are none
+ * @param passedOver source columns whose target column the server computes
+ */
+public record ColumnMapping(
+        Map<String, Feed> feeds, List<String> key, boolean keyIsTheSources, List<String> passedOver) {
+    /**
+     * Matches the columns, and refuses a source column that would be lost.
+     *
+     * @param ignoredChanges for each source column that an ignored schema change renamed, its target column; for one that
+     *     it added, an empty name
+     */
+    public static ColumnMapping of(
+            TableSchema schema, TargetTable table, Settings settings, Map<String, String> ignoredChanges) {
+        checkSourceColumns(schema, settings);
+        Matching matching = new Matching(schema, table, settings, ignoredChanges);
+        matching.mapExplicitly();
+        matching.matchTheRest();
+        List<String> key = matching.key(settings.find(TableOptions.KEY_COLUMNS).orElse(schema.key()));
+        if (key.isEmpty() && settings.isSet(TableOptions.KEY_COLUMNS)) {
+            throw settings.invalid(
+                    TableOptions.KEY_COLUMNS,
+                    "names a column that " + schema.name() + " does not feed in " + table.id());
+        }
+        List<String> sourceKey = matching.key(schema.key());
+        return new ColumnMapping(
+                matching.feeds, key, !sourceKey.isEmpty() && key.containsAll(sourceKey), matching.passedOver);
+    }
+
+    /** The target columns that the settings give a source column: those that {@code column-map} names, else its namesake. */
+    public static List<String> targetNames(String source, Settings settings) {
+        Map<String, Expression> map = settings.find(TableOptions.COLUMN_MAP).orElse(Map.of());
+        List<String> mapped = map.keySet().stream()
+                .filter(target -> new Expression.SourceColumn(source).equals(map.get(target)))
+                .toList();
+        if (!mapped.isEmpty()) {
+            return mapped;
+        }
+        return map.containsKey(source) || isExcluded(source, settings) ? List.of() : List.of(source);
+    }
+
+    private static boolean isExcluded(String source, Settings settings) {
+        return settings.find(TableOptions.EXCLUDE_COLUMNS).orElse(List.of()).stream()
+                .anyMatch(source::equalsIgnoreCase);
+    }
+
+    static void checkSourceColumns(TableSchema schema, Settings settings) {
+        settings.find(TableOptions.COLUMN_MAP).orElse(Map.of()).forEach((target, expression) -> {
+            if (expression instanceof Expression.SourceColumn column
+                    && schema.indexOf(column.name()).isEmpty()) {
+                throw settings.invalid(
+                                TableOptions.COLUMN_MAP,
+                                "feeds " + target + " from '" + column.name() + "', which is no column of "
+                                        + schema.name())
+                        .remedy("Name one of "
+                                + schema.columns().stream().map(Column::name).toList()
+                                + ", or write a literal in single quotes.");
+            }
+        });
+    }
+
+    private static final class Matching {
+        private final TableSchema schema;
+        private final TableId id;
+        private final Definition table;
+        private final Settings settings;
+        private final Map<String, String> ignoredChanges;
+        private final Map<String, Feed> feeds = new LinkedHashMap<>();
+        private final Set<String> explicit = new HashSet<>();
+        private final List<String> passedOver = new ArrayList<>();
+
+        Matching(TableSchema schema, TargetTable table, Settings settings, Map<String, String> ignoredChanges) {
+            this.schema = schema;
+            this.id = table.id();
+            this.table = table.definition();
+            this.settings = settings;
+            this.ignoredChanges = ignoredChanges;
+        }
+
+        void mapExplicitly() {
+            settings.find(TableOptions.COLUMN_MAP).orElse(Map.of()).forEach((name, expression) -> {
+                TargetColumn column = table.column(name)
+                        .filter(TargetColumn::isInsertable)
+                        .orElseThrow(() -> settings.invalid(
+                                TableOptions.COLUMN_MAP, "names '" + name + "', which is no writable column of " + id));
+                explicit.add(column.name());
+                feeds.put(
+                        column.name(),
+                        expression instanceof Expression.SourceColumn source
+                                ? new Feed.Cell(schema.indexOf(source.name()).orElseThrow())
+                                : new Feed.Computed((Expression.OfChange) expression));
+            });
+        }
+
+        void matchTheRest() {
+            Iterator<TargetColumn> inOrder = table.columns().stream()
+                    .filter(column -> column.isInsertable() && !explicit.contains(column.name()))
+                    .filter(column -> !table.bookkeeping().containsValue(column.name()))
+                    .iterator();
+            boolean byPosition = settings.get(TableOptions.MATCH_COLUMNS) == TableOptions.MatchColumns.POSITION;
+            Set<Feed> mapped = Set.copyOf(feeds.values());
+            for (int index = 0; index < schema.columns().size(); index++) {
+                String name = schema.columns().get(index).name();
+                boolean placed = mapped.contains(new Feed.Cell(index));
+                if (isExcluded(name, settings) || (byPosition && placed)) {
+                    continue;
+                }
+                Optional<TargetColumn> column = byPosition
+                        ? Optional.ofNullable(inOrder.hasNext() ? inOrder.next() : null)
+                        : table.column(ignoredChanges.getOrDefault(name, name));
+                if (column.isPresent()) {
+                    match(index, column.get());
+                } else if (!placed && !matchNested(index) && !ignoredChanges.containsKey(name)) {
+                    throw PenstockException.config(id + " has no column for '" + name + "' of " + schema.name())
+                            .remedy(
+                                    "Add the column to the table, map it with column-map, or list it in exclude-columns.");
+                }
+            }
+        }
+
+        private void match(int index, TargetColumn column) {
+            String name = schema.columns().get(index).name();
+            if (!column.isInsertable()) {
+                passedOver.add(name);
+            } else if (!explicit.contains(column.name())
+                    && feeds.putIfAbsent(column.name(), new Feed.Cell(index)) != null) {
+                throw PenstockException.config("Two columns of " + schema.name() + " match '" + column.name() + "' of "
+                                + id + "; one is '" + name + "'")
+                        .remedy("Say which goes where with column-map, or list one in exclude-columns.");
+            }
+        }
+
+        private boolean matchNested(int index) {
+            String prefix = schema.columns().get(index).name() + ".";
+            List<TargetColumn> parts = table.columns().stream()
+                    .filter(column -> column.isInsertable()
+                            && column.name().startsWith(prefix)
+                            && column.type().name().equals("Array"))
+                    .toList();
+            parts.forEach(part -> feeds.putIfAbsent(
+                    part.name(), new Feed.Field(index, part.name().substring(prefix.length()))));
+            return !parts.isEmpty();
+        }
+
+        /** The target columns of the named source or target columns; empty unless all of them are fed. */
+        List<String> key(List<String> names) {
+            List<String> key = new ArrayList<>();
+            for (String name : names) {
+                Feed cell = new Feed.Cell(schema.indexOf(name).orElse(-1));
+                Stream.concat(
+                                feeds.keySet().stream().filter(target -> cell.equals(feeds.get(target))),
+                                table.column(name).map(TargetColumn::name).filter(feeds::containsKey).stream())
+                        .filter(target -> table.column(target).orElseThrow().isOrdinary())
+                        .findFirst()
+                        .ifPresent(key::add);
+            }
+            return key.size() == names.size() ? key : List.of();
+        }
+    }
+}

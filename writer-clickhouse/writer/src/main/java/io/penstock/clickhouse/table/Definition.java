@@ -1,0 +1,108 @@
+package io.penstock.clickhouse.table;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.config.EngineName;
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.sql.Call;
+import io.penstock.clickhouse.sql.Expressions;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * All that CREATE TABLE says of a table but its name.
+ *
+ * @param clauses the elements of each clause that the table has
+ * @param settings the table's settings, with their values as SQL
+ */
+public record Definition(
+        List<TargetColumn> columns, Call engine, Map<Clause, List<String>> clauses, Map<String, String> settings) {
+    public EngineName engineName() {
+        return EngineName.of(engine.name());
+    }
+
+    public Family family() {
+        return engineName().family();
+    }
+
+    public List<String> clause(Clause clause) {
+        return clauses.getOrDefault(clause, List.of());
+    }
+
+    /** The column of exactly that name or, failing that, the only one that differs just in letter case. */
+    public Optional<TargetColumn> column(String name) {
+        List<TargetColumn> alike = columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .toList();
+        return alike.size() == 1
+                ? Optional.of(alike.get(0))
+                : alike.stream().filter(column -> column.name().equals(name)).findFirst();
+    }
+
+    /** The columns that a copy of the table must be given to hold the same values. */
+    public List<String> storedColumns() {
+        return columns.stream()
+                .filter(column -> column.isOrdinary() || column.kind() == TargetColumn.Kind.MATERIALIZED)
+                .map(TargetColumn::name)
+                .toList();
+    }
+
+    /** The names of the columns that some expressions mention. */
+    public Set<String> columnsIn(List<String> expressions) {
+        Set<String> mentioned = Expressions.names(String.join(", ", expressions));
+        mentioned.retainAll(columns.stream().map(TargetColumn::name).collect(toSet()));
+        return mentioned;
+    }
+
+    /** The bookkeeping columns that the engine's arguments name. A replicated engine's path and replica come before them. */
+    public Map<Bookkeeping, String> bookkeeping() {
+        Iterator<String> names = engine.arguments().stream()
+                .flatMap(argument -> Expressions.asColumn(argument).stream())
+                .iterator();
+        Map<Bookkeeping, String> roles = new EnumMap<>(Bookkeeping.class);
+        for (Bookkeeping role : family().bookkeeping()) {
+            if (names.hasNext()) {
+                roles.put(role, names.next());
+            }
+        }
+        return roles;
+    }
+
+    /** The statement that creates the table if it is missing. {@code onCluster} is that clause, or empty. */
+    public String create(TableId table, String onCluster) {
+        StringBuilder sql = new StringBuilder("CREATE TABLE IF NOT EXISTS " + table.sql() + onCluster)
+                .append(columns.stream().map(TargetColumn::sql).collect(joining(", ", " (", ")")))
+                .append(" ENGINE = ")
+                .append(engine);
+        for (Clause clause : Clause.values()) {
+            List<String> elements = clause(clause);
+            if (!elements.isEmpty()) {
+                sql.append(' ')
+                        .append(clause.keyword())
+                        .append(' ')
+                        .append(clause == Clause.TTL ? String.join(", ", elements) : Sql.tuple(elements));
+            } else if (clause == Clause.ORDER_BY && family().isMergeTree()) {
+                sql.append(" ORDER BY tuple()");
+            }
+        }
+        if (!settings.isEmpty()) {
+            sql.append(new TreeMap<>(settings)
+                    .entrySet().stream()
+                            .map(setting -> (setting.getKey().matches("\\w+")
+                                            ? setting.getKey()
+                                            : Sql.identifier(setting.getKey()))
+                                    + " = " + setting.getValue())
+                            .collect(joining(", ", " SETTINGS ", "")));
+        }
+        return sql.toString();
+    }
+}

@@ -1,0 +1,190 @@
+package io.penstock.clickhouse.table;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.sql.Call;
+import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.clickhouse.sql.Expressions;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.spi.PenstockException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks the server about tables, and creates them. */
+public final class Tables {
+    /** SQL for a row of {@code system.tables}. Not every database gives its tables a UUID, but their paths differ too. */
+    public static final String IDENTITY = "if(empty(uuid), toString(data_paths), toString(uuid))";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Tables.class);
+    private static final Set<String> EXTRAS =
+            Set.of("CODEC", "INDEX", "CONSTRAINT", "PROJECTION", "COMMENT", "STATISTICS", "TTL", "SETTINGS");
+
+    private final Queries queries;
+
+    public Tables(Queries queries) {
+        this.queries = queries;
+    }
+
+    public Optional<TargetTable> describe(TableId id) {
+        return describeOwn(id)
+                .map(table -> table.definition().family() == Family.DISTRIBUTED ? withLocalTable(table) : table);
+    }
+
+    private Optional<TargetTable> describeOwn(TableId id) {
+        return queries
+                .rows("SELECT " + IDENTITY
+                        + ", engine, engine_full, partition_key, primary_key, sorting_key, sampling_key, create_table_query,"
+                        + " toString(intDiv(ifNull(total_bytes_uncompressed, 0), greatest(ifNull(total_rows, 1), 1))),"
+                        + " toString(arrayZip(dependencies_database, dependencies_table)) FROM system.tables WHERE "
+                        + id.condition("name"))
+                .stream()
+                .findFirst()
+                .map(row -> parse(id, row, columns(id)));
+    }
+
+    private List<TargetColumn> columns(TableId id) {
+        return queries
+                .rows("SELECT name, type, default_kind, default_expression FROM system.columns WHERE "
+                        + id.condition("table") + " ORDER BY position")
+                .stream()
+                .map(row -> new TargetColumn(
+                        row.get(0),
+                        ColumnType.parse(row.get(1)),
+                        row.get(2).isEmpty() ? TargetColumn.Kind.PLAIN : TargetColumn.Kind.valueOf(row.get(2)),
+                        row.get(3)))
+                .toList();
+    }
+
+    private static TargetTable parse(TableId id, List<String> row, List<TargetColumn> columns) {
+        String engineFull = row.get(2);
+        Map<Clause, List<String>> clauses = Map.of(
+                Clause.PARTITION_BY, Expressions.elements(row.get(3)),
+                Clause.PRIMARY_KEY, Expressions.elements(row.get(4)),
+                Clause.ORDER_BY, Expressions.elements(row.get(5)),
+                Clause.SAMPLE_BY, Expressions.split(row.get(6)),
+                Clause.TTL, Expressions.split(Expressions.clause(engineFull, "TTL", "SETTINGS")));
+        Map<String, String> settings = Expressions.split(Expressions.clause(engineFull, "SETTINGS")).stream()
+                .map(Expressions::firstAndRest)
+                .collect(toMap(
+                        Map.Entry::getKey,
+                        setting -> setting.getValue().substring(1).strip(),
+                        (first, last) -> last));
+        Definition definition = new Definition(
+                columns, new Call(row.get(1), Call.parse(engineFull).arguments()), clauses, settings);
+        List<TableId> views = Expressions.split(
+                        row.get(9).substring(1, row.get(9).length() - 1))
+                .stream()
+                .map(Expressions::elements)
+                .map(pair -> new TableId(Expressions.unquote(pair.get(0)), Expressions.unquote(pair.get(1))))
+                .toList();
+        boolean hasExtras = Expressions.mentions(row.get(7).replace(engineFull, ""), EXTRAS);
+        return new TargetTable(
+                id, row.get(0), definition, Optional.empty(), views, hasExtras, Long.parseLong(row.get(8)));
+    }
+
+    private TargetTable withLocalTable(TargetTable distributed) {
+        List<String> arguments = distributed.definition().engine().arguments();
+        String database = Expressions.unquote(arguments.get(1));
+        TableId localId = new TableId(
+                database.isEmpty() ? distributed.id().database() : database, Expressions.unquote(arguments.get(2)));
+        TargetTable local = describeOwn(localId)
+                .orElseThrow(() -> PenstockException.config(distributed.id() + " is Distributed over " + localId
+                                + ", which this server does not have")
+                        .remedy("Point the url at one of the cluster's own nodes."));
+        String cluster = expandMacros(Expressions.unquote(arguments.get(0)));
+        int shards = Integer.parseInt(queries.column(
+                        "SELECT toString(max(shard_num)) FROM system.clusters WHERE cluster = " + Sql.literal(cluster))
+                .get(0));
+        Definition inner = local.definition();
+        // A column that the Distributed table leaves out is filled by the local one, and cannot be written.
+        List<TargetColumn> columns = new ArrayList<>(distributed.definition().columns());
+        inner.columns().stream()
+                .filter(column -> !column.isInsertable()
+                        && distributed.definition().column(column.name()).isEmpty())
+                .forEach(columns::add);
+        return new TargetTable(
+                distributed.id(),
+                distributed.identity() + local.identity(),
+                new Definition(columns, inner.engine(), inner.clauses(), inner.settings()),
+                Optional.of(new TargetTable.Sharding(
+                        cluster, localId, arguments.size() > 3 ? arguments.get(3) : "", shards)),
+                local.views(),
+                true,
+                local.averageRowBytes());
+    }
+
+    private String expandMacros(String name) {
+        return name.startsWith("{") && name.endsWith("}")
+                ? queries.column("SELECT getMacro(" + Sql.literal(name.substring(1, name.length() - 1)) + ")")
+                        .get(0)
+                : name;
+    }
+
+    /** The table that a materialized view writes to; empty for anything else that depends on a table. */
+    Optional<TargetTable> destinationOf(TableId view) {
+        return queries
+                .rows(
+                        "SELECT create_table_query, toString(uuid) FROM system.tables WHERE engine = 'MaterializedView' AND "
+                                + view.condition("name"))
+                .stream()
+                .findFirst()
+                .flatMap(row -> {
+                    String to = Expressions.clause(
+                            Expressions.clause(row.get(0), "VIEW", "(", "AS", "ENGINE"), "TO", "INNER");
+                    return describe(
+                            to.isEmpty()
+                                    ? new TableId(view.database(), ".inner_id." + row.get(1))
+                                    : Expressions.asTable(to));
+                });
+    }
+
+    /** Those of the tables whose definition was written within the last so many seconds. */
+    public Set<TableId> alteredLately(Collection<TableId> tables, long seconds) {
+        String databases = tables.stream()
+                .map(TableId::database)
+                .distinct()
+                .map(Sql::literal)
+                .collect(joining(", "));
+        return queries
+                .rows("SELECT database, name FROM system.tables WHERE database IN (" + databases
+                        + ") AND metadata_modification_time >= now() - " + seconds)
+                .stream()
+                .map(row -> new TableId(row.get(0), row.get(1)))
+                .filter(tables::contains)
+                .collect(toSet());
+    }
+
+    /** Creates the database only if it is missing, since a user who may create tables often may not create databases. */
+    public void createDatabase(String database, String onCluster) {
+        if (!queries.hasRows("system.databases WHERE name = " + Sql.literal(database))) {
+            queries.query("CREATE DATABASE IF NOT EXISTS " + Sql.identifier(database) + onCluster, Map.of());
+        }
+    }
+
+    public TargetTable create(TableId id, Definition definition, String onCluster) {
+        createDatabase(id.database(), onCluster);
+        String statement = definition.create(id, onCluster);
+        try {
+            queries.query(statement, Map.of());
+        } catch (PenstockException e) {
+            throw e.remedy().isPresent()
+                    ? e
+                    : e.at("creating " + id).remedy("Check the table's settings. The statement was: " + statement);
+        }
+        LOG.info("Created {} with the engine {}", id, definition.engine().name());
+        return describe(id)
+                .orElseThrow(() -> PenstockException.external(id + " was created, but cannot be seen")
+                        .remedy("Grant SELECT on it."));
+    }
+}

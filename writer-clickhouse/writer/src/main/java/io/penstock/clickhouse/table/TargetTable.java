@@ -1,0 +1,87 @@
+package io.penstock.clickhouse.table;
+
+import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.sql.Expressions;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An existing table, as the server describes it.
+ *
+ * @param identity differs between two tables that held the name at different times
+ * @param definition for a Distributed table, its own columns with its local table's engine and clauses
+ * @param views the materialized views that inserts feed
+ * @param hasExtras whether it has something that the definition leaves out: a codec, index, constraint or the like
+ * @param averageRowBytes the uncompressed size of a stored row; 0 when unknown
+ */
+public record TargetTable(
+        TableId id,
+        String identity,
+        Definition definition,
+        Optional<Sharding> sharding,
+        List<TableId> views,
+        boolean hasExtras,
+        long averageRowBytes) {
+    /** What a Distributed table says of the tables behind it. The key is empty where it has none. */
+    public record Sharding(String cluster, TableId local, String key, int shards) {
+        /** Whether the same row can go to another shard each time that it is sent. */
+        public boolean isRandom() {
+            return Expressions.isVolatile(key);
+        }
+    }
+
+    /** The table that holds the rows: this one, or a Distributed table's local one. */
+    public TableId storage() {
+        return sharding.map(Sharding::local).orElse(id);
+    }
+
+    /** An empty table that was made like this one. */
+    public TargetTable copyAs(TableId other) {
+        return new TargetTable(other, "", definition, Optional.empty(), List.of(), hasExtras, averageRowBytes);
+    }
+
+    /** Why no second table can be made like this one, if there is a reason. */
+    public Optional<String> obstacleToCopy() {
+        if (sharding.isPresent()) {
+            return Optional.of("it is Distributed");
+        }
+        boolean fixedPath = definition.engineName().usesKeeper()
+                && definition.engine().arguments().stream()
+                        .limit(1)
+                        .anyMatch(path -> path.startsWith("'") && !path.contains("{uuid}"));
+        return fixedPath ? Optional.of("its path in Keeper has no {uuid}, so a copy would share it") : Optional.empty();
+    }
+
+    /** The statement after which a replica has all that was written to any other; empty for a table that cannot lag. */
+    public Optional<String> syncStatement() {
+        String onCluster = sharding.map(each -> "ON CLUSTER " + Sql.literal(each.cluster()) + " ")
+                .orElse("");
+        return definition.engineName().isReplicated()
+                ? Optional.of("SYSTEM SYNC REPLICA " + onCluster + storage().sql() + " LIGHTWEIGHT")
+                : Optional.empty();
+    }
+
+    /** The FROM clause's part that shows each row once, in its latest state. Query it with {@link #LATEST_SETTINGS}. */
+    public String latestRows(String condition) {
+        Map<Bookkeeping, String> roles = definition.bookkeeping();
+        return id.sql() + (definition.family().keepsLatestRow() ? " FINAL" : "") + " WHERE " + condition
+                + (roles.containsKey(Bookkeeping.SIGN)
+                        ? " AND " + Sql.identifier(roles.get(Bookkeeping.SIGN)) + " = 1"
+                        : "")
+                + (roles.containsKey(Bookkeeping.DELETED)
+                        ? " AND " + Sql.identifier(roles.get(Bookkeeping.DELETED)) + " = 0"
+                        : "");
+    }
+
+    /** A row that moved to another partition is cancelled in its old one, and FINAL gets that right only within each. */
+    public static final Map<String, String> LATEST_SETTINGS = Map.of(
+            "do_not_merge_across_partitions_select_final",
+            "1",
+            "use_skip_indexes_if_final",
+            "0",
+            "select_sequential_consistency",
+            "1");
+}
