@@ -75,7 +75,9 @@ final class NestedParsers {
     }
 
     private static ValueParser structure(JsonToken opening, String problem, Body body) {
-        return cell -> whole(LITERALS, cell, problem, parser -> {
+        // ClickHouse escapes such strings once, not again for TSV. Undoing their escapes a second time would change
+        // them.
+        return cell -> whole(cell.token == Token.ESCAPED ? JsonCells.JSON : LITERALS, cell, problem, parser -> {
             if (parser.currentToken() != opening) {
                 throw new Misfit(problem);
             }

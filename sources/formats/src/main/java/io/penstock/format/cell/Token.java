@@ -4,8 +4,10 @@ package io.penstock.format.cell;
 public enum Token {
     /** Delimited text as it stands. It may be a marker for NULL. */
     BARE,
-    /** Delimited text that was quoted or held an escape. */
+    /** Delimited text that was quoted. */
     QUOTED,
+    /** Delimited text whose backslash escapes have been undone. */
+    ESCAPED,
     /** A JSON string. */
     STRING,
     /** A JSON number. */
@@ -18,6 +20,6 @@ public enum Token {
 
     /** Whether the text alone must say what the value is. */
     boolean isUntyped() {
-        return this == BARE || this == QUOTED;
+        return this == BARE || this == QUOTED || this == ESCAPED;
     }
 }

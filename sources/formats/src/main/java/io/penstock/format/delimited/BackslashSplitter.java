@@ -111,7 +111,7 @@ final class BackslashSplitter implements Splitter {
         }
         nextLine += c == '\n' ? 1 : 0;
         append(known < 0 ? delimiter : MEANINGS.charAt(known));
-        return before == Token.NULL ? before : Token.QUOTED;
+        return before == Token.NULL ? before : Token.ESCAPED;
     }
 
     private PenstockException badEscape(String problem) {

@@ -190,6 +190,15 @@ class DelimitedFormatTest {
     }
 
     @Test
+    void theStringsOfADumpsArrayAreNeverUnescapedTwice() {
+        Reading reading = Reading.of(
+                TSV, BACKSLASH, "a\n['x']\n['x\\\\b']\n", Column.notNull("a", DataType.array(DataType.TEXT)));
+
+        assertThat(reading.rowsBeforeFailure()).containsExactly(Row.of(List.of("x")));
+        assertThat(reading.message()).contains("in line 3", "not an array");
+    }
+
+    @Test
     void tsvThatEveryKindReadsAlikeNeedsNoOption() {
         assertThat(Reading.of(TSV, "a\tb\r\n5\" disk\tC:\\data\r\n\\N\t\r\n").rows())
                 .containsExactly(Row.of("5\" disk", "C:\\data"), Row.of(null, ""));
