@@ -71,7 +71,7 @@ final class Handover {
         open.layout().table().syncStatement().ifPresent(sync -> queries.query(sync, Map.of()));
         switch (strategy) {
             case REPLACE -> swapIn(staging);
-            case APPEND, TRUNCATE_INSERT -> movePartitions();
+            case APPEND, TRUNCATE_INSERT -> append();
             case MERGE -> deleteAndCopy(keyIsStaged());
             case DELETE_INSERT -> range().ifPresent(this::deleteAndCopy);
             case SCD2 -> addHistory();
@@ -82,6 +82,15 @@ final class Handover {
     private void swapIn(TableId built) {
         script.swapIn(built, table, onCluster);
         open.record().expectReplacement();
+    }
+
+    /** A table that is kept at one row for each key cannot take a second one, so there appending is merging. */
+    private void append() {
+        if (open.plan().folds()) {
+            deleteAndCopy(keyIsStaged());
+        } else {
+            movePartitions();
+        }
     }
 
     /** A partition that has moved is no longer there to move again. */

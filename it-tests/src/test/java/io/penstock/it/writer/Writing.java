@@ -1,0 +1,170 @@
+package io.penstock.it.writer;
+
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.penstock.clickhouse.ClickHousePlugin;
+import io.penstock.it.fixture.ClickHouseServer;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.Commit;
+import io.penstock.spi.writer.Writer;
+import io.penstock.testkit.TestContext;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Drives the writer in this JVM as the runtime would, against a real server, with crashes where a test wants them. */
+final class Writing implements AutoCloseable {
+    private static final int MOST_ATTEMPTS = 5;
+
+    private final Settings settings;
+    private final TestContext context = new TestContext();
+    private Writer writer;
+
+    /** The settings are pairs of key and value. */
+    Writing(String url, String database, int lanes, Object... settings) {
+        this.settings = settings(settings).withFallback(settings("url", url, "database", database));
+        context.withParallelism(lanes);
+        writer = new ClickHousePlugin().open(this.settings, context);
+    }
+
+    private Writing(Settings settings, SavedState state) {
+        this.settings = settings;
+        writer = new ClickHousePlugin().open(settings, context.resumingFrom(state));
+    }
+
+    static Writing to(String database, Object... settings) {
+        return new Writing(ClickHouseServer.shared().url(), database, 1, settings);
+    }
+
+    static Settings settings(Object... pairs) {
+        Map<String, Object> values = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            values.put((String) pairs[i], pairs[i + 1]);
+        }
+        return Settings.of(values);
+    }
+
+    /** Stops, and goes on from the last checkpoint under changed settings. */
+    Writing restartedWith(Object... changed) {
+        close();
+        return new Writing(
+                settings(changed).withFallback(settings), context.savedState().orElse(null));
+    }
+
+    TestContext context() {
+        return context;
+    }
+
+    Optional<List<Column>> targetColumns(TableName table) {
+        return writer.targetColumns(table);
+    }
+
+    /** Buffers changes. */
+    Writing write(TableSchema schema, Change... changes) {
+        writer.write(ChangeBatch.of(schema, List.of(changes)));
+        return this;
+    }
+
+    /** Buffers changes, and flushes. */
+    Writing land(TableSchema schema, Change... changes) {
+        return write(schema, changes).flush();
+    }
+
+    /** Applies a barrier, with a crash and replay after each of its stages. */
+    Writing barrier(Event event) {
+        flush();
+        writer.write(event);
+        return flush(true);
+    }
+
+    Writing boundary(TableSchema schema, SnapshotBoundary.Phase phase, SnapshotBoundary.Scope scope) {
+        return barrier(SnapshotBoundary.of(schema, phase, scope));
+    }
+
+    /** A whole snapshot of a table. */
+    Writing snapshot(TableSchema schema, Row... rows) {
+        boundary(schema, SnapshotBoundary.Phase.STARTED, SnapshotBoundary.Scope.WHOLE_TABLE);
+        write(schema, Arrays.stream(rows).map(Change::snapshot).toArray(Change[]::new));
+        return boundary(schema, SnapshotBoundary.Phase.FINISHED, SnapshotBoundary.Scope.WHOLE_TABLE);
+    }
+
+    Writing flush() {
+        return flush(false);
+    }
+
+    /** With {@code replay}, the process dies each time that a stage has been applied but not yet recorded as done. */
+    Writing flush(boolean replay) {
+        for (List<Commit> stage : prepare()) {
+            commit(stage, false);
+            if (replay) {
+                restart();
+                commit(stage, true);
+            }
+        }
+        return this;
+    }
+
+    /** Takes a checkpoint, and returns its stages without applying them. */
+    List<List<Commit>> prepare() {
+        List<Commit> commits = writer.prepare(UUID.randomUUID().toString());
+        context.resumingFrom(writer.save().orElse(null));
+        return List.copyOf(commits.stream()
+                .collect(groupingBy(Commit::stage, TreeMap::new, Collectors.toList()))
+                .values());
+    }
+
+    void commit(List<Commit> stage, boolean repeat) {
+        stage.parallelStream().forEach(commit -> commit(commit, repeat));
+    }
+
+    private void commit(Commit commit, boolean repeat) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                writer.commit(commit, repeat || attempt > 1);
+                return;
+            } catch (PenstockException e) {
+                if (e.kind() != PenstockException.Kind.TRANSIENT || attempt == MOST_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Loses all since the last checkpoint. */
+    Writing restart() {
+        writer.close();
+        writer = new ClickHousePlugin().open(settings, context);
+        return this;
+    }
+
+    /** The whole text of the failure that an action must end in: place, message and remedy. */
+    static String failureOf(PenstockException.Kind kind, Runnable action) {
+        PenstockException failure = catchThrowableOfType(PenstockException.class, action::run);
+        assertThat(failure).as("the failure").isNotNull();
+        assertThat(failure.kind()).as(failure.getMessage()).isEqualTo(kind);
+        return failure.place().orElse("") + ": " + failure.getMessage() + " "
+                + failure.remedy().orElse("");
+    }
+
+    @Override
+    public void close() {
+        writer.close();
+    }
+}
