@@ -60,6 +60,16 @@ class StrategiesIT extends WriterCase {
     }
 
     @Test
+    void deleteAndInsertRemovesTheRangeAndAlsoOldVersionsOfItsKeys() {
+        loadFirst(COPY);
+        try (Writing writing = writing("strategy", "delete+insert", "incremental-key", "qty")) {
+            writing.snapshot(COPY, item(1, "A", 35), item(5, "e", 25), item(6, "f", null));
+        }
+
+        assertThat(items("items")).containsExactly("1|A|35", "2|b|20", "5|e|25", "6|f|null");
+    }
+
+    @Test
     void truncateAndInsertEmptiesTheTableFirst() {
         loadFirst(COPY);
         loadSecond(COPY, () -> assertThat(items("items")).hasSize(2), "strategy", "truncate+insert");
@@ -137,7 +147,7 @@ class StrategiesIT extends WriterCase {
     void aSnapshotIntoATableWithRowsStopsUnlessAStrategyIsSet() {
         loadFirst(ITEMS);
         try (Writing writing = writing()) {
-            assertThat(configError(() -> writing.snapshot(ITEMS, item(1, "x", 1))))
+            assertThat(externalError(() -> writing.snapshot(ITEMS, item(1, "x", 1))))
                     .contains("already holds rows", "strategy");
         }
 

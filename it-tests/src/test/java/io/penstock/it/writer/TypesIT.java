@@ -48,7 +48,7 @@ class TypesIT extends WriterCase {
     }
 
     /** A logical type, the ClickHouse type that it gets, its limits, and a maker of values between them. */
-    static Stream<Arguments> createdTypes() {
+    static Stream<Arguments> numbers() {
         BigDecimal widest = new BigDecimal("9".repeat(46) + "." + "9".repeat(30));
         return Stream.of(
                 integers(DataType.INT8, "Int8", Byte.MIN_VALUE, Byte.MAX_VALUE),
@@ -106,7 +106,11 @@ class TypesIT extends WriterCase {
                         Double.MIN_VALUE,
                         Double.MAX_VALUE,
                         -0.0,
-                        Double.NEGATIVE_INFINITY),
+                        Double.NEGATIVE_INFINITY));
+    }
+
+    static Stream<Arguments> textsAndTimes() {
+        return Stream.of(
                 type(DataType.TEXT, "String", TypesIT::text, "", "\0", "\\N", "😀".repeat(100)),
                 type(
                         DataType.BYTES,
@@ -173,7 +177,7 @@ class TypesIT extends WriterCase {
 
     /** Each value is also a key, so that it must be found again by its literal, read back, and deleted. */
     @ParameterizedTest(name = "{0}")
-    @MethodSource("createdTypes")
+    @MethodSource({"numbers", "textsAndTimes"})
     void eachTypeRoundTripsAtItsLimits(DataType type, String name, List<Object> values) {
         TableSchema schema = schemaOf(type, true);
         try (Writing writing = writing("engine", "MergeTree")) {

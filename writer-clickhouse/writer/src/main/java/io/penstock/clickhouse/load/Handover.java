@@ -130,7 +130,7 @@ final class Handover {
         return Sql.columnTuple(key) + " IN (SELECT " + Sql.identifiers(key) + " FROM " + staging.sql() + ")";
     }
 
-    /** The span of the incremental key in the staged rows, as a condition; empty if there are no rows. */
+    /** What the staged rows replace: the span of their incremental key, and their keys. Empty if there are none. */
     private Optional<String> range() {
         TargetColumn column = table.definition()
                 .column(settings.get(TableOptions.INCREMENTAL_KEY))
@@ -150,6 +150,10 @@ final class Handover {
         }
         if (queries.hasRows(staging.sql() + " WHERE " + name + " IS NULL")) {
             conditions.add(name + " IS NULL");
+        }
+        // An updated row's incremental key has moved on, so its old version lies outside the span.
+        if (!conditions.isEmpty() && !open.plan().key().isEmpty()) {
+            conditions.add(keyIsStaged());
         }
         return conditions.stream().reduce((left, right) -> left + " OR " + right);
     }

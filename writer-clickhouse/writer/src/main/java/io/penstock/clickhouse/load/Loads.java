@@ -61,7 +61,7 @@ public final class Loads {
         boolean empty = !queries.hasRows(table.id().sql());
         boolean shared = record.sources().size() > 1;
         if (whole && !empty && !shared && !settings.isSet(TableOptions.STRATEGY)) {
-            throw PenstockException.config(
+            throw PenstockException.external(
                             table.id() + " already holds rows, and a snapshot of " + source + " is about to begin")
                     .remedy("Empty the table, or set strategy to replace, truncate+insert, merge or append.");
         }

@@ -47,7 +47,7 @@ public final class SchemaChanges {
     static PenstockException needsNewCopy(String reason) {
         return PenstockException.external(reason)
                 .remedy(
-                        "Only a new copy can be right: drop the table, set strategy = replace, and start over with 'penstock reset'."
+                        "Only a new copy can be right: drop that table, set strategy = replace for the others, and start over with 'penstock reset'."
                                 + " Or go on without this change: on-schema-change = ignore.");
     }
 
@@ -108,7 +108,7 @@ public final class SchemaChanges {
         } else if (record.sources().size() == 1
                 && !settings.isSet(TableOptions.STRATEGY)
                 && queries.hasRows(id.sql())) {
-            throw PenstockException.config(schema.name() + " was just created, but " + id + " already holds rows")
+            throw PenstockException.external(schema.name() + " was just created, but " + id + " already holds rows")
                     .remedy("Empty or rename the table, or set strategy = merge or append to keep them.");
         }
     }
