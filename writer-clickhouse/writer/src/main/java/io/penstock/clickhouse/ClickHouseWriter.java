@@ -50,7 +50,7 @@ final class ClickHouseWriter implements Writer {
                 .map(rate -> new RateLimit(
                         rate, settings.find(ClickHousePlugin.BURST).orElse(rate), System.nanoTime()));
         // Every statement names its database, and this one is sure to exist.
-        server = Server.connect(settings, "system");
+        server = Server.connect(settings, "system", context.pipeline());
         Queries queries = new Queries(server, context);
         tables = new Tables(queries);
         open = new OpenTables(routing, queries, tables, ledger, context, settings.get(ClickHousePlugin.COMPRESSION));

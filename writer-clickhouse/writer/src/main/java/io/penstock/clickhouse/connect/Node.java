@@ -34,7 +34,7 @@ public final class Node implements AutoCloseable {
     private final String advice;
     private final Client client;
 
-    Node(URI endpoint, Settings settings, String defaultDatabase) {
+    Node(URI endpoint, Settings settings, String defaultDatabase, String replicaTag) {
         this.endpoint = endpoint;
         Optional<ServerUrl> url = settings.find(ConnectionOptions.URL);
         advice = url.map(ServerUrl::advice).orElse("The embedded ClickHouse may have been stopped. Run again.");
@@ -49,6 +49,7 @@ public final class Node implements AutoCloseable {
                         .orElse(""))
                 .setDefaultDatabase(defaultDatabase)
                 .setClientName("penstock")
+.httpHeader("X-ClickHouse-Replica-Tag", replicaTag)
                 // With no format of its own, the client lets the statement and default_format choose.
                 .queryFormat("")
                 .setConnectTimeout(

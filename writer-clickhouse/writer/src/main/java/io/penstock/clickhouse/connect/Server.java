@@ -27,22 +27,28 @@ public final class Server implements AutoCloseable {
 
     private final Settings settings;
     private final String defaultDatabase;
+private final String replicaTag;
     private final @Nullable EmbeddedClickHouse embedded;
     private final List<URI> hosts;
     private final Map<URI, Node> nodes = new ConcurrentHashMap<>();
     private final AtomicInteger current = new AtomicInteger();
     private @Nullable ServerInfo info;
 
-    private Server(Settings settings, String defaultDatabase) {
+    private Server(Settings settings, String defaultDatabase, String user) {
+this.replicaTag = Integer.toHexString(user.hashCode());
         this.settings = settings;
         this.defaultDatabase = defaultDatabase;
         hosts = settings.find(ConnectionOptions.URL).map(ServerUrl::endpoints).orElse(List.of());
         embedded = hosts.isEmpty() ? EmbeddedClickHouse.lease() : null;
     }
 
-    /** Connects to the first host that answers. Each is tried once. */
-    public static Server connect(Settings settings, String defaultDatabase) {
-        Server server = new Server(settings, defaultDatabase);
+    /**
+     * Connects to the first host that answers. Each is tried once.
+     *
+     * @param user names who is connecting, the same in every run. ClickHouse Cloud can keep each such user on one replica
+     */
+    public static Server connect(Settings settings, String defaultDatabase, String user) {
+        Server server = new Server(settings, defaultDatabase, user);
         try {
             server.info = server.greet();
             return server;
@@ -108,7 +114,7 @@ public final class Server implements AutoCloseable {
     }
 
     private Node node(URI endpoint) {
-        return nodes.computeIfAbsent(endpoint, key -> new Node(key, settings, defaultDatabase));
+        return nodes.computeIfAbsent(endpoint, key -> new Node(key, settings, defaultDatabase, replicaTag));
     }
 
     /** The nodes of a cluster, as the given node knows it: one for each shard, or every replica too. */

@@ -14,7 +14,7 @@ public final class ServerConsole implements Console {
                 settings,
                 settings.find(ConnectionOptions.URL)
                         .flatMap(ServerUrl::database)
-                        .orElse("default"));
+                        .orElse("default"), "console");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.penstock.clickhouse.connect;
 
+import java.util.stream.IntStream;
 import io.penstock.spi.PenstockException;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -18,7 +19,7 @@ public final class Session {
     private static final String TIMEOUT_SECONDS = "1800";
 
     /** A load balancer may send a request to a server that has not seen the session yet. */
-    private static final int MOST_OPENINGS = 20;
+    private static final int MOST_OPENINGS = 12;
 
     private final Node node;
     private final Map<String, String> opening;
@@ -63,7 +64,8 @@ public final class Session {
                 if (!ErrorCode.SESSION_NOT_FOUND.caused(e) || opened == MOST_OPENINGS) {
                     throw e;
                 }
-                node.query("SELECT 1", opening);
+                // More each time: a balancer that takes strict turns would pass a single opening to the same server for ever.
+                IntStream.rangeClosed(0, opened).forEach(unused -> node.query("SELECT 1", opening));
             }
         }
     }
