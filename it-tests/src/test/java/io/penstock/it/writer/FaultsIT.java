@@ -1,9 +1,9 @@
 package io.penstock.it.writer;
 
-import io.penstock.it.fixture.ClickHouseServer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.clickhouse.connect.ErrorCode;
+import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
 import io.penstock.it.fixture.FaultProxy.Fault;
 import io.penstock.it.fixture.Scratch;
@@ -225,16 +225,19 @@ class FaultsIT extends WriterCase {
         assertHoldsInserts("items", 3);
     }
 
-@Test
+    @Test
     void aLoadBalancerThatKnowsNothingOfSessionsStillGetsEachInsertOnce() throws IOException {
         ClickHouseServer other = ClickHouseServer.secondShard();
-        String create = "CREATE TABLE " + database + ".items (" + ITEM_COLUMNS + ") ENGINE = MergeTree ORDER BY id" + WINDOW;
+        String create =
+                "CREATE TABLE " + database + ".items (" + ITEM_COLUMNS + ") ENGINE = MergeTree ORDER BY id" + WINDOW;
         server.execute(create);
         other.execute("CREATE DATABASE " + database, create);
-        try (FaultProxy balancer = new FaultProxy(server.port(), other.port()); Writing writing = new Writing(balancer.url(), database, 1)) {
+        try (FaultProxy balancer = new FaultProxy(server.port(), other.port());
+                Writing writing = new Writing(balancer.url(), database, 1)) {
             Arrays.stream(inserts(4)).forEach(change -> writing.land(FILE, change));
         }
 
-        assertThat(lines("SELECT id, name FROM cluster(" + ClickHouseServer.CLUSTER + ", $.items) ORDER BY id")).containsExactly("0|n0", "1|n1", "2|n2", "3|n3");
+        assertThat(lines("SELECT id, name FROM cluster(" + ClickHouseServer.CLUSTER + ", $.items) ORDER BY id"))
+                .containsExactly("0|n0", "1|n1", "2|n2", "3|n3");
     }
 }

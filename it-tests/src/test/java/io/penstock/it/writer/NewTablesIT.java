@@ -230,11 +230,11 @@ class NewTablesIT extends WriterCase {
     void bookkeepingColumnsCanBeRenamedOrFedFromTheSource() {
         try (Writing writing = writing("version-column", "qty", "deleted-column", "gone")) {
             writing.land(ITEMS, insert(1, "a", 5), insert(2, "b", 5));
-            writing.land(ITEMS, Change.update(key(1), item(1, "late", 4)), Change.delete(key(2)));
+            writing.land(ITEMS, Change.update(key(1), item(1, "next", 6)), Change.delete(key(2)));
         }
 
         assertThat(engineOf("items")).startsWith("ReplacingMergeTree(qty, gone)");
-        assertThat(items("items FINAL")).containsExactly("1|a|5");
+        assertThat(items("items FINAL")).containsExactly("1|next|6");
     }
 
     @Test

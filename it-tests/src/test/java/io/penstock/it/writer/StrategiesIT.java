@@ -11,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each load is interrupted once, and each of its statements replayed. */
 class StrategiesIT extends WriterCase {
@@ -171,5 +172,34 @@ class StrategiesIT extends WriterCase {
         }
 
         assertThat(lines("SELECT id FROM default.$")).containsExactly("2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"replace", "truncate+insert", "scd2"})
+    void recordsThatWereAddedToFilesNeverPassForTheWholeTable(String strategy) {
+        try (Writing writing = writing("strategy", strategy, "key-columns", List.of("id"))) {
+            writing.boundary(FILE, Phase.STARTED, Scope.ADDITION)
+                    .write(FILE, insert(1, "a", 1))
+                    .boundary(FILE, Phase.FINISHED, Scope.ADDITION);
+
+            assertThat(externalError(() -> writing.restart().boundary(FILE, Phase.STARTED, Scope.ADDITION)))
+                    .contains("only the new records", "penstock reset");
+        }
+        assertThat(items("items")).containsExactly("1|a|1");
+    }
+
+    @Test
+    void aStagedLoadGoesOnOnceTheUserHasWidenedTheTable() {
+        execute("CREATE TABLE $.items (id Int32, name Nullable(String), qty Int8) ENGINE = MergeTree ORDER BY id"
+                + WINDOW);
+        try (Writing writing = writing("strategy", "replace")) {
+            writing.boundary(FILE, Phase.STARTED, Scope.ADDITION).land(FILE, insert(1, "a", 1));
+            assertThat(dataError(() -> writing.land(FILE, insert(2, "b", 300)))).contains(database + ".items.qty");
+
+            execute("ALTER TABLE $.items MODIFY COLUMN qty Int32");
+            writing.restart().write(FILE, insert(2, "b", 300)).boundary(FILE, Phase.FINISHED, Scope.ADDITION);
+        }
+
+        assertThat(items("items")).containsExactly("1|a|1", "2|b|300");
     }
 }

@@ -74,8 +74,8 @@ public final class Sealer {
         long parts = 0;
         for (Rows lane : writes.lanes()) {
             List<Piece> pieces = new ArrayList<>();
-            for (Piece piece : lane.byShape().entrySet().stream()
-                    .flatMap(entry -> split(entry.getKey(), entry.getValue()).stream())
+            for (Piece piece : lane.groups().stream()
+                    .flatMap(group -> split(group.shape(), group.rows()).stream())
                     .toList()) {
                 if (parts + piece.parts() > partsPerStage) {
                     commit(pieces, stage++, tokens).ifPresent(commits::add);
@@ -148,7 +148,7 @@ public final class Sealer {
                 pieces.stream().<Step>map(piece -> insert(piece, token)).toList());
         long rows = pieces.stream().mapToLong(piece -> piece.rows().rows()).sum();
         return Optional.of(
-                Commit.of(layout.table().id().toString(), rows, work.save()).inStage(stage));
+                Commit.of(layout.name().toString(), rows, work.save()).inStage(stage));
     }
 
     private Insert insert(Piece piece, String token) {

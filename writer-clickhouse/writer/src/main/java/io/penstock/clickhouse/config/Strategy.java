@@ -24,6 +24,11 @@ public enum Strategy {
         this.word = word;
     }
 
+    /** Whether the strategy leaves alone every row whose key the load does not have. */
+    public boolean onlyAdds() {
+        return this == APPEND || this == MERGE;
+    }
+
     @Override
     public String toString() {
         return word;

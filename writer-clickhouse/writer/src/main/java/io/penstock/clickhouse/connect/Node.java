@@ -49,7 +49,7 @@ public final class Node implements AutoCloseable {
                         .orElse(""))
                 .setDefaultDatabase(defaultDatabase)
                 .setClientName("penstock")
-.httpHeader("X-ClickHouse-Replica-Tag", replicaTag)
+                .httpHeader("X-ClickHouse-Replica-Tag", replicaTag)
                 // With no format of its own, the client lets the statement and default_format choose.
                 .queryFormat("")
                 .setConnectTimeout(

@@ -27,7 +27,7 @@ public final class Server implements AutoCloseable {
 
     private final Settings settings;
     private final String defaultDatabase;
-private final String replicaTag;
+    private final String replicaTag;
     private final @Nullable EmbeddedClickHouse embedded;
     private final List<URI> hosts;
     private final Map<URI, Node> nodes = new ConcurrentHashMap<>();
@@ -35,7 +35,7 @@ private final String replicaTag;
     private @Nullable ServerInfo info;
 
     private Server(Settings settings, String defaultDatabase, String user) {
-this.replicaTag = Integer.toHexString(user.hashCode());
+        this.replicaTag = Integer.toHexString(user.hashCode());
         this.settings = settings;
         this.defaultDatabase = defaultDatabase;
         hosts = settings.find(ConnectionOptions.URL).map(ServerUrl::endpoints).orElse(List.of());

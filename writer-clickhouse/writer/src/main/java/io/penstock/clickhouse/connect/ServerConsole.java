@@ -14,7 +14,8 @@ public final class ServerConsole implements Console {
                 settings,
                 settings.find(ConnectionOptions.URL)
                         .flatMap(ServerUrl::database)
-                        .orElse("default"), "console");
+                        .orElse("default"),
+                "console");
     }
 
     @Override

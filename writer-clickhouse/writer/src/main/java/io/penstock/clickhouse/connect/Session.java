@@ -1,9 +1,9 @@
 package io.penstock.clickhouse.connect;
 
-import java.util.stream.IntStream;
 import io.penstock.spi.PenstockException;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -64,7 +64,8 @@ public final class Session {
                 if (!ErrorCode.SESSION_NOT_FOUND.caused(e) || opened == MOST_OPENINGS) {
                     throw e;
                 }
-                // More each time: a balancer that takes strict turns would pass a single opening to the same server for ever.
+                // More each time: a balancer that takes strict turns would pass a single opening to the same server for
+                // ever.
                 IntStream.rangeClosed(0, opened).forEach(unused -> node.query("SELECT 1", opening));
             }
         }

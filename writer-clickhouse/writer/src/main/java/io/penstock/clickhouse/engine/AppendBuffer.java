@@ -6,25 +6,26 @@ import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
+import java.util.function.Supplier;
 
 /** Writes a row for each change, as it comes: for {@code mode = append}, and for tables and sources that only add rows. */
 final class AppendBuffer implements Buffer {
     private final Layout layout;
-    private final int laneCount;
+    private final Supplier<Lanes> newLanes;
     private final boolean takesChanges;
     private Lanes lanes;
 
-    AppendBuffer(Layout layout, int laneCount, boolean takesChanges) {
+    AppendBuffer(Layout layout, Supplier<Lanes> newLanes, boolean takesChanges) {
         this.layout = layout;
-        this.laneCount = laneCount;
+        this.newLanes = newLanes;
         this.takesChanges = takesChanges;
-        this.lanes = new Lanes(laneCount);
+        this.lanes = newLanes.get();
     }
 
     @Override
     public void add(Change change, RowEncoder encoder, boolean insertsAreNew) {
         if (change.hasBefore() && !takesChanges) {
-            throw PenstockException.data(layout.table().id() + " has the engine "
+            throw PenstockException.data(layout.name() + " has the engine "
                             + layout.table().definition().engine()
                             + ", which only takes inserts here, but the source sent "
                             + (change.hasAfter() ? "an update" : "a delete"))
@@ -40,13 +41,13 @@ final class AppendBuffer implements Buffer {
         // What an insert or a delete does not say is left to the column's default. An update's row would be wrong.
         Image row = change.hasAfter() ? encoder.encodeAfter(change) : encoder.encode(change, change.before());
         if (change.operation() == Operation.UPDATE && !row.hasAll(encoder.shape())) {
-            throw PenstockException.data("An update leaves out cells, and "
-                            + layout.table().id() + " keeps no one row for its key to take them from")
+            throw PenstockException.data("An update leaves out cells, and " + layout.name()
+                            + " keeps no one row for its key to take them from")
                     .at(encoder.place(change, change.row()))
                     .remedy(
                             "Make the source send whole rows, or write to a table with mode = merge or a ReplacingMergeTree.");
         }
-        lanes.add(row);
+        lanes.add(layout.withBlanks(row, encoder.shape()));
     }
 
     @Override
@@ -57,7 +58,7 @@ final class AppendBuffer implements Buffer {
     @Override
     public Writes drain(StoredRows stored) {
         Writes writes = new Writes(layout, lanes.rows());
-        lanes = new Lanes(laneCount);
+        lanes = newLanes.get();
         return writes;
     }
 }

@@ -1,15 +1,19 @@
 package io.penstock.clickhouse.engine;
 
 import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.Layout;
+import java.util.Optional;
 
 /**
  * CollapsingMergeTree and VersionedCollapsingMergeTree: a row is cancelled by a copy of itself with the sign -1.
  *
  * <p>The copy is always read from the table. A before image would be cheaper, but if it differed from the stored row,
  * or no row was stored, sums over the sign would be wrong for good.
+ *
+ * @param fedVersion the version's slot, if the source feeds it
  */
-record CollapsingEngine(Layout layout) implements Engine {
+record CollapsingEngine(Layout layout, Optional<Integer> fedVersion) implements Engine {
     @Override
     public boolean needsStoredRow(Outcome outcome) {
         return outcome.old != null;
@@ -19,8 +23,16 @@ record CollapsingEngine(Layout layout) implements Engine {
     public void write(Outcome outcome, Writes writes) {
         // Without versions, the engine goes by the order of arrival.
         writes.sendFirst(layout.stored());
-        if (outcome.old != null) {
-            writes.insert(layout.stamp(outcome.old, Bookkeeping.SIGN, -1L));
+        Image old = outcome.old;
+        Image now = outcome.now;
+        // The engine pairs any two rows of one version. So one that might be used twice must first be cleared away.
+        if (old != null
+                && fedVersion
+                        .filter(slot -> now == null || layout.isAtLeast(slot, old, now))
+                        .isPresent()) {
+            writes.delete(old);
+        } else if (old != null) {
+            writes.insert(layout.stamp(old, Bookkeeping.SIGN, -1L));
         }
         if (outcome.now != null) {
             writes.insert(outcome.now);

@@ -29,6 +29,7 @@ final class KeyedBuffer implements Buffer {
     private final int laneCount;
     private final BitSet keySlots;
     private final Image nothing;
+    private final BitSet fed = new BitSet();
 
     /** Inserts that depend on nothing, as in a snapshot. They are indexed by key only once another change arrives. */
     private Lanes unindexed;
@@ -43,7 +44,7 @@ final class KeyedBuffer implements Buffer {
         this.laneCount = laneCount;
         this.keySlots = layout.keySlots();
         this.nothing = Image.empty(layout.slots().size());
-        this.unindexed = new Lanes(laneCount);
+        this.unindexed = Lanes.of(laneCount);
         this.storedRowBytes = layout.table().averageRowBytes();
     }
 
@@ -56,6 +57,7 @@ final class KeyedBuffer implements Buffer {
             }
             index();
         }
+        fed.or(encoder.shape());
         Outcome outcome =
                 change.hasBefore() ? change(change, encoder, insertsAreNew) : insert(change, encoder, insertsAreNew);
         // Rows that will be read back count now, or a flush of small changes to large rows could fill the heap.
@@ -67,10 +69,11 @@ final class KeyedBuffer implements Buffer {
 
     private void index() {
         for (Rows lane : unindexed.rows()) {
-            lane.byShape()
-                    .forEach((shape, rows) -> rows.forEach(layout, shape, row -> outcomeOf(held(row), null).now = row));
+            lane.groups()
+                    .forEach(group ->
+                            group.rows().forEach(layout, group.shape(), row -> outcomeOf(held(row), null).now = row));
         }
-        unindexed = new Lanes(laneCount);
+        unindexed = Lanes.of(laneCount);
     }
 
     /** An insert over a live row is an update of the cells that it has. */
@@ -128,7 +131,7 @@ final class KeyedBuffer implements Buffer {
     private Image keyed(Image row, Change change, RowEncoder encoder) {
         for (int slot = keySlots.nextSetBit(0); slot >= 0; slot = keySlots.nextSetBit(slot + 1)) {
             if (!row.has(slot) || layout.isNull(row, slot)) {
-                throw PenstockException.data("A change to " + layout.table().id() + " has no value in the key column "
+                throw PenstockException.data("A change to " + layout.name() + " has no value in the key column "
                                 + layout.slots().get(slot).column().name())
                         .at(encoder.place(change, change.row()))
                         .remedy("Choose key-columns that the source always sends, and that are never NULL.");
@@ -163,7 +166,7 @@ final class KeyedBuffer implements Buffer {
             complete(outcome, wanted, found);
             engine.write(outcome, writes);
         }
-        unindexed = new Lanes(laneCount);
+        unindexed = Lanes.of(laneCount);
         outcomes = new LinkedHashMap<>();
         outcomeBytes = 0;
         return writes;
@@ -186,14 +189,16 @@ final class KeyedBuffer implements Buffer {
         Image base = outcome.base == null ? null : found.get(outcome.base);
         if (base != null) {
             outcome.now = now.over(base.only(layout.carriedInto(now)));
-        } else if (outcome.required != null) {
+        } else if (outcome.required == null) {
+            outcome.now = layout.withBlanks(now, fed);
+        } else {
             List<String> missing = outcome.required.stream()
                     .filter(slot -> layout.stored().get(slot) && !now.has(slot))
                     .mapToObj(slot -> layout.slots().get(slot).column().name())
                     .toList();
             if (!missing.isEmpty()) {
-                throw PenstockException.data("An update leaves out " + missing + ", and "
-                                + layout.table().id() + " has no row to take them from")
+                throw PenstockException.data("An update leaves out " + missing + ", and " + layout.name()
+                                + " has no row to take them from")
                         .at("key " + layout.keyNames() + " = "
                                 + layout.keyLiteral(requireNonNullElse(outcome.base, outcome.key)))
                         .remedy(

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that can land in any order, dealt out to lanes in runs so that a small flush stays one insert. */
+/** Rows that are dealt out to lanes in runs so that a small flush stays one insert. */
 final class Lanes {
     private static final int RUN = 8192;
 
@@ -19,8 +19,18 @@ final class Lanes {
     private @Nullable RowEncoder encoder;
     private @Nullable RowBuffer current;
 
-    Lanes(int count) {
-        lanes = Stream.generate(Rows::new).limit(count).toList();
+    private Lanes(List<Rows> lanes) {
+        this.lanes = lanes;
+    }
+
+    /** For rows that can land in any order. */
+    static Lanes of(int count) {
+        return new Lanes(Stream.generate(() -> new Rows(false)).limit(count).toList());
+    }
+
+    /** For rows that must land in the order in which they came. */
+    static Lanes inOrder() {
+        return new Lanes(List.of(new Rows(true)));
     }
 
     /** Encodes a row with no absent cell straight into its lane. */

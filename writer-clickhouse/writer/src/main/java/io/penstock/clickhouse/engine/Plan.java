@@ -48,13 +48,6 @@ public record Plan(Family family, List<String> key, boolean folds, boolean takes
         return plan;
     }
 
-    /** Whether commits delete rows with statements. */
-    public boolean deletes(Layout layout) {
-        return folds
-                && layout.slotOf(Bookkeeping.SIGN).isEmpty()
-                && layout.slotOf(Bookkeeping.DELETED).isEmpty();
-    }
-
     /** Whether an insert is made safe to repeat by deleting its keys first, rather than by its token. */
     public boolean clearsBeforeRepeat() {
         return folds && family == Family.MERGE_TREE;
@@ -75,11 +68,12 @@ public record Plan(Family family, List<String> key, boolean folds, boolean takes
         if (!folds) {
             // Rows may share a key here, and some engines let the last to arrive win.
             boolean anyOrder = family == Family.MERGE_TREE || family == Family.SUMMING || countsVersions;
-            return new AppendBuffer(layout, anyOrder ? parallelism : 1, takesChanges);
+            return new AppendBuffer(layout, anyOrder ? () -> Lanes.of(parallelism) : Lanes::inOrder, takesChanges);
         }
         Engine engine = switch (family) {
             case REPLACING -> new ReplacingEngine(layout, versions);
-            case COLLAPSING, VERSIONED_COLLAPSING -> new CollapsingEngine(layout);
+            case COLLAPSING, VERSIONED_COLLAPSING ->
+                new CollapsingEngine(layout, layout.slotOf(Bookkeeping.VERSION).filter(slot -> !countsVersions));
             case COALESCING -> new CoalescingEngine(layout, mirrored);
             default -> new MergeEngine();
         };

@@ -23,9 +23,8 @@ record Refusals(TableSchema schema, Layout layout, ColumnMapping mapping, Settin
                     TableOptions.STRATEGY, "merge cannot be used on " + table() + ", which only takes inserts");
         }
         if (plan.folds() && plan.key().isEmpty()) {
-            throw PenstockException.config(
-                            schema.name() + " has no key, so its changes cannot be matched to the rows of "
-                                    + layout.table().id())
+            throw PenstockException.config(schema.name()
+                            + " has no key, so its changes cannot be matched to the rows of " + layout.name())
                     .remedy(
                             "Set key-columns, or keep a row for each change with engine = MergeTree and mode = append.");
         }
@@ -99,6 +98,6 @@ record Refusals(TableSchema schema, Layout layout, ColumnMapping mapping, Settin
     }
 
     private String table() {
-        return layout.table().id() + " (" + layout.table().definition().engine().name() + ")";
+        return layout.name() + " (" + layout.table().definition().engine().name() + ")";
     }
 }

@@ -10,37 +10,51 @@ import java.util.BitSet;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** ReplacingMergeTree: a newer version replaces a row, and one that is flagged as deleted removes it. */
+/**
+ * ReplacingMergeTree: a newer version replaces a row, and one that is flagged as deleted removes it. Where a newer version
+ * could not be trusted to win, the old rows are deleted by a statement instead.
+ */
 final class ReplacingEngine implements Engine {
     private final Layout layout;
     private final Optional<Supplier<Object>> versions;
-    private final boolean flagsDeletes;
+    private final boolean writesTombstones;
 
-    /** What a tombstone must share with its row: its place, and its TTL, or it could expire first and free the row. */
-    private final BitSet shared;
+    /** What must not go down if the new row is to outlast the old: the inputs of the TTL, and a version from the source. */
+    private final BitSet rising;
+
+    /** All that must be known of an old row. */
+    private final BitSet compared;
 
     /** The versions are empty where the source feeds them, or the table has none. */
     ReplacingEngine(Layout layout, Optional<Supplier<Object>> versions) {
         this.layout = layout;
         this.versions = versions;
-        this.flagsDeletes = layout.slotOf(Bookkeeping.DELETED).isPresent();
-        this.shared = layout.inputsOf(layout.table().definition().clause(Clause.TTL));
-        shared.or(layout.place());
-        layout.slotOf(Bookkeeping.VERSION).filter(slot -> versions.isEmpty()).ifPresent(shared::set);
+        // A tombstone with the source's version would hide the key if it came back with a lower one.
+        this.writesTombstones = layout.slotOf(Bookkeeping.DELETED).isPresent() && versions.isPresent();
+        this.rising = layout.inputsOf(layout.table().definition().clause(Clause.TTL));
+        layout.slotOf(Bookkeeping.VERSION).filter(slot -> versions.isEmpty()).ifPresent(rising::set);
+        this.compared = (BitSet) rising.clone();
+        compared.or(layout.place());
     }
 
     @Override
     public boolean needsStoredRow(Outcome outcome) {
-        Image old = outcome.old;
-        return old != null && !old.hasAll(outcome.now == null || !layout.place().isEmpty() ? shared : layout.place());
+        return outcome.old != null && !outcome.old.hasAll(compared);
     }
 
     @Override
     public void write(Outcome outcome, Writes writes) {
         Image old = outcome.old;
         Image now = outcome.now;
-        if (old != null && (now == null || !now.agreesOnAll(layout.place(), old))) {
-            remove(old, requireNonNullElse(outcome.removed, old), writes);
+        boolean leaves = old != null && (now == null || !now.agreesOnAll(layout.place(), old));
+        if (old != null && ((leaves && !writesTombstones) || (now != null && !outlasts(now, old)))) {
+            writes.delete(old);
+        } else if (old != null && leaves) {
+            // A tombstone that expired before its row would set that free again, so it shares the row's TTL too.
+            Image tombstone = old.only(compared)
+                    .over(requireNonNullElse(outcome.removed, old))
+                    .over(old);
+            writes.insert(layout.stamp(nextVersion(tombstone), Bookkeeping.DELETED, 1L));
             // FINAL may hold the tombstone against the moved row, which must therefore be the newer.
             now = now == null ? null : nextVersion(now);
         }
@@ -49,17 +63,11 @@ final class ReplacingEngine implements Engine {
         }
     }
 
-    private void remove(Image old, Image last, Writes writes) {
-        if (flagsDeletes) {
-            Image tombstone = old.only(layout.place()).over(last).over(old);
-            writes.insert(layout.stamp(nextVersion(tombstone), Bookkeeping.DELETED, 1L));
-        } else {
-            writes.delete(old);
-        }
+    private boolean outlasts(Image now, Image old) {
+        return rising.isEmpty() || rising.stream().allMatch(slot -> layout.isAtLeast(slot, now, old));
     }
 
     private Image nextVersion(Image row) {
-        return versions.map(next -> layout.stamp(row, Bookkeeping.VERSION, next.get()))
-                .orElse(row);
+        return layout.stamp(row, Bookkeeping.VERSION, versions.orElseThrow().get());
     }
 }

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** Brings the rows of a finished, staged load into its table. Each strategy's statements are safe to run twice. */
 final class Handover {
@@ -80,6 +81,7 @@ final class Handover {
     }
 
     private void swapIn(TableId built) {
+        warnOfViews();
         script.swapIn(built, table, onCluster);
         open.record().expectReplacement();
     }
@@ -87,6 +89,9 @@ final class Handover {
     /** A table that is kept at one row for each key cannot take a second one, so there appending is merging. */
     private void append() {
         if (open.plan().folds()) {
+            if (!settings.isSet(TableOptions.STRATEGY)) {
+                checkKeysAreDisjoint();
+            }
             deleteAndCopy(keyIsStaged());
         } else {
             movePartitions();
@@ -95,6 +100,7 @@ final class Handover {
 
     /** A partition that has moved is no longer there to move again. */
     private void movePartitions() {
+        warnOfViews();
         script.add(
                 table.id(),
                 queries.column("SELECT DISTINCT _partition_id FROM " + staging.sql()).stream()
@@ -119,6 +125,28 @@ final class Handover {
                                 columns,
                                 "SELECT " + Sql.identifiers(columns) + " FROM "
                                         + open.layout().table().latestRows("1"))));
+    }
+
+    private void warnOfViews() {
+        if (!table.views().isEmpty()) {
+            LoggerFactory.getLogger(Handover.class)
+                    .warn(
+                            "The materialized views {} get none of the rows of this load into {}",
+                            table.views(),
+                            table.id());
+        }
+    }
+
+    /** With no strategy set, a snapshot is staged only because other sources share its table, and must not replace their rows. */
+    private void checkKeysAreDisjoint() {
+        String key = Sql.identifiers(open.plan().key());
+        queries.column("SELECT toString(tuple(" + key + ")) FROM " + table.latestRows(keyIsStaged()) + " LIMIT 1")
+                .forEach(shared -> {
+                    throw PenstockException.data(source.name() + " and another source of " + table.id()
+                                    + " both have the key " + shared)
+                            .remedy(
+                                    "Give each a table of its own, or add a column that tells them apart to key-columns, with column-map and @metadata(table).");
+                });
     }
 
     private List<String> storedColumns() {

@@ -17,6 +17,7 @@ import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -55,30 +56,14 @@ public final class Loads {
 
     private void start(SnapshotBoundary boundary, OpenTable open, Settings settings, Script script) {
         TargetTable table = open.table();
-        TableRecord record = open.record();
-        TableName source = boundary.schema().name();
         boolean whole = boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE;
         boolean empty = !queries.hasRows(table.id().sql());
-        boolean shared = record.sources().size() > 1;
-        if (whole && !empty && !shared && !settings.isSet(TableOptions.STRATEGY)) {
-            throw PenstockException.external(
-                            table.id() + " already holds rows, and a snapshot of " + source + " is about to begin")
-                    .remedy("Empty the table, or set strategy to replace, truncate+insert, merge or append.");
-        }
         Strategy strategy = settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND);
-        boolean adds = strategy == Strategy.APPEND || strategy == Strategy.MERGE;
-        if (shared && !adds) {
-            throw settings.invalid(
-                    TableOptions.STRATEGY, strategy + " would remove rows that other sources wrote to " + table.id());
-        }
-        if (record.load()
-                .filter(load -> load.staged() && !load.source().equals(source))
-                .isPresent()) {
-            throw PenstockException.config("Two sources are loading " + table.id() + " at once")
-                    .remedy("Give each a table of its own.");
-        }
+        checkStart(boundary, open, settings, empty);
+
         Optional<String> obstacle = obstacleToStaging(table, strategy);
-        boolean staged = adds ? whole && !empty && obstacle.isEmpty() : strategy != Strategy.TRUNCATE_INSERT;
+        boolean staged =
+                strategy.onlyAdds() ? whole && !empty && obstacle.isEmpty() : strategy != Strategy.TRUNCATE_INSERT;
         if (staged) {
             obstacle.ifPresent(reason -> {
                 throw settings.invalid(
@@ -90,7 +75,46 @@ public final class Loads {
         } else if (strategy == Strategy.TRUNCATE_INSERT) {
             script.add(table.id(), Site.of(table, settings).truncate());
         }
-        record.load(new Load(source, strategy, staged, staged || empty || strategy == Strategy.TRUNCATE_INSERT));
+        open.record()
+                .begin(new Load(
+                        boundary.schema().name(),
+                        strategy,
+                        staged,
+                        staged || empty || strategy == Strategy.TRUNCATE_INSERT));
+    }
+
+    /** Refuses a load that would remove, or hide among its own, rows that it does not stand for. */
+    private static void checkStart(SnapshotBoundary boundary, OpenTable open, Settings settings, boolean empty) {
+        TableId id = open.table().id();
+        TableRecord record = open.record();
+        TableName source = boundary.schema().name();
+        boolean whole = boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE;
+        boolean shared = record.sources().size() > 1;
+        Strategy strategy = settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND);
+        if (whole && !empty && !shared && !settings.isSet(TableOptions.STRATEGY)) {
+            throw PenstockException.external(
+                            id + " already holds rows, and a snapshot of " + source + " is about to begin")
+                    .remedy("Empty the table, or set strategy to replace, truncate+insert, merge or append.");
+        }
+        if (shared && !strategy.onlyAdds()) {
+            throw settings.invalid(
+                    TableOptions.STRATEGY, strategy + " would remove rows that other sources wrote to " + id);
+        }
+        boolean takesLoadAsAll = strategy == Strategy.REPLACE
+                || strategy == Strategy.TRUNCATE_INSERT
+                || (strategy == Strategy.SCD2 && !settings.isSet(TableOptions.INCREMENTAL_KEY));
+        if (takesLoadAsAll && !whole && record.wasLoadedBefore()) {
+            throw PenstockException.external("This run has only the new records of " + source + ", and " + strategy
+                            + " would remove the earlier ones from " + id)
+                    .remedy(
+                            "To load all of them again, run 'penstock reset' first. To add only the new ones, set strategy to append or merge.");
+        }
+        if (record.load()
+                .filter(load -> load.staged() && !load.source().equals(source))
+                .isPresent()) {
+            throw PenstockException.config("Two sources are loading " + id + " at once")
+                    .remedy("Give each a table of its own.");
+        }
     }
 
     private static Optional<String> obstacleToStaging(TargetTable table, Strategy strategy) {
@@ -111,7 +135,12 @@ public final class Loads {
                                     + " must begin again, and its rows cannot be told from the table's others")
                     .remedy("Remove them, then start over with 'penstock reset'.");
         }
-        script.add(open.table().id(), Site.of(open.layout().table(), settings).truncate());
+        TargetTable table = open.table();
+        script.add(
+                table.id(),
+                staged
+                        ? Handover.emptyCopy(table, OpenTables.staging(table.id()), settings)
+                        : List.of(Site.of(table, settings).truncate()));
     }
 
     private void finish(SnapshotBoundary boundary, Load load, OpenTable open, Settings settings, Script script) {
@@ -122,6 +151,6 @@ public final class Loads {
         boolean whole = boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE
                 && open.record().sources().size() == 1;
         open.record().rows(onlyThisLoad && whole ? TableRecord.Rows.MIRRORED : TableRecord.Rows.UNKNOWN);
-        open.record().load(null);
+        open.record().finishLoad();
     }
 }

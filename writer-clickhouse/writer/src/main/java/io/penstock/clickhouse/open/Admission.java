@@ -15,9 +15,11 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +31,9 @@ final class Admission {
     private final Queries queries;
     private final Tables tables;
     private final Ledger ledger;
+
+    /** Something else may have written to a table while the pipeline was stopped. */
+    private final Set<TableId> seenInThisRun = new HashSet<>();
 
     Admission(Queries queries, Tables tables, Ledger ledger) {
         this.queries = queries;
@@ -42,20 +47,24 @@ final class Admission {
      * @param beforeCreating may refuse the table that is about to be created
      */
     TargetTable admit(TableSchema schema, Route route, TableId id, Consumer<TargetTable> beforeCreating) {
-        clearLeftover(id, route.settings());
+        Optional<TargetTable> leftover = clearLeftover(id, route.settings());
         Optional<TableRecord> known = ledger.find(id);
         known.ifPresent(record -> checkSharing(record, schema, route, id));
         TargetTable table = tables.describe(id).orElseGet(() -> {
             known.filter(record -> !record.identity.isEmpty()).ifPresent(record -> reportLoss(schema, id, record));
-            return create(schema, route.settings(), id, beforeCreating);
+            Settings settings = leftover.map(old -> Succession.settings(old, schema, route.settings()))
+                    .orElse(route.settings());
+            return create(schema, settings, id, beforeCreating);
         });
         TableRecord record = known.orElseGet(TableRecord::new);
-        if (known.isEmpty() || (!record.identity.isEmpty() && !record.identity.equals(table.identity()))) {
+        boolean unknown = known.isEmpty() || (!record.identity.isEmpty() && !record.identity.equals(table.identity()));
+        if (unknown) {
             known.ifPresent(unused -> LOG.warn(
                     "{} was replaced since this pipeline last wrote to it. Rows that it lacks are not sent again", id));
             record.rows(queries.hasRows(id.sql()) ? TableRecord.Rows.UNKNOWN : TableRecord.Rows.OWN);
-            long above = highestVersion(table) + 1;
-            record.nextVersion = Long.compareUnsigned(above, record.nextVersion) > 0 ? above : record.nextVersion;
+        }
+        if (seenInThisRun.add(id) || unknown) {
+            record.countAbove(highestVersion(table));
         }
         record.identity = table.identity();
         record.sources().add(ledger.routedName(schema.name()));
@@ -63,9 +72,9 @@ final class Admission {
         return table;
     }
 
-    /** Renames aside the table that a dropped source table left under this name. The identity tells if that is done. */
-    void clearLeftover(TableId id, Settings settings) {
-        ledger.find(id).filter(TableRecord::isLeftover).ifPresent(record -> {
+    /** Renames aside, and returns, the table that a dropped source left under this name. The identity tells if that is done. */
+    Optional<TargetTable> clearLeftover(TableId id, Settings settings) {
+        return ledger.find(id).filter(TableRecord::isLeftover).flatMap(record -> {
             TableId aside = id.sibling("dropped_" + Integer.toHexString(record.identity.hashCode()));
             queries.call(node -> {
                 if (tables.describe(id)
@@ -79,7 +88,26 @@ final class Admission {
                 return true;
             });
             ledger.forget(id);
+            return tables.describe(aside);
         });
+    }
+
+    /** The table in which a load is staged, given the columns that a user has added to its target, or retyped, meanwhile. */
+    TargetTable staging(TargetTable target, Settings settings) {
+        TableId id = OpenTables.staging(target.id());
+        tables.describe(id)
+                .ifPresent(staging -> target.definition().columns().stream()
+                        .filter(column -> !staging.definition().columns().contains(column))
+                        .forEach(column -> queries.query(
+                                "ALTER TABLE " + id.sql() + TableOptions.onCluster(settings)
+                                        + (staging.definition()
+                                                        .column(column.name())
+                                                        .isPresent()
+                                                ? " MODIFY COLUMN "
+                                                : " ADD COLUMN IF NOT EXISTS ")
+                                        + column.sql(),
+                                Map.of("alter_sync", "2"))));
+        return target.copyAs(id);
     }
 
     void checkSharing(TableRecord record, TableSchema schema, Route route, TableId id) {

@@ -51,6 +51,16 @@ public final class Ledger {
         records.put(table, record);
     }
 
+    /** Follows the rename of a source table, and that of its target, which may have kept its name. */
+    public void move(TableId from, TableId to, TableName sourceBefore, TableName sourceAfter) {
+        TableRecord record = records.remove(from);
+        if (record != null) {
+            record.sources().remove(sourceBefore);
+            record.sources().add(sourceAfter);
+            records.put(to, record);
+        }
+    }
+
     public void forget(TableId table) {
         records.remove(table);
     }

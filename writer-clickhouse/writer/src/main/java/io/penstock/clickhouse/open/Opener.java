@@ -69,18 +69,20 @@ final class Opener {
         Settings settings = route.settings();
         TargetTable table = admission.admit(schema, route, id, planned -> {
             ColumnMapping mapping = ColumnMapping.of(schema, planned, settings, Map.of());
-            Plan.of(schema, new Layout(planned, mapping.key(), queries.info().codecs()), mapping, settings);
+            Plan.of(
+                    schema,
+                    new Layout(planned, id, mapping.key(), queries.info().codecs()),
+                    mapping,
+                    settings);
         });
         fitness.check(table, settings);
         TableRecord record = ledger.find(id).orElseThrow();
-        TargetTable written = record.load()
-                .filter(TableRecord.Load::staged)
-                .map(load -> table.copyAs(OpenTables.staging(id)))
-                .orElse(table);
+        TargetTable written =
+                record.load().filter(TableRecord.Load::staged).isPresent() ? admission.staging(table, settings) : table;
         ColumnMapping mapping = ColumnMapping.of(schema, table, settings, record.ignoredChanges());
-        Layout layout = new Layout(written, mapping.key(), queries.info().codecs());
+        Layout layout = new Layout(written, id, mapping.key(), queries.info().codecs());
         Plan plan = Plan.of(schema, layout, mapping, settings);
-        if (plan.deletes(layout)) {
+        if (plan.folds()) {
             fitness.checkDeletes(table, settings);
         }
         advise(table, plan, layout);
@@ -126,6 +128,13 @@ final class Opener {
                     + " computes its own");
         }
         open.record().sources().add(ledger.routedName(schema.name()));
+        if (open.plan().folds() && open.record().sources().size() > 1 && !settings.isSet(TableOptions.KEY_COLUMNS)) {
+            warnOnce("Several sources share " + id
+                    + ". If two of them ever have the same key, they overwrite each other's row");
+        }
+        if (open.plan().folds() && settings.find(TableOptions.MODE).equals(Optional.of(TableOptions.Mode.APPEND))) {
+            warnOnce("mode = append has no effect on " + id + ", whose engine keeps only each key's latest row");
+        }
         Function<TargetColumn, Codecs> codecs = column -> codecs(id, column, settings.get(TableOptions.OUT_OF_RANGE));
         return new OpenTable.Feeder(
                 new RowEncoder(schema, open.layout(), mapping, codecs, versions(open.plan(), open.record())),

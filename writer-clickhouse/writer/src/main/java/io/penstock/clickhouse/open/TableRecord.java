@@ -38,13 +38,22 @@ public final class TableRecord {
     String identity = "";
 
     /** Unsigned. */
-    long nextVersion = 1;
+    private long nextVersion = 1;
 
     private Rows rows = Rows.UNKNOWN;
     private boolean dropped;
+    private boolean loadedBefore;
     private @Nullable Load load;
     private final Set<TableName> sources = new LinkedHashSet<>();
     private final Map<String, String> ignoredChanges = new HashMap<>();
+
+    /** A version that the counter has not reached yet shows that another writer has been at the table. */
+    void countAbove(long highestVersion) {
+        if (Long.compareUnsigned(highestVersion, nextVersion) >= 0) {
+            nextVersion = highestVersion + 1;
+            rows = Rows.UNKNOWN;
+        }
+    }
 
     Object drawVersion() {
         long version = nextVersion++;
@@ -79,8 +88,18 @@ public final class TableRecord {
         return Optional.ofNullable(load);
     }
 
-    public void load(@Nullable Load load) {
+    public void begin(Load load) {
         this.load = load;
+    }
+
+    public void finishLoad() {
+        load = null;
+        loadedBefore = true;
+    }
+
+    /** Whether a load of this pipeline has finished here. */
+    public boolean wasLoadedBefore() {
+        return loadedBefore;
     }
 
     /** The source tables that write here. The result can be changed. */
@@ -98,6 +117,7 @@ public final class TableRecord {
         out.writeVarLong(nextVersion);
         out.writeString(rows.name());
         out.writeBoolean(dropped);
+        out.writeBoolean(loadedBefore);
         out.writeList(load().stream().toList(), running -> {
             write(running.source(), out);
             out.writeString(running.strategy().name());
@@ -114,8 +134,9 @@ public final class TableRecord {
         record.nextVersion = in.readVarLong();
         record.rows = Rows.valueOf(in.readString());
         record.dropped = in.readBoolean();
+        record.loadedBefore = in.readBoolean();
         in.readList(() -> new Load(readName(in), Strategy.valueOf(in.readString()), in.readBoolean(), in.readBoolean()))
-                .forEach(record::load);
+                .forEach(record::begin);
         record.sources.addAll(in.readList(() -> readName(in)));
         record.ignoredChanges.putAll(in.readMap());
         return record;

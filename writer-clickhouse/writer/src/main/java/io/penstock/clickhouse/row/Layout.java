@@ -7,8 +7,10 @@ import io.penstock.clickhouse.encode.ByteSource;
 import io.penstock.clickhouse.encode.Codec;
 import io.penstock.clickhouse.encode.Codecs;
 import io.penstock.clickhouse.encode.Misfit;
+import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.clickhouse.sql.Expressions;
 import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Clause;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.TargetColumn;
@@ -16,6 +18,10 @@ import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.type.Bytes;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -24,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a table that Penstock may write, as numbered slots, and the part that each plays. */
 public final class Layout {
@@ -31,6 +38,7 @@ public final class Layout {
     public record Slot(TargetColumn column, Codec codec) {}
 
     private final TargetTable table;
+    private final TableId name;
     private final List<Slot> slots = new ArrayList<>();
     private final Map<String, Integer> indexes = new HashMap<>();
     private final Map<Bookkeeping, Integer> bookkeeping = new EnumMap<>(Bookkeeping.class);
@@ -38,9 +46,12 @@ public final class Layout {
     private final Map<Integer, BitSet> derivations = new HashMap<>();
     private final int[] key;
     private final BitSet place;
+    private final Image blanks;
     private final BitSet stored = new BitSet();
 
-    public Layout(TargetTable table, List<String> keyColumns, Codecs codecs) {
+    /** The name is the one that users know: the table's own or, while a load is staged, its target's. */
+    public Layout(TargetTable table, TableId name, List<String> keyColumns, Codecs codecs) {
+        this.name = name;
         this.table = table;
         Definition definition = table.definition();
         List<String> placing = new ArrayList<>(definition.clause(Clause.ORDER_BY));
@@ -51,18 +62,21 @@ public final class Layout {
                 codecs.of(column.type()).ifPresentOrElse(codec -> add(column, codec), () -> unsupported.add(column));
             }
         }
-        definition.bookkeeping().forEach((role, name) -> indexOf(name).ifPresent(slot -> bookkeeping.put(role, slot)));
+        definition
+                .bookkeeping()
+                .forEach((role, column) -> indexOf(column).ifPresent(slot -> bookkeeping.put(role, slot)));
         for (int slot = 0; slot < slots.size(); slot++) {
             BitSet sources = new BitSet();
             ephemeralSources(slots.get(slot).column())
-                    .forEach(name -> indexOf(name).ifPresent(sources::set));
+                    .forEach(column -> indexOf(column).ifPresent(sources::set));
             if (!sources.isEmpty()) {
                 derivations.put(slot, sources);
             }
         }
         key = keyColumns.stream()
-                .mapToInt(name -> indexOf(name).orElseThrow(() -> unsupported(name)))
+                .mapToInt(column -> indexOf(column).orElseThrow(() -> unsupported(column)))
                 .toArray();
+        blanks = blanks();
         place = inputsOf(placing);
         Arrays.stream(key).forEach(place::clear);
         // VersionedCollapsing sorts by its version, which is not what moves a row.
@@ -110,7 +124,7 @@ public final class Layout {
 
     /** The failure for a column that has no codec. */
     public PenstockException unsupported(String column) {
-        return PenstockException.config("Penstock cannot write or read back " + table.id() + "." + column + ", of type "
+        return PenstockException.config("Penstock cannot write or read back " + name() + "." + column + ", of type "
                         + table.definition().column(column).orElseThrow().type())
                 .remedy(
                         "Feed an EPHEMERAL column of a plain type, and give this one a DEFAULT that is computed from it; or change its type.");
@@ -128,6 +142,10 @@ public final class Layout {
 
     public TargetTable table() {
         return table;
+    }
+
+    public TableId name() {
+        return name;
     }
 
     public List<Slot> slots() {
@@ -190,7 +208,7 @@ public final class Layout {
             if (row.hasAll(sources)) {
                 carried.clear(slot);
             } else if (sources.stream().anyMatch(row::has)) {
-                throw PenstockException.data("A change gives only some of the EPHEMERAL columns that " + table.id()
+                throw PenstockException.data("A change gives only some of the EPHEMERAL columns that " + name()
                         + "." + slots.get(slot).column().name()
                         + " is computed from, and the others cannot be read back");
             }
@@ -204,6 +222,57 @@ public final class Layout {
                 && row.cell(slot).readBoolean();
     }
 
+    /** Whether the first row's cell is known to be the second's, or a later number or time. */
+    public boolean isAtLeast(int slot, Image row, Image other) {
+        if (row.agrees(slot, other) || !row.has(slot) || !other.has(slot)) {
+            return row.agrees(slot, other);
+        }
+        Codec codec = slots.get(slot).codec();
+        Optional<BigDecimal> floor = magnitude(codec.read(other.cell(slot)));
+        return floor.isPresent()
+                && magnitude(codec.read(row.cell(slot)))
+                        .filter(value -> value.compareTo(floor.get()) >= 0)
+                        .isPresent();
+    }
+
+    private static Optional<BigDecimal> magnitude(@Nullable Object value) {
+        if (value instanceof Instant instant) {
+            return Optional.of(
+                    BigDecimal.valueOf(instant.getEpochSecond()).add(BigDecimal.valueOf(instant.getNano(), 9)));
+        }
+        Object number = value instanceof LocalDate date ? (Object) date.toEpochDay() : value;
+        return number instanceof Long || number instanceof BigInteger
+                ? Optional.of(new BigDecimal(number.toString()))
+                : Optional.empty();
+    }
+
+    /**
+     * The row, with what the server would put in those of the slots that it lacks. Each set of left-out columns takes an
+     * insert of its own, so only a column with a DEFAULT is worth leaving out.
+     */
+    public Image withBlanks(Image row, BitSet fed) {
+        return row.over(blanks.only(fed));
+    }
+
+    /** Zero bytes spell every type's own default but an Enum's, a JSON's and a Nullable's. */
+    private Image blanks() {
+        Image row = Image.empty(slots.size());
+        for (Slot slot : slots) {
+            ColumnType type = slot.column().type();
+            boolean spelt = type.isNullable()
+                    || !(type.holdsJson()
+                            || type.name().startsWith("Enum")
+                            || type.name().equals("Tuple"));
+            if (slot.column().kind() == TargetColumn.Kind.PLAIN && spelt) {
+                ByteSource zeros = new ByteSource(new byte[2]);
+                slot.codec().skip(zeros);
+                int index = slots.indexOf(slot);
+                row = row.with(each -> each == index, type.isNullable() ? new byte[] {1} : new byte[zeros.position()]);
+            }
+        }
+        return row;
+    }
+
     /** The row, with a bookkeeping column set. It is returned as it is if the table has no such column. */
     public Image stamp(Image row, Bookkeeping role, Object value) {
         Integer slot = bookkeeping.get(role);
@@ -215,7 +284,7 @@ public final class Layout {
             slots.get(slot).codec().write(value, cell);
         } catch (Misfit misfit) {
             TargetColumn column = slots.get(slot).column();
-            throw PenstockException.data("The " + Option.spell(role) + " " + value + " does not fit " + table.id() + "."
+            throw PenstockException.data("The " + Option.spell(role) + " " + value + " does not fit " + name() + "."
                             + column.name() + " " + column.type())
                     .remedy("The column should be a " + role.type() + ".");
         }

@@ -201,12 +201,18 @@ public final class RowEncoder {
 
     private PenstockException explain(
             Misfit misfit, TargetColumn column, @Nullable Object value, Change change, Row row) {
-        String alter = "Alter the column to a type that holds the value (column-types sets one for a new table)";
+        boolean inKey = layout.keyNames().contains(column.name());
+        String remedy = inKey
+                ? "ClickHouse cannot alter a key's column: put a table whose column holds the value in this one's place"
+                : "Alter the column to a type that holds the value";
+        String policies = misfit.isOutOfRange() && !inKey
+                ? ", or set out-of-range = clamp" + (column.type().isNullable() ? " or null" : "")
+                : "";
         return PenstockException.data("The value " + show(value) + " does not fit "
-                        + layout.table().id() + "." + column.name() + " " + column.type() + ": it "
+                        + layout.name() + "." + column.name() + " " + column.type() + ": it "
                         + misfit.getMessage())
                 .at(place(change, row))
-                .remedy(alter + (misfit.isOutOfRange() ? ", or set out-of-range = clamp or null" : "")
+                .remedy(remedy + " (column-types sets one for a new table)" + policies
                         + ". Then run again: nothing is lost.");
     }
 

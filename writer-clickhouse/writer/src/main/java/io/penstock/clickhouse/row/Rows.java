@@ -1,32 +1,46 @@
 package io.penstock.clickhouse.row;
 
-import com.google.common.collect.Maps;
+import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
-/** Encoded rows by shape, since one insert names one list of columns. */
+/** Encoded rows in groups of one shape each, since one insert names one list of columns. */
 public final class Rows {
-    private final Map<BitSet, RowBuffer> buffers = new LinkedHashMap<>();
+    /** Rows that have the same slots. */
+    public record Group(BitSet shape, RowBuffer rows) {}
+
+    private final boolean keepsOrder;
+    private final List<Group> groups = new ArrayList<>();
+    private final Map<BitSet, RowBuffer> open = new HashMap<>();
+
+    /** To keep the order of all rows, a change of shape starts a new group. Otherwise each shape has one. */
+    public Rows(boolean keepsOrder) {
+        this.keepsOrder = keepsOrder;
+    }
 
     public RowBuffer of(BitSet shape) {
-        return buffers.computeIfAbsent(shape, unused -> new RowBuffer());
+        if (keepsOrder && !open.containsKey(shape)) {
+            open.clear();
+        }
+        return open.computeIfAbsent(shape, unused -> {
+            RowBuffer rows = new RowBuffer();
+            groups.add(new Group(shape, rows));
+            return rows;
+        });
     }
 
     public void add(Image row) {
         of(row.shape()).add(row);
     }
 
-    /** The buffers that hold rows, in the order in which their shapes were first asked for. */
-    public Map<BitSet, RowBuffer> byShape() {
-        return Maps.filterValues(buffers, buffer -> buffer.rows() > 0);
+    /** The groups that hold rows, in the order in which they were first asked for. */
+    public List<Group> groups() {
+        return groups.stream().filter(group -> group.rows().rows() > 0).toList();
     }
 
     public long footprint() {
-        long bytes = 0;
-        for (RowBuffer buffer : buffers.values()) {
-            bytes += buffer.footprint();
-        }
-        return bytes;
+        return groups.stream().mapToLong(group -> group.rows().footprint()).sum();
     }
 }

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -42,23 +43,31 @@ final class ColumnChanges {
     /** The part of an ALTER TABLE after the table's name, and a condition on {@code system.columns} that shows it done. */
     record Action(String sql, String doneCondition) {}
 
+    /**
+     * What only the server and the ledger know.
+     *
+     * @param spelling gives a type as the server spells it
+     * @param onlyLiveRows whether the table holds just the rows that the source has now, and no history or others' rows
+     */
+    record Facts(Codecs codecs, UnaryOperator<ColumnType> spelling, boolean isEmpty, boolean onlyLiveRows) {}
+
     private final SchemaChange change;
     private final TableSchema before;
     private final Definition table;
     private final Settings settings;
-    private final Codecs codecs;
+    private final Facts facts;
     private final Set<String> keyed;
     private final List<Fate> fates = new ArrayList<>();
     private final List<Action> actions = new ArrayList<>();
     private final Map<String, String> renames = new LinkedHashMap<>();
     private boolean touchesKeys;
 
-    ColumnChanges(SchemaChange change, Definition table, Settings settings, Codecs codecs) {
+    ColumnChanges(SchemaChange change, Definition table, Settings settings, Facts facts) {
         this.change = change;
         this.before = change.before().orElseThrow();
         this.table = table;
         this.settings = settings;
-        this.codecs = codecs;
+        this.facts = facts;
         this.keyed = table.columnsIn(Stream.of(Clause.ORDER_BY, Clause.PARTITION_BY)
                 .flatMap(clause -> table.clause(clause).stream())
                 .toList());
@@ -100,7 +109,7 @@ final class ColumnChanges {
 
     private void drop() {
         before.columns().stream()
-                .filter(old -> !survives(old))
+                .filter(old -> !survives(old) && !wasTakenOverByHand(old.name()))
                 .flatMap(old -> ColumnMapping.targetNames(old.name(), settings).stream())
                 .flatMap(name -> find(name).filter(fate -> fate.column().isInsertable()).stream())
                 .toList()
@@ -110,12 +119,23 @@ final class ColumnChanges {
                 });
     }
 
+    /** Whether the user has already dropped this column, and renamed another to its name. */
+    private boolean wasTakenOverByHand(String name) {
+        return change.renames().entrySet().stream()
+                .anyMatch(rename ->
+                        rename.getValue().equals(name) && find(rename.getKey()).isEmpty());
+    }
+
     /** Names that trade places pass through temporary ones. */
     private void rename() {
         change.renames().forEach((from, to) -> {
             if (ColumnMapping.targetNames(from, settings).equals(List.of(from))
                     && ColumnMapping.targetNames(to, settings).equals(List.of(to))) {
-                find(from).filter(fate -> !fate.origin().equals(to)).ifPresent(fate -> renames.put(fate.origin(), to));
+                checkNoClash(to, to);
+                boolean doneByHand =
+                        fates.stream().anyMatch(fate -> fate.origin().equals(to))
+                                && !change.renames().containsKey(to);
+                find(from).filter(fate -> !doneByHand).ifPresent(fate -> renames.put(fate.origin(), to));
             }
         });
         if (renames.values().stream().anyMatch(renames::containsKey)) {
@@ -135,12 +155,25 @@ final class ColumnChanges {
 
     /** Old rows read the source's backfill from the column's DEFAULT, with no rewrite. New rows always give a value. */
     private void add(String name, Column source, String after) {
-        if (find(name).isPresent()) {
+        Object backfill = change.backfills().get(source.name());
+        Optional<TargetColumn> existing = find(name).map(Fate::column);
+        if (existing.isPresent()) {
+            checkNoClash(source.name(), existing.get().name());
+            // The user made it ready, but gave it nothing to read in the old rows.
+            if (backfill != null
+                    && existing.get().kind() == TargetColumn.Kind.PLAIN
+                    && facts.onlyLiveRows()
+                    && !facts.isEmpty()) {
+                actions.add(new Action(
+                        "UPDATE " + Sql.identifier(existing.get().name()) + " = "
+                                + literal(backfill, source, existing.get().type()) + " WHERE 1",
+                        ""));
+            }
             return;
         }
-        ColumnType type =
-                NewTable.typeOf(name, source, change.schema().key().contains(source.name()), table.family(), settings);
-        Object backfill = change.backfills().get(source.name());
+        ColumnType type = facts.spelling()
+                .apply(NewTable.typeOf(
+                        name, source, change.schema().key().contains(source.name()), table.family(), settings));
         TargetColumn column = backfill == null
                 ? TargetColumn.plain(name, type)
                 : new TargetColumn(name, type, TargetColumn.Kind.DEFAULT, literal(backfill, source, type));
@@ -151,15 +184,24 @@ final class ColumnChanges {
                 ""));
     }
 
+    private void checkNoClash(String source, String target) {
+        table.bookkeeping().forEach((role, name) -> {
+            if (name.equals(target)) {
+                throw ColumnMapping.bookkeepingClash(source, role);
+            }
+        });
+    }
+
     private String literal(Object value, Column source, ColumnType type) {
-        boolean chosenByUser = !type.base()
-                .equals(TypeMapping.toClickHouse(source.type(), false).base());
-        Codec codec = codecs.withFractionDigits(
-                        source.type().kind() == DataType.Kind.TIME
-                                ? source.type().precision()
-                                : 0)
-                .of(chosenByUser ? ColumnType.parse("String") : type)
-                .orElseThrow();
+        Codec codec = facts.codecs()
+                .withFractionDigits(
+                        source.type().kind() == DataType.Kind.DECIMAL
+                                ? 0
+                                : source.type().precision())
+                .of(type)
+                .orElseThrow(() -> settings.invalid(
+                        TableOptions.COLUMN_TYPES,
+                        "gives " + source.name() + " the type " + type + ", which Penstock cannot write"));
         try {
             ByteSink cell = new ByteSink(Long.BYTES);
             codec.write(value, cell);
@@ -180,15 +222,13 @@ final class ColumnChanges {
         }
         Fate fate = found.get();
         ColumnType current = fate.column().type();
-        ColumnType wanted = TypeMapping.toClickHouse(now.type(), false);
-        boolean sameValues =
-                wanted.base().equals(TypeMapping.toClickHouse(old.type(), false).base());
-        ColumnType base = sameValues || Retyping.holds(current, wanted) ? current : wanted;
-        if (!base.equals(current) && !Retyping.castsExactly(current, wanted)) {
-            throw SchemaChanges.needsNewCopy("The column " + name + " changed to " + now.type()
-                    + ", and ClickHouse cannot convert its " + current + " values exactly");
-        }
+        ColumnType base = Retyping.choose(current, old.type(), now.type(), facts.onlyLiveRows())
+                .or(() ->
+                        Optional.of(TypeMapping.toClickHouse(now.type(), false)).filter(unused -> facts.isEmpty()))
+                .orElseThrow(() -> SchemaChanges.needsNewCopy("The column " + name + " changed to " + now.type()
+                        + ", and ClickHouse cannot convert its " + current + " values exactly"));
         boolean follows = old.isNullable() != now.isNullable()
+                && (now.isNullable() || facts.onlyLiveRows())
                 && !keyed.contains(fate.origin())
                 && table.family() != Family.COALESCING;
         ColumnType next = base.withNullable(follows ? now.isNullable() : current.isNullable());

@@ -24,10 +24,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Changes what ClickHouse cannot alter in place, a key or its columns, by copying the table and swapping the copy in. */
+/** Changes what ClickHouse cannot alter in place, a key, its columns or a Log table, by copying the table and swapping the copy in. */
 record Rebuild(TargetTable table, SchemaChange change, ColumnChanges columns, Settings settings) {
     boolean isNeeded() {
-        return columns.touchesKeys() || newSortingKey().isPresent();
+        Family family = table.definition().family();
+        boolean isLog = family.isCreatable() && !family.isMergeTree();
+        return columns.touchesKeys()
+                || newSortingKey().isPresent()
+                || (isLog && !columns.actions().isEmpty());
     }
 
     /** A table that was sorted by the source's key follows that key. One that the user sorted stays as it is. */
@@ -46,7 +50,12 @@ record Rebuild(TargetTable table, SchemaChange change, ColumnChanges columns, Se
                 .map(name -> columns.renames().getOrDefault(name, name))
                 .toList()
                 .equals(after);
-        return sorting.equals(before) && changed && table.definition().family().isMergeTree()
+        // A key that is dropped in one statement and added in the next leaves no trace of the old one.
+        boolean followed = sorting.equals(before)
+                || (before.isEmpty()
+                        && table.definition().family().keepsLatestRow()
+                        && !Set.copyOf(sorting).equals(Set.copyOf(after)));
+        return followed && changed && table.definition().family().isMergeTree()
                 ? Optional.of(after.stream().map(Sql::identifier).toList())
                 : Optional.empty();
     }

@@ -47,7 +47,7 @@ public final class SchemaChanges {
     static PenstockException needsNewCopy(String reason) {
         return PenstockException.external(reason)
                 .remedy(
-                        "Only a new copy can be right: drop that table, set strategy = replace for the others, and start over with 'penstock reset'."
+                        "Only a new copy can be right: drop that table, set strategy = replace for all tables, and start over with 'penstock reset'."
                                 + " Or go on without this change: on-schema-change = ignore.");
     }
 
@@ -81,8 +81,9 @@ public final class SchemaChanges {
             } else if (change.after().isEmpty()) {
                 drop(source, id, settings, script);
             } else {
-                // A table that was never written is created from the new schema, at its first event.
-                tables.describe(id).ifPresent(table -> alter(change, table, settings, script));
+                tables.describe(id)
+                        .ifPresentOrElse(
+                                table -> alter(change, table, settings, script), () -> followRenameByHand(change, id));
             }
         }
         if (policy(settings) == TableOptions.OnSchemaChange.IGNORE
@@ -140,7 +141,7 @@ public final class SchemaChanges {
         }
         checkAllowed(settings, source, "dropped", id);
         TableRecord record = ledger.find(id).orElseGet(TableRecord::new);
-        if (record.sources().stream().anyMatch(other -> !other.equals(ledger.routedName(source)))) {
+        if (isShared(id, source)) {
             LOG.warn("{} was dropped. Its rows stay in {}, which other sources share", source, id);
         } else if (settings.get(TableOptions.DROP_TABLES)) {
             LOG.info("Dropping {}, as {} was", id, source);
@@ -178,13 +179,19 @@ public final class SchemaChanges {
             return;
         }
         Codecs codecs = queries.info().codecs().withPolicy(settings.get(TableOptions.OUT_OF_RANGE), () -> {});
-        ColumnChanges columns = new ColumnChanges(change, table.definition(), settings, codecs);
+        boolean onlyLiveRows = !isShared(id, source)
+                && !settings.find(TableOptions.MODE).equals(Optional.of(TableOptions.Mode.APPEND));
+        ColumnChanges columns = new ColumnChanges(
+                change,
+                table.definition(),
+                settings,
+                new ColumnChanges.Facts(codecs, tables::spell, !queries.hasRows(id.sql()), onlyLiveRows));
         Rebuild rebuild = new Rebuild(table, change, columns, settings);
         if (columns.actions().isEmpty() && !rebuild.isNeeded()) {
             return;
         }
-        String summary = rebuild.isNeeded()
-                ? "a key changes"
+        String summary = columns.actions().isEmpty()
+                ? "its key changes"
                 : columns.actions().stream().map(ColumnChanges.Action::sql).collect(joining(", "));
         checkAllowed(settings, source, "altered (" + summary + ")", id);
         if (table.sharding().isPresent()) {
@@ -220,7 +227,7 @@ public final class SchemaChanges {
         TableName before = change.before().orElseThrow().name();
         Route route = open.route(change.schema().name());
         TableId to = route.fixedTarget().orElse(from);
-        Optional<TableRecord> record = ledger.find(from);
+
         if (!to.equals(from)) {
             checkAllowed(
                     route.settings(), before, "renamed to " + change.schema().name(), from);
@@ -239,13 +246,20 @@ public final class SchemaChanges {
                     from,
                     Statement.of("RENAME TABLE " + from.sql() + " TO " + to.sql() + onCluster)
                             .doneWhen("SELECT 1 FROM system.tables WHERE " + to.condition("name")));
-            ledger.forget(from);
         }
-        record.ifPresent(moved -> {
-            moved.sources().remove(before);
-            moved.sources().add(change.schema().name());
-            ledger.put(to, moved);
-        });
+        ledger.move(from, to, before, change.schema().name());
+    }
+
+    /** Otherwise the table was never written, and is created from the new schema at its first event. */
+    private void followRenameByHand(SchemaChange change, TableId from) {
+        open.route(change.schema().name())
+                .fixedTarget()
+                .filter(to -> tables.describe(to).isPresent())
+                .ifPresent(to -> ledger.move(
+                        from,
+                        to,
+                        change.before().orElseThrow().name(),
+                        change.schema().name()));
     }
 
     private static void checkAllowed(Settings settings, TableName source, String what, TableId id) {
@@ -258,9 +272,15 @@ public final class SchemaChanges {
     }
 
     private void checkSoleSource(TableId id, TableName source, String what) {
-        if (ledger.find(id).filter(record -> record.sources().size() > 1).isPresent()) {
+        if (isShared(id, source)) {
             throw PenstockException.external(source + " was " + what + ", but other sources share " + id)
                     .remedy("Make what change is right by hand, and go on with on-schema-change = ignore.");
         }
+    }
+
+    private boolean isShared(TableId id, TableName source) {
+        return ledger.find(id).stream()
+                .flatMap(record -> record.sources().stream())
+                .anyMatch(other -> !other.equals(ledger.routedName(source)));
     }
 }

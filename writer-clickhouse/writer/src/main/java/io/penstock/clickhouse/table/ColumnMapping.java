@@ -1,9 +1,11 @@
 package io.penstock.clickhouse.table;
 
+import io.penstock.clickhouse.config.Bookkeeping;
 import io.penstock.clickhouse.config.Expression;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableSchema;
@@ -59,6 +61,15 @@ public record ColumnMapping(
             return mapped;
         }
         return map.containsKey(source) || isExcluded(source, settings) ? List.of() : List.of(source);
+    }
+
+    /** The failure for a source column that would take over one of the engine's own by an accident of names. */
+    public static PenstockException bookkeepingClash(String source, Bookkeeping role) {
+        return PenstockException.config("The source's column '" + source + "' has the name of the table's "
+                        + Option.spell(role) + " column")
+                .remedy(
+                        "Give it another name with column-map, or list it in exclude-columns. To let it feed that column, name it in "
+                                + TableOptions.nameOf(role) + ".");
     }
 
     private static boolean isExcluded(String source, Settings settings) {
@@ -117,7 +128,7 @@ public record ColumnMapping(
         void matchTheRest() {
             Iterator<TargetColumn> inOrder = table.columns().stream()
                     .filter(column -> column.isInsertable() && !explicit.contains(column.name()))
-                    .filter(column -> !table.bookkeeping().containsValue(column.name()))
+                    .filter(column -> !isBookkeeping(column))
                     .iterator();
             boolean byPosition = settings.get(TableOptions.MATCH_COLUMNS) == TableOptions.MatchColumns.POSITION;
             Set<Feed> mapped = Set.copyOf(feeds.values());
@@ -129,10 +140,10 @@ public record ColumnMapping(
                 }
                 Optional<TargetColumn> column = byPosition
                         ? Optional.ofNullable(inOrder.hasNext() ? inOrder.next() : null)
-                        : table.column(ignoredChanges.getOrDefault(name, name));
+                        : byName(name).filter(found -> !placed || !isBookkeeping(found));
                 if (column.isPresent()) {
                     match(index, column.get());
-                } else if (!placed && !matchNested(index) && !ignoredChanges.containsKey(name)) {
+                } else if (!placed && !matchNested(index) && !"".equals(ignoredChanges.get(name))) {
                     throw PenstockException.config(id + " has no column for '" + name + "' of " + schema.name())
                             .remedy(
                                     "Add the column to the table, map it with column-map, or list it in exclude-columns.");
@@ -140,8 +151,30 @@ public record ColumnMapping(
             }
         }
 
+        /** An ignored change holds only until the user makes it by hand. */
+        private Optional<TargetColumn> byName(String name) {
+            String former = ignoredChanges.get(name);
+            if (former == null) {
+                return table.column(name);
+            }
+            return table.column(former)
+                    .or(() -> table.column(name).filter(column -> !ignoredChanges.containsValue(name)));
+        }
+
+        private boolean isBookkeeping(TargetColumn column) {
+            return table.bookkeeping().containsValue(column.name());
+        }
+
         private void match(int index, TargetColumn column) {
             String name = schema.columns().get(index).name();
+            table.bookkeeping().forEach((role, bookkeeping) -> {
+                if (schema.isChanging()
+                        && bookkeeping.equals(column.name())
+                        && bookkeeping.equals(role.defaultName())
+                        && !settings.isSet(TableOptions.nameOf(role))) {
+                    throw bookkeepingClash(name, role);
+                }
+            });
             if (!column.isInsertable()) {
                 passedOver.add(name);
             } else if (!explicit.contains(column.name())

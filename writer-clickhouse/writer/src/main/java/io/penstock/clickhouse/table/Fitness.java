@@ -75,7 +75,8 @@ public final class Fitness {
         if (!differences.isEmpty()) {
             throw PenstockException.config(table.id() + " is not the table that the pipeline file describes: "
                             + String.join("; ", differences))
-                    .remedy("Change or remove those keys, or alter the table, or drop it so that Penstock creates it.");
+                    .remedy(
+                            "Change or remove those keys, or put a table that fits them, with the same rows, in its place.");
         }
     }
 

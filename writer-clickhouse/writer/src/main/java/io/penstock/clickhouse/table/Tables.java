@@ -165,6 +165,13 @@ public final class Tables {
                 .collect(toSet());
     }
 
+    /** A type that a user wrote, under the name that the server gives it: {@code Decimal64(2)} as {@code Decimal(18, 2)}. */
+    public ColumnType spell(ColumnType type) {
+        return ColumnType.parse(
+                queries.column("SELECT toTypeName(defaultValueOfTypeName(" + Sql.literal(type.text()) + "))")
+                        .get(0));
+    }
+
     /** Creates the database only if it is missing, since a user who may create tables often may not create databases. */
     public void createDatabase(String database, String onCluster) {
         if (!queries.hasRows("system.databases WHERE name = " + Sql.literal(database))) {
