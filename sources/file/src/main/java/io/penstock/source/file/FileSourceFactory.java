@@ -1,12 +1,16 @@
 package io.penstock.source.file;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Opens file sources. */
 final class FileSourceFactory implements SourceFactory {
@@ -37,6 +41,21 @@ final class FileSourceFactory implements SourceFactory {
     @Override
     public boolean readsFormats() {
         return true;
+    }
+
+    @Override
+    public Optional<Map<String, Object>> claim(String location, List<String> tables, Optional<String> into) {
+        if (location.contains("://")) {
+            return Optional.empty();
+        }
+        if (tables.size() > 1) {
+            throw PenstockException.config("Files load one --table, or else each the table of its own name");
+        }
+        Map<String, Object> values = new HashMap<>();
+        values.put(PATH.key(), Path.of(location).toAbsolutePath().normalize().toString());
+        // Files that share a target are one load, so that its types suit them all and its strategy applies once.
+        tables.stream().findFirst().or(() -> into).ifPresent(table -> values.put(TABLE.key(), table));
+        return Optional.of(values);
     }
 
     @Override

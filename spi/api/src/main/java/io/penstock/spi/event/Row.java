@@ -88,7 +88,7 @@ public final class Row {
         private final @Nullable Object[] cells;
 
         private Builder(@Nullable Object[] from, int size) {
-            cells = Arrays.copyOf(from, size);
+            cells = Arrays.copyOf(from, size, Object[].class);
             Arrays.fill(cells, Math.min(from.length, size), size, Missing.ABSENT);
         }
 

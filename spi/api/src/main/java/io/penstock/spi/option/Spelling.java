@@ -1,5 +1,7 @@
 package io.penstock.spi.option;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
 import java.util.List;
 
@@ -24,6 +26,11 @@ final class Spelling {
         }
         if (value instanceof Long bytes && shape == Shape.SIZE) {
             return inLargestUnit(bytes, BYTES);
+        }
+        if (value instanceof List<?> list) {
+            return list.stream()
+                    .map(each -> '"' + each.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+                    .collect(joining(", ", "[", "]"));
         }
         return value instanceof Enum<?> constant ? Option.spell(constant) : value.toString();
     }

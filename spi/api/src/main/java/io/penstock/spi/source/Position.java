@@ -9,7 +9,7 @@ import io.penstock.spi.SavedState;
  * <p>A position is immutable. Most are never saved, so making one should be cheap, and the work left to {@link #save}.
  */
 public interface Position {
-    /** Serializes the position. Called on the pipeline thread, while the source reads on or after it has closed. */
+    /** Serializes the position. Called on any thread, while the source reads on or after it has closed. */
     SavedState save();
 
     /** The position in a few words, for logs and messages. */

@@ -2,6 +2,9 @@ package io.penstock.spi.source;
 
 import io.penstock.spi.Factory;
 import io.penstock.spi.option.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Opens sources of one type. */
 public interface SourceFactory extends Factory {
@@ -15,5 +18,19 @@ public interface SourceFactory extends Factory {
     /** Whether the source reads record formats. If so, their options are accepted beside its own. */
     default boolean readsFormats() {
         return false;
+    }
+
+    /**
+     * Claims the location of a {@code penstock copy}, by its form alone and with no I/O. The runtime checks the result
+     * as it would a pipeline file, so a location of the right form is claimed even if it is faulty.
+     *
+     * @param location a URL, which may hold a password, or a path that starts at the working directory
+     * @param tables the tables that the user named; often none
+     * @param into the one table that is to get all the rows, if the user named one
+     * @return this source's keys for a bounded load, with texts, lists and numbers as a pipeline file would give them,
+     *     and paths made absolute; empty if the location is not of this source's kind
+     */
+    default Optional<Map<String, Object>> claim(String location, List<String> tables, Optional<String> into) {
+        return Optional.empty();
     }
 }
