@@ -23,6 +23,7 @@ import java.util.Set;
 /** A pipeline's state folder, locked against other processes for as long as it is open. */
 public final class StateFolder implements CheckpointStore, AutoCloseable {
     private static final int WRITE_BUFFER_BYTES = 1 << 18;
+    private static final String LOCK = "lock";
 
     private final Path folder;
     private final FileChannel lock;
@@ -44,7 +45,7 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
     public static StateFolder open(Path folder) {
         try {
             createDurably(folder.toAbsolutePath());
-            FileChannel lock = FileChannel.open(folder.resolve("lock"), CREATE, WRITE);
+            FileChannel lock = FileChannel.open(folder.resolve(LOCK), CREATE, WRITE);
             if (lock.tryLock() == null) {
                 lock.close();
                 throw PenstockException.external("The state folder is locked: another Penstock process is using it")
@@ -61,6 +62,9 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createDurably(parent);
+            if (Files.exists(folder) && !Files.isDirectory(folder)) {
+                throw new IOException(folder + " is a file");
+            }
             Files.createDirectories(folder);
             sync(parent);
         }
@@ -111,6 +115,22 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
                 Files.deleteIfExists(file);
             }
             sync(folder);
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
+    /** Whether there is progress to lose. */
+    public boolean hasProgress() {
+        return Files.exists(checkpoint) || Files.exists(started);
+    }
+
+    /** Removes the folder itself, which must hold only Penstock's own files. */
+    public void delete() {
+        reset();
+        try {
+            Files.delete(folder.resolve(LOCK));
+            Files.delete(folder);
         } catch (IOException e) {
             throw unusable(folder, e);
         }

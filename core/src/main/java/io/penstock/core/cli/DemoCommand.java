@@ -2,17 +2,18 @@ package io.penstock.core.cli;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.pipeline.StopSignal;
 import io.penstock.core.plugin.Catalog;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.writer.Console;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import picocli.CommandLine.Command;
 
 @Command(name = "demo", description = "Load bundled data into the embedded ClickHouse, and query it.")
@@ -22,7 +23,7 @@ final class DemoCommand extends Subcommand {
         Path folder = main.home().resolve("examples").resolve("demo");
         Catalog catalog = main.loadPlugins();
         PipelineConfig bundled = PipelineFile.read(folder.resolve("demo.conf"), catalog);
-        try (Console console = Main.openConsole(catalog, Map.of())) {
+        try (Console console = Main.openConsole(catalog, null)) {
             console.query(Files.readString(folder.resolve("clear.sql")), false, OutputStream.nullOutputStream());
             load(bundled, catalog);
             String query = Files.readString(folder.resolve("query.sql"));
@@ -40,13 +41,13 @@ final class DemoCommand extends Subcommand {
     /** The demo starts from nothing each time, and its own folder may be read-only, so its state is temporary. */
     private void load(PipelineConfig bundled, Catalog catalog) throws IOException, InterruptedException {
         StopSignal stop = main.shutdown().intercept();
-        Path state = Files.createTempDirectory("penstock-demo");
-        try {
-            PipelineConfig config = new PipelineConfig(
-                    bundled.name(), state, bundled.source(), bundled.processors(), bundled.targets());
-            RunCommand.run(config, catalog, Pipeline.Until.FINISHED, stop);
+        Path folder = Files.createTempDirectory("penstock-demo");
+        try (StateFolder state = StateFolder.open(folder)) {
+            if (!RunCommand.run(bundled, catalog, state, Pipeline.Until.FINISHED, stop)) {
+                throw PenstockException.external("The demo was stopped before its data was loaded");
+            }
         } finally {
-            MoreFiles.deleteRecursively(state, RecursiveDeleteOption.ALLOW_INSECURE);
+            MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 }

@@ -2,16 +2,16 @@ package io.penstock.core.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.core.config.RuntimeOptions;
+import io.penstock.core.config.Flags;
+import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.plugin.PluginFolder;
-import io.penstock.core.plugin.Role;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.writer.Console;
 import io.penstock.spi.writer.WriterFactory;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             DemoCommand.class,
             RunCommand.class,
+            CopyCommand.class,
             CheckCommand.class,
             ResetCommand.class,
             SqlCommand.class,
@@ -67,6 +68,7 @@ public final class Main {
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
+                .setParameterExceptionHandler((failure, given) -> FailureReport.printUsage(failure, err))
                 .setExecutionExceptionHandler((failure, command, parsed) -> FailureReport.print(failure, verbose, err))
                 .execute(arguments);
     }
@@ -96,11 +98,13 @@ public final class Main {
         return catalog;
     }
 
-    /** Connects to the default kind of target, with values that the command line gives for its options. */
-    static Console openConsole(Catalog catalog, Map<String, Object> values) {
-        WriterFactory factory = catalog.find(Role.TARGET, RuntimeOptions.DEFAULT_TARGET_TYPE);
-        return factory.openConsole(Arguments.settings(factory, values))
-                .orElseThrow(() -> PenstockException.config("The " + factory.name() + " target takes no queries"));
+    /** Connects to the default kind of target: at the URL, or with none, wherever that kind goes by itself. */
+    static Console openConsole(Catalog catalog, @Nullable String url) {
+        PipelineConfig.Part<WriterFactory> target = Flags.target(url, catalog);
+        return target.factory()
+                .openConsole(target.settings())
+                .orElseThrow(
+                        () -> PenstockException.config("The " + target.factory().name() + " target takes no queries"));
     }
 
     /** Reads the version from the JAR's manifest. */

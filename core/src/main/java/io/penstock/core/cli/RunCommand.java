@@ -30,26 +30,25 @@ final class RunCommand extends Subcommand {
     public Integer call() throws InterruptedException {
         StopSignal stop = main.shutdown().intercept();
         Catalog catalog = main.loadPlugins();
-        run(
-                PipelineFile.read(file, catalog),
-                catalog,
-                untilCaughtUp ? Pipeline.Until.CAUGHT_UP : Pipeline.Until.FINISHED,
-                stop);
+        PipelineConfig config = PipelineFile.read(file, catalog);
+        try (StateFolder state = StateFolder.open(config.stateDir())) {
+            run(config, catalog, state, untilCaughtUp ? Pipeline.Until.CAUGHT_UP : Pipeline.Until.FINISHED, stop);
+        }
         return DONE;
     }
 
-    static void run(PipelineConfig config, Catalog catalog, Pipeline.Until until, StopSignal stop)
+    /** Returns whether the run was complete. */
+    static boolean run(PipelineConfig config, Catalog catalog, StateFolder state, Pipeline.Until until, StopSignal stop)
             throws InterruptedException {
-        try (StateFolder state = StateFolder.open(config.stateDir())) {
-            long start = System.nanoTime();
-            long rows = Pipeline.create(config, catalog, state, new MetricRegistry(), stop)
-                    .run(until);
-            LOG.info(String.format(
-                    Locale.ROOT,
-                    "Wrote %,d %s in %.1f s",
-                    rows,
-                    rows == 1 ? "row" : "rows",
-                    (System.nanoTime() - start) / 1e9));
-        }
+        long start = System.nanoTime();
+        Pipeline.Outcome outcome = Pipeline.create(config, catalog, state, new MetricRegistry(), stop)
+                .run(until);
+        LOG.info(String.format(
+                Locale.ROOT,
+                "Wrote %,d %s in %.1f s",
+                outcome.rowsWritten(),
+                outcome.rowsWritten() == 1 ? "row" : "rows",
+                (System.nanoTime() - start) / 1e9));
+        return outcome.complete();
     }
 }

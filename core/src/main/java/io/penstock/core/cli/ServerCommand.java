@@ -2,7 +2,6 @@ package io.penstock.core.cli;
 
 import io.penstock.core.pipeline.StopSignal;
 import io.penstock.spi.writer.Console;
-import java.util.Map;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -11,7 +10,7 @@ import picocli.CommandLine.Command;
 final class ServerCommand extends Subcommand {
     @Override
     public Integer call() throws InterruptedException {
-        try (Console console = Main.openConsole(main.loadPlugins(), Map.of())) {
+        try (Console console = Main.openConsole(main.loadPlugins(), null)) {
             StopSignal stop = main.shutdown().intercept();
             main.out().println(console.address());
             main.err()

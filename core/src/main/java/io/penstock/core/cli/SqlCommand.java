@@ -1,7 +1,7 @@
 package io.penstock.core.cli;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.writer.Console;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,8 +21,11 @@ final class SqlCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        try (Console console = Main.openConsole(main.loadPlugins(), url == null ? Map.of() : Map.of("url", url))) {
+        try (Console console = Main.openConsole(main.loadPlugins(), url)) {
             console.query(query, Boolean.getBoolean("penstock.terminal"), System.out);
+        }
+        if (System.out.checkError()) {
+            throw PenstockException.external("Cannot write the whole result to standard output");
         }
         return DONE;
     }

@@ -24,8 +24,8 @@ record Hocon(ConfigObject root, Set<String> substitutedKeys) {
     private static final long MAX_FILE_BYTES = 16 << 20;
     private static final Pattern SUBSTITUTION = Pattern.compile("\\$\\{\\??([^}]+)}");
 
-    /** The parser's messages quote the tokens around a fault, and one of those may be a password. */
-    private static final Pattern QUOTED_TOKEN = Pattern.compile("'[^' ][^']+'(?=\\W|$)|\"[^\"]{2,}\"");
+    /** The parser's messages go on to quote the tokens around a fault, and one of those may be a password. */
+    private static final Pattern FROM_FIRST_TOKEN = Pattern.compile("(?s)^((?:'[^\\w\\s]'(?= |$)|[^'\"(])*+).*");
 
     static Hocon parse(Path file) {
         try {
@@ -61,9 +61,9 @@ record Hocon(ConfigObject root, Set<String> substitutedKeys) {
         if (origin != null && message.startsWith(origin.description() + ": ")) {
             message = message.substring(origin.description().length() + 2);
         }
-        message = QUOTED_TOKEN
-                .matcher(message.replaceFirst("(?s) \\((if you|backslash).*", ""))
-                .replaceAll("...");
+        message = message.startsWith("Key ")
+                ? "A key has no = and value after it"
+                : FROM_FIRST_TOKEN.matcher(message).replaceFirst("$1").replaceFirst("(, got|[,:])? *$", "");
         return PenstockException.config("This is not valid HOCON: " + message)
                 .at(origin == null ? file.toString() : Problems.place(origin))
                 .remedy("Check the braces, and put URLs, patterns and passwords in double quotes.");

@@ -16,6 +16,7 @@ import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.source.SourceFactory;
+import io.penstock.spi.writer.WriterFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,12 +29,12 @@ import java.util.TreeMap;
 /** Reads a pipeline file. It opens no connection and writes nothing. */
 public final class PipelineFile {
     /** The name of the target that the {@code target} key describes. */
-    private static final String SOLE_TARGET = "target";
+    static final String SOLE_TARGET = "target";
 
-    private static final String SOURCE = "source";
+    static final String SOURCE = "source";
     private static final String PROCESSORS = "processors";
     private static final String TARGETS = "targets";
-    private static final Option<String> TYPE = Option.text("type", "The plugin to use.");
+    static final Option<String> TYPE = Option.text("type", "The plugin to use.");
 
     private final Path file;
     private final Path folder;
@@ -55,6 +56,19 @@ public final class PipelineFile {
      */
     public static PipelineConfig read(Path file, Catalog catalog) {
         return new PipelineFile(file, catalog).read(Hocon.parse(file));
+    }
+
+    /** Checks what flags gave, as if it stood in a file of the given name in the working directory. */
+    static PipelineConfig read(String name, ConfigObject root, Catalog catalog) {
+        return new PipelineFile(Path.of(name), catalog).read(new Hocon(root, Set.of()));
+    }
+
+    /** Checks a target that flags gave. */
+    static Part<WriterFactory> readTarget(ConfigObject target, Catalog catalog) {
+        PipelineFile flags = new PipelineFile(Path.of(SOLE_TARGET), catalog);
+        Optional<Part<WriterFactory>> part = flags.part(Role.TARGET, SOLE_TARGET, target);
+        flags.problems.check();
+        return part.orElseThrow();
     }
 
     private PipelineConfig read(Hocon hocon) {

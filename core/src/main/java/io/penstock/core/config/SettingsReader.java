@@ -169,8 +169,12 @@ final class SettingsReader {
     }
 
     private static String found(ConfigValue value, Option<?> option) {
-        boolean showable = !option.isSecret() && !(value instanceof ConfigObject) && !(value instanceof ConfigList);
-        return showable ? " (found " + value.render() + ")" : "";
+        // People keep secrets in the environment, and may refer to one under the wrong key.
+        boolean showable = !option.isSecret()
+                && !(value instanceof ConfigObject)
+                && !(value instanceof ConfigList)
+                && !value.origin().description().contains("env variables");
+        return showable ? " (found " + Passwords.hiddenInUrl(value.render()) + ")" : "";
     }
 
     /** The walk through one object and the plain objects nested in it. */

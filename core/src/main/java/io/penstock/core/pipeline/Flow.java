@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -56,10 +57,14 @@ final class Flow {
         this.onCommitted = onCommitted;
     }
 
-    /** Returns once all that was put in the queue has been committed. */
-    void drain(PollQueue queue) throws InterruptedException {
+    /** Returns once all that it took from the queue is committed. A stop does not wait for a source that is stuck. */
+    void drain(PollQueue queue, StopSignal stop) throws InterruptedException {
         while (!queue.isDrained()) {
-            queue.take(TICK).ifPresent(this::accept);
+            Optional<Poll> poll = queue.take(TICK);
+            if (poll.isEmpty() && stop.isRaised()) {
+                break;
+            }
+            poll.ifPresent(this::accept);
             // While the last checkpoint is in flight, an overdue buffer goes on filling: only a full one waits.
             boolean idle = committer.isIdle();
             if (unsaved != null && (isFull() || (idle && System.nanoTime() - dueAtNanos >= 0))) {

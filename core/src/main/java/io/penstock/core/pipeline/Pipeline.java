@@ -40,6 +40,13 @@ public final class Pipeline {
         }
     }
 
+    /**
+     * How a run ended.
+     *
+     * @param complete false if it was stopped before it reached its {@link Until}
+     */
+    public record Outcome(long rowsWritten, boolean complete) {}
+
     private final PipelineConfig config;
     private final CheckpointStore store;
     private final Parts parts;
@@ -79,23 +86,23 @@ public final class Pipeline {
                 .getInstance(Pipeline.class);
     }
 
-    /** Runs on the calling thread, which becomes the pipeline thread, and returns the number of rows written. */
-    public long run(Until until) throws InterruptedException {
+    /** Runs on the calling thread, which becomes the pipeline thread. */
+    public Outcome run(Until until) throws InterruptedException {
         Optional<Checkpoint> last = store.load();
         last.ifPresent(parts::checkFit);
         try (parts;
                 committer) {
             try {
-                flow(last, until);
+                boolean complete = flow(last, until);
+                return new Outcome(committer.rowsWritten(), complete);
             } finally {
                 // After a failure, this keeps the other threads from retrying while they are waited for.
                 stop.raise();
             }
         }
-        return committer.rowsWritten();
     }
 
-    private void flow(Optional<Checkpoint> last, Until until) throws InterruptedException {
+    private boolean flow(Optional<Checkpoint> last, Until until) throws InterruptedException {
         Map<String, SavedState> states = last.map(Checkpoint::states).orElse(Map.of());
         List<ProcessorStep> processors = parts.openProcessors(states);
         List<Target> targets = parts.openTargets(states);
@@ -116,11 +123,12 @@ public final class Pipeline {
                 Runtime.getRuntime().maxMemory());
         reader.start();
         new Flow(config.source().factory().name(), processors, targets, policy, committer, metrics, reader::committed)
-                .drain(queue);
+                .drain(queue, stop);
         reader.failure().ifPresent(failure -> {
             Throwables.throwIfUnchecked(failure);
             throw new IllegalStateException(failure);
         });
+        return reader.isExhausted();
     }
 
     /** A target's columns say how to read the source's only where no processor can have changed them on the way. */

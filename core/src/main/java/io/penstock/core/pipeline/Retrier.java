@@ -3,7 +3,7 @@ package io.penstock.core.pipeline;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeExecutor;
 import dev.failsafe.RetryPolicy;
-import dev.failsafe.event.ExecutionScheduledEvent;
+import dev.failsafe.event.ExecutionAttemptedEvent;
 import io.penstock.core.config.RuntimeOptions;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
@@ -17,31 +17,39 @@ import org.slf4j.LoggerFactory;
 final class Retrier {
     private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
 
+    private final Settings settings;
+    private final StopSignal stop;
+    private final LongConsumer retries;
     private final FailsafeExecutor<Object> executor;
 
     /** Once the signal is raised, a failure is final: an operator who asks for a stop should not wait for an outage to end. */
     Retrier(Settings settings, StopSignal stop, LongConsumer retries) {
-        Duration first = settings.get(RuntimeOptions.RETRY_INITIAL_DELAY);
-        double multiplier = settings.get(RuntimeOptions.RETRY_MULTIPLIER);
-        long longest = Math.max(
-                first.toMillis(), settings.get(RuntimeOptions.RETRY_MAX_DELAY).toMillis());
+        this.settings = settings;
+        this.stop = stop;
+        this.retries = retries;
         executor = Failsafe.with(RetryPolicy.builder()
                 .handleIf(failure -> isTransient(failure) && !stop.isRaised())
-                .withDelayFn(context -> Duration.ofMillis((long) Math.min(
-                        (double) longest, first.toMillis() * Math.pow(multiplier, context.getAttemptCount() - 1))))
                 .withMaxAttempts(
                         settings.find(RuntimeOptions.RETRY_MAX_ATTEMPTS).orElse(-1))
                 .withMaxDuration(settings.get(RuntimeOptions.RETRY_TIMEOUT))
-                .onRetryScheduled(event -> report(event, retries))
+                .onRetry(this::backOff)
                 .build());
     }
 
-    private static void report(ExecutionScheduledEvent<Object> event, LongConsumer retries) {
+    /** Waits here, since a stop could not cut one of Failsafe's own delays short. */
+    private void backOff(ExecutionAttemptedEvent<Object> failed) {
+        Duration delay = delayAfter(failed.getAttemptCount());
         retries.accept(1);
-        LOG.warn(
-                "{}. Trying again in {} ms",
-                event.getLastException().getMessage(),
-                event.getDelay().toMillis());
+        LOG.warn("{}. Trying again in {} ms", failed.getLastException().getMessage(), delay.toMillis());
+        stop.awaitAtMost(delay);
+    }
+
+    Duration delayAfter(int failures) {
+        long first = settings.get(RuntimeOptions.RETRY_INITIAL_DELAY).toMillis();
+        long longest =
+                Math.max(first, settings.get(RuntimeOptions.RETRY_MAX_DELAY).toMillis());
+        double grown = first * Math.pow(settings.get(RuntimeOptions.RETRY_MULTIPLIER), failures - 1);
+        return Duration.ofMillis(Math.min(longest, (long) grown));
     }
 
     static boolean isTransient(Throwable failure) {

@@ -40,6 +40,7 @@ final class SourceReader implements AutoCloseable {
     private @Nullable Source source;
     private @Nullable Position last;
     private volatile @Nullable Throwable failure;
+    private volatile boolean reachedEnd;
 
     /** Opens the source, on the calling thread and with no retry, so that a wrong address shows at once. */
     SourceReader(
@@ -76,17 +77,22 @@ final class SourceReader implements AutoCloseable {
         return Optional.ofNullable(failure);
     }
 
+    /** Whether the source gave all that was asked of it, and all of that has left the queue. */
+    boolean isExhausted() {
+        return queue.isDrained() && reachedEnd;
+    }
+
     private void run() {
         try {
-            Poll poll;
             do {
-                poll = retrier.call(this::attempt);
+                Poll poll = retrier.call(this::attempt);
                 if (poll.position().isPresent()) {
                     last = poll.position().get();
                     unacknowledged.add(last);
                     queue.put(poll);
                 }
-            } while (!isEnough.test(poll.progress()) && !stop.isRaised());
+                reachedEnd = isEnough.test(poll.progress());
+            } while (!reachedEnd && !stop.isRaised());
         } catch (InterruptedException | RuntimeException | Error e) {
             // An outage that outlasts a request to stop loses nothing, and is no reason to fail.
             failure = Retrier.isTransient(e) && stop.isRaised() ? null : e;

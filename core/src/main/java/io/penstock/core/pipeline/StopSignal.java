@@ -1,5 +1,7 @@
 package io.penstock.core.pipeline;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 
 /** Asks a pipeline to read no more, commit what it holds, and end. Any thread may raise it. */
@@ -12,6 +14,11 @@ public final class StopSignal {
 
     public boolean isRaised() {
         return raised.getCount() == 0;
+    }
+
+    /** Waits until the signal is raised, or the time is up. Returns whether it is raised. */
+    boolean awaitAtMost(Duration time) {
+        return Uninterruptibles.awaitUninterruptibly(raised, time);
     }
 
     public void await() throws InterruptedException {

@@ -47,7 +47,8 @@ public final class PluginGuard {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(),
                 new Class<?>[] {type},
-                (proxy, method, arguments) -> invoke(target, method, arguments)));
+                (proxy, method, arguments) ->
+                        method.getName().equals("equals") ? arguments[0] == proxy : invoke(target, method, arguments)));
     }
 
     private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)

@@ -1,0 +1,67 @@
+package io.penstock.core.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.type.Bytes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(30)
+class PollQueueTest {
+    private static Poll pollOf(Object cell) {
+        return Poll.of(ChangeBatch.of(Rig.TABLE, List.of(Change.insert(Row.of(cell)))), new Rig.Offset(0));
+    }
+
+    @Test
+    void blocksTheReaderByBytesUntilThereIsRoom() throws Exception {
+        PollQueue queue = new PollQueue(5_000);
+        List<Poll> polls =
+                Stream.of("a", "b", "c").map(text -> pollOf(text.repeat(1_000))).toList();
+        queue.put(polls.get(0));
+        queue.put(polls.get(1));
+        Thread reader = new Thread(new FutureTask<>(() -> {
+            queue.put(polls.get(2));
+            queue.close();
+            return null;
+        }));
+        reader.start();
+        while (reader.isAlive() && reader.getState() != Thread.State.WAITING) {
+            Thread.sleep(1);
+        }
+        assertThat(queue.bytes()).isBetween(4_000L, 5_000L);
+
+        for (Poll poll : polls) {
+            assertThat(queue.isDrained()).isFalse();
+            assertThat(queue.take(Duration.ofMinutes(1))).containsSame(poll);
+        }
+        assertThat(queue.take(Duration.ofMinutes(1))).isEmpty();
+        assertThat(queue.isDrained()).isTrue();
+        assertThat(queue.bytes()).isZero();
+    }
+
+    @Test
+    void takesAPollThatIsLargerThanItself() throws InterruptedException {
+        PollQueue queue = new PollQueue(10);
+        Poll large = pollOf("large");
+        queue.put(large);
+
+        assertThat(queue.take(Duration.ZERO)).containsSame(large);
+        assertThat(queue.take(Duration.ofMillis(1))).isEmpty();
+    }
+
+    @Test
+    void weighsWhatIsNestedInACell() {
+        Object cell = Map.of("key", List.of(Bytes.wrap(new byte[10_000]), "x".repeat(10_000)));
+
+        assertThat(Footprint.of(pollOf(cell))).isBetween(30_000L, 31_000L);
+    }
+}
