@@ -71,9 +71,9 @@ public final class EmbeddedClickHouse implements AutoCloseable {
         try (FileChannel starting = FileChannel.open(folder.resolve("start.lock"), CREATE, WRITE)) {
             starting.lock();
             Optional<ServerProcess> running = ServerProcess.find(folder);
-            ServerProcess found = running.isPresent() ? running.get() : ServerProcess.start(folder, Engine.find());
-            found.awaitListening(folder);
-            return found;
+            return running.isPresent()
+                    ? running.get().awaitListening(folder)
+                    : ServerProcess.start(folder, Engine.find());
         }
     }
 

@@ -20,8 +20,11 @@ import java.util.stream.Stream;
  * <p>Its class path holds only its own JAR and JNA.
  */
 public final class EngineHost {
-    private static final String SERVE =
-            "SYSTEM START LISTEN HTTP; SELECT sleepEachRow(1) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null";
+    /** The file that the engine writes in its data folder once it has its port. */
+    static final String LISTENING = "listening";
+
+    private static final String SERVE = "SYSTEM START LISTEN HTTP; SELECT 1 INTO OUTFILE '" + LISTENING + "' TRUNCATE;"
+            + " SELECT sleepEachRow(1) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null";
     private static final int STOP_TIMEOUT_SECONDS = 10;
 
     private EngineHost() {}

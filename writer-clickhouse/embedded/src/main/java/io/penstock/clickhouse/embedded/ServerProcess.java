@@ -3,10 +3,9 @@ package io.penstock.clickhouse.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -40,9 +39,19 @@ record ServerProcess(ProcessHandle process, int port) {
         return folder.resolve("users.lock");
     }
 
-    static ServerProcess start(Path folder, Engine engine) throws IOException {
-        int port = freePort();
-        Path data = Files.createDirectories(folder.resolve("data"));
+    /** Starts the engine, and waits until it listens. */
+    static ServerProcess start(Path folder, Engine engine) throws IOException, InterruptedException {
+        try {
+            return launch(folder, engine, freePort()).awaitListening(folder);
+        } catch (BindException e) {
+            // The engine of another data folder started at the same moment, and won the port.
+            return launch(folder, engine, freePort()).awaitListening(folder);
+        }
+    }
+
+    private static ServerProcess launch(Path folder, Engine engine, int port) throws IOException {
+        Path data = Files.createDirectories(data(folder));
+        Files.deleteIfExists(data.resolve(EngineHost.LISTENING));
         Process process = engine.server(data, port, usersLock(folder), List.of())
                 .redirectErrorStream(true)
                 .redirectOutput(log(folder).toFile())
@@ -50,6 +59,10 @@ record ServerProcess(ProcessHandle process, int port) {
         Path draft = Files.writeString(folder.resolve("server.new"), process.pid() + " " + port);
         Files.move(draft, folder.resolve("server"), StandardCopyOption.ATOMIC_MOVE);
         return new ServerProcess(process.toHandle(), port);
+    }
+
+    private static Path data(Path folder) {
+        return folder.resolve("data");
     }
 
     private static Path log(Path folder) {
@@ -67,21 +80,19 @@ record ServerProcess(ProcessHandle process, int port) {
         }
     }
 
-    void awaitListening(Path folder) throws IOException, InterruptedException {
+    /** Takes the engine's own word for it: whatever answers on the port might be another folder's engine. */
+    ServerProcess awaitListening(Path folder) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
         while (process.isAlive() && System.nanoTime() - deadline < 0) {
-            try (Socket probe = new Socket()) {
-                probe.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-                return;
-            } catch (IOException notYet) {
-                Thread.sleep(PROBE_MILLIS);
+            if (Files.exists(data(folder).resolve(EngineHost.LISTENING))) {
+                return this;
             }
+            Thread.sleep(PROBE_MILLIS);
         }
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly();
-        String reason = new String(Files.readAllBytes(log(folder)), UTF_8)
-                .lines()
-                .findFirst()
-                .orElse("it gave no reason");
-        throw new IOException("it did not start: " + reason);
+        String log = new String(Files.readAllBytes(log(folder)), UTF_8);
+        String message = "it did not start: " + log.lines().findFirst().orElse("it gave no reason");
+        throw log.contains("Address already in use") ? new BindException(message) : new IOException(message);
     }
 }
