@@ -1,5 +1,7 @@
 package io.penstock.clickhouse.connect;
 
+import com.clickhouse.client.api.ServerException;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.writer.Console;
 import java.io.OutputStream;
@@ -27,10 +29,23 @@ public final class ServerConsole implements Console {
     public void query(String statement, boolean forPeople, OutputStream result) {
         Map<String, String> settings = Map.of(
                 "default_format", forPeople ? "PrettyCompactNoEscapes" : "TabSeparated", "wait_end_of_query", "1");
-        server.call(node -> {
-            node.stream(statement, settings, true, result);
-            return true;
-        });
+        try {
+            server.call(node -> {
+                node.stream(statement, settings, true, result);
+                return true;
+            });
+        } catch (PenstockException e) {
+            throw e.getCause() instanceof ServerException answer && answer.getCode() != 0 ? plainly(e) : e;
+        }
+    }
+
+    /** A person who wrote the statement wants the server's own words, without its list of every possible token. */
+    private static PenstockException plainly(PenstockException refusal) {
+        String said = refusal.getMessage()
+                .replaceFirst("^ClickHouse (refused|at \\S+ cannot take the request now): ", "")
+                .replaceFirst(" Expected one of: .*(?= \\(SYNTAX_ERROR\\)$)", "")
+                .replaceFirst("([.?]) ?\\.(?= \\(\\w+\\)$)", "$1");
+        return PenstockException.external(said).because(refusal);
     }
 
     @Override
