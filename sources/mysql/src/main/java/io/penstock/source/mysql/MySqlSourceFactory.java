@@ -13,7 +13,9 @@ import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
 import java.net.URL;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -62,6 +64,19 @@ public final class MySqlSourceFactory implements SourceFactory {
         if (!settings.isSet(TABLES) && settings.get(URL).database().isEmpty()) {
             problems.accept(settings.invalid(TABLES, "is required, since url names no database"));
         }
+    }
+
+    @Override
+    public Optional<Map<String, Object>> claim(String location, List<String> tables, Optional<String> into) {
+        if (!location.startsWith("mysql://") && !location.startsWith("jdbc:mysql://")) {
+            return Optional.empty();
+        }
+        Map<String, Object> values =
+                new HashMap<>(Map.of(URL.key(), location, MODE.key(), Option.spell(Mode.SNAPSHOT)));
+        if (!tables.isEmpty()) {
+            values.put(TABLES.key(), tables);
+        }
+        return Optional.of(values);
     }
 
     @Override
