@@ -1,0 +1,174 @@
+package io.penstock.it.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.penstock.clickhouse.embedded.Engine;
+import io.penstock.it.fixture.Penstock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class EmbeddedIT {
+    @TempDir
+    Path folder;
+
+    private Penstock penstock;
+
+    @BeforeEach
+    void useADataFolderOfItsOwn() {
+        penstock = Penstock.installed().brief().withEnvironment("PENSTOCK_DATA_DIR", folder.resolve("data"));
+    }
+
+    /** The processes that serve this test's data folder. */
+    private List<Long> engines() throws IOException {
+        String option = "--path=" + folder.toRealPath().resolve("data");
+        return ProcessHandle.allProcesses()
+                .filter(process -> process.info().commandLine().orElse("").contains(option))
+                .map(ProcessHandle::pid)
+                .toList();
+    }
+
+    private static Penstock.Running serve(Penstock penstock) {
+        Penstock.Running server = penstock.start("server");
+        server.awaitThat(() -> server.out().endsWith("\n"));
+        return server;
+    }
+
+    private String sql(String query) {
+        return penstock.run("sql", query).assertSucceeded().out();
+    }
+
+    /** With a PATH that has only what the launcher needs, and a cache that holds no library. */
+    private Penstock bare() throws IOException {
+        Path bin = Files.createDirectories(folder.resolve("bin"));
+        for (String tool : List.of("dirname", "readlink", "grep", "locale")) {
+            Files.createSymbolicLink(
+                    bin.resolve(tool),
+                    Stream.of(System.getenv("PATH").split(":"))
+                            .map(each -> Path.of(each, tool))
+                            .filter(Files::isExecutable)
+                            .findFirst()
+                            .orElseThrow());
+        }
+        return penstock.withEnvironment("PATH", bin)
+                .withEnvironment("JAVA_HOME", System.getProperty("java.home"))
+                .withEnvironment("XDG_CACHE_HOME", folder.resolve("cache"));
+    }
+
+    private void putOnPath(String version, String command) throws IOException {
+        Path program = Files.writeString(folder.resolve("bin/clickhouse"), """
+                #!/bin/sh
+                if [ "$2" = --version ]; then echo "ClickHouse local version %s (official build)."; exit; fi
+                %s
+                """.formatted(version, command));
+        assertThat(program.toFile().setExecutable(true)).isTrue();
+    }
+
+    @Test
+    void twoProcessesShareOneEngineWhichEndsWithTheLastAndKeepsItsData() throws IOException {
+        try (Penstock.Running first = serve(penstock);
+                Penstock.Running second = serve(penstock)) {
+            List<Long> engine = engines();
+            assertThat(engine).hasSize(1);
+            assertThat(second.out()).isEqualTo(first.out()).startsWith("http://127.0.0.1:");
+
+            first.terminate().assertSucceeded();
+            penstock.run(
+                            "sql",
+                            "--url",
+                            second.out().strip(),
+                            "CREATE TABLE kept ENGINE = MergeTree ORDER BY n AS SELECT 42 AS n")
+                    .assertSucceeded();
+            assertThat(engines()).isEqualTo(engine);
+
+            second.terminate().assertSucceeded();
+            assertThat(engines()).isEmpty();
+        }
+        assertThat(sql("SELECT n FROM kept")).isEqualTo("42\n");
+        assertThat(engines()).isEmpty();
+    }
+
+    @Test
+    void twoDataFoldersThatStartTogetherKeepTheirOwnEngines() {
+        Penstock other = penstock.withEnvironment("PENSTOCK_DATA_DIR", folder.resolve("other"));
+        try (Penstock.Running one = penstock.start("server");
+                Penstock.Running two = other.start("server")) {
+            one.awaitThat(() -> one.out().endsWith("\n"));
+            two.awaitThat(() -> two.out().endsWith("\n"));
+
+            assertThat(one.terminate().assertSucceeded().out())
+                    .isNotEqualTo(two.terminate().assertSucceeded().out());
+        }
+    }
+
+    @Test
+    void theEngineEndsWhenPenstockIsKilled() throws IOException {
+        try (Penstock.Running server = serve(penstock)) {
+            assertThat(engines()).hasSize(1);
+            server.kill();
+        }
+        await().until(() -> engines().isEmpty());
+    }
+
+    @Test
+    void ctrlCReachesTheWholeProcessGroupAndStillFlushes() throws Exception {
+        new Orders(300_000).writeTo(folder);
+        Path pipeline = Files.writeString(folder.resolve("shop.conf"), """
+                source { type = file, path = "orders.csv" }
+                target { flush.interval = 1h, rate-limit.rows-per-second = 50000 }
+                """);
+        // A test run in the background inherits an ignored SIGINT.
+        try (Penstock.Running run =
+                penstock.startUnder(List.of("setsid", "env", "--default-signal=INT"), "run", pipeline)) {
+            run.awaitThat(() -> run.err().contains("Created"));
+            Thread.sleep(1000);
+            assertThat(new ProcessBuilder(
+                                    "sh",
+                                    "-c",
+                                    "kill -s INT -- -" + run.process().pid())
+                            .start()
+                            .waitFor())
+                    .isZero();
+
+            assertThat(run.await().assertSucceeded().err()).doesNotContain("WARN");
+        }
+        assertThat(engines()).isEmpty();
+        String audit = sql(Orders.audit("orders"));
+        int flushed = Integer.parseInt(audit.split("\t")[0]);
+        assertThat(flushed).isStrictlyBetween(0, 300_000);
+        assertThat(audit).isEqualTo(new Orders(flushed).cleanAudit());
+    }
+
+    @Test
+    void anOldProgramIsPassedOverAndAFailedFetchSaysWhatToInstall() throws IOException {
+        Penstock bare = bare();
+        putOnPath("18.16.1", "exit 1");
+
+        bare.run("sql", "SELECT 1").assertFailed(1, "Cannot fetch", "Install npm", "target.url");
+    }
+
+    @Test
+    void aRecentProgramOnThePathIsPreferredAndEndsWithPenstock() throws Exception {
+        Penstock bare = bare();
+        Engine engine = Engine.find();
+        // The library's own host stands in for a program, under the same lock and with the options before --query.
+        List<String> host = engine.server(folder, 0, folder.resolve("data/clickhouse/users.lock"), List.of())
+                .command();
+        String launch = host.subList(0, host.indexOf("--path=" + folder)).stream()
+                .map(word -> "'" + word + "'")
+                .collect(joining(" "));
+        putOnPath("26.10.1.1", "exec " + launch + " \"$2\" \"$3\" \"$4\"");
+
+        assertThat(bare.run("sql", "SELECT 6 * 7").assertSucceeded().out()).isEqualTo("42\n");
+
+        assertThat(folder.resolve("cache/penstock")).doesNotExist();
+        await().until(() -> engines().isEmpty());
+    }
+}
