@@ -241,6 +241,20 @@ class ExistingTablesIT extends WriterCase {
     }
 
     @Test
+    void aChangingSourceThatIsSentToAnotherTableStopsUntilItsRowsAreThere() {
+        Writing first = writing().snapshot(ITEMS, item(1, "a", 1));
+        try (Writing moved = first.restartedWith("tables", List.of(Writing.settings("from", "*", "to", "goods")))) {
+            assertThat(configError(() -> moved.land(ITEMS, insert(2, "b", 2))))
+                    .contains(database + ".items", database + ".goods", "rename");
+
+            execute("RENAME TABLE $.items TO $.goods");
+            moved.restart().land(ITEMS, insert(2, "b", 2), Change.update(key(1), item(1, "A", 1)));
+        }
+
+        assertThat(items("goods FINAL")).containsExactly("1|A|1", "2|b|2");
+    }
+
+    @Test
     void aTableThatVanishedUnderAChangingSourceStops() {
         try (Writing writing = writing()) {
             writing.snapshot(ITEMS, item(1, "a", 1));

@@ -48,6 +48,7 @@ final class Admission {
      */
     TargetTable admit(TableSchema schema, Route route, TableId id, Consumer<TargetTable> beforeCreating) {
         Optional<TargetTable> leftover = clearLeftover(id, route.settings());
+        route.fixedTarget().ifPresent(unused -> followRerouting(schema, id));
         Optional<TableRecord> known = ledger.find(id);
         known.ifPresent(record -> checkSharing(record, schema, route, id));
         TargetTable table = tables.describe(id).orElseGet(() -> {
@@ -70,6 +71,29 @@ final class Admission {
         record.sources().add(ledger.routedName(schema.name()));
         ledger.put(id, record);
         return table;
+    }
+
+    /** The settings now send a source elsewhere. That is right only if the user has taken its earlier rows there too. */
+    private void followRerouting(TableSchema schema, TableId id) {
+        TableName source = ledger.routedName(schema.name());
+        for (TableId former : ledger.targetsOf(source)) {
+            TableRecord record = ledger.find(former).orElseThrow();
+            if (former.equals(id) || record.isLeftover()) {
+                continue;
+            }
+            boolean needsEarlierRows = schema.isChanging() || record.load().isPresent();
+            if (needsEarlierRows && tables.describe(id).isEmpty()) {
+                throw PenstockException.config(source + " was written to " + former + " and now maps to " + id
+                                + ", which would lack all earlier rows")
+                        .remedy(
+                                "Undo the change, or rename the table to its new name, or start over with 'penstock reset'.");
+            }
+            LOG.warn("{} was written to {}, and now goes to {}. Earlier rows are not sent again", source, former, id);
+            record.sources().remove(source);
+            if (record.sources().isEmpty()) {
+                ledger.forget(former);
+            }
+        }
     }
 
     /** Renames aside, and returns, the table that a dropped source left under this name. The identity tells if that is done. */
