@@ -86,7 +86,7 @@ class CopyIT {
 
     @Test
     void anInterruptedCopyFailsAndTheSameCommandFinishesIt() throws IOException {
-        Orders orders = new Orders(1_200_000);
+        AuditedCsv orders = new AuditedCsv(1_200_000);
         try (FaultProxy proxy = new FaultProxy(workspace.server().port())) {
             Object[] command = copy(orders.writeTo(workspace.folder()), proxy.url());
             try (Penstock.Running copy = penstock.start(command)) {

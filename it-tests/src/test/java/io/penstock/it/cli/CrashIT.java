@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CrashIT {
-    private static final Orders ORDERS = new Orders(Scratch.size(3_000_000, 300_000));
+    private static final AuditedCsv ORDERS = new AuditedCsv(Scratch.size(3_000_000, 300_000));
     private static final int KILLS = Scratch.size(12, 6);
 
     private final Penstock penstock = Penstock.installed().brief();
@@ -105,7 +105,7 @@ class CrashIT {
         }
         long flushed = workspace.count();
         assertThat(flushed).isStrictlyBetween(0L, (long) ORDERS.size());
-        new Orders((int) flushed).assertLoadedInto(workspace);
+        new AuditedCsv((int) flushed).assertLoadedInto(workspace);
 
         penstock.run("run", workspace.pipeline()).assertSucceeded();
         ORDERS.assertLoadedInto(workspace);

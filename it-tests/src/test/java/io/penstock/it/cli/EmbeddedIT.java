@@ -119,7 +119,7 @@ class EmbeddedIT {
 
     @Test
     void ctrlCReachesTheWholeProcessGroupAndStillFlushes() throws Exception {
-        new Orders(300_000).writeTo(folder);
+        new AuditedCsv(300_000).writeTo(folder);
         Path pipeline = Files.writeString(folder.resolve("shop.conf"), """
                 source { type = file, path = "orders.csv" }
                 target { flush.interval = 1h, rate-limit.rows-per-second = 50000 }
@@ -140,10 +140,10 @@ class EmbeddedIT {
             assertThat(run.await().assertSucceeded().err()).doesNotContain("WARN");
         }
         assertThat(engines()).isEmpty();
-        String audit = sql(Orders.audit("orders"));
+        String audit = sql(AuditedCsv.audit("orders"));
         int flushed = Integer.parseInt(audit.split("\t")[0]);
         assertThat(flushed).isStrictlyBetween(0, 300_000);
-        assertThat(audit).isEqualTo(new Orders(flushed).cleanAudit());
+        assertThat(audit).isEqualTo(new AuditedCsv(flushed).cleanAudit());
     }
 
     @Test

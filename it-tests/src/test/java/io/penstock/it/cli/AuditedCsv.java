@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 
 /** A large CSV file whose every value follows from its row's number, so that ClickHouse can check each by itself. */
-record Orders(int size) {
+record AuditedCsv(int size) {
     Path writeTo(Path folder) throws IOException {
         Path file = folder.resolve("orders.csv");
         try (BufferedWriter out = Files.newBufferedWriter(file)) {
