@@ -51,6 +51,10 @@ final class ResetCommand extends Subcommand {
         main.err().print("Forget the progress of " + config.name() + " in " + config.stateDir() + "? [y/N] ");
         main.err().flush();
         String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+        if (answer == null) {
+            // Nobody pressed Enter, so the prompt's line is still open.
+            main.err().println();
+        }
         return answer != null && answer.strip().matches("(?i)y|yes");
     }
 }

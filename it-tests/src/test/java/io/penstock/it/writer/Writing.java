@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.penstock.clickhouse.ClickHousePlugin;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.spi.PenstockException;
@@ -20,6 +21,7 @@ import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Writer;
 import io.penstock.testkit.TestContext;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +33,8 @@ import java.util.stream.Collectors;
 
 /** Drives the writer in this JVM as the runtime would, against a real server, with crashes where a test wants them. */
 final class Writing implements AutoCloseable {
-    private static final int MOST_ATTEMPTS = 5;
+    private static final int MOST_ATTEMPTS = 8;
+    private static final Duration FIRST_DELAY = Duration.ofMillis(20);
 
     private final Settings settings;
     private final TestContext context = new TestContext();
@@ -143,6 +146,8 @@ final class Writing implements AutoCloseable {
                 if (e.kind() != PenstockException.Kind.TRANSIENT || attempt == MOST_ATTEMPTS) {
                     throw e;
                 }
+                // The server may still be working on the attempt that was cut short.
+                Uninterruptibles.sleepUninterruptibly(FIRST_DELAY.multipliedBy(1L << attempt));
             }
         }
     }
