@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 
 /** Drives the writer in this JVM as the runtime would, against a real server, with crashes where a test wants them. */
 final class Writing implements AutoCloseable {
-    private static final int MOST_ATTEMPTS = 8;
+    private static final int MOST_ATTEMPTS = 9;
     private static final Duration FIRST_DELAY = Duration.ofMillis(20);
 
     private final Settings settings;

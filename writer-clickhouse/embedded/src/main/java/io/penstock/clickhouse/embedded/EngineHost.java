@@ -63,7 +63,12 @@ public final class EngineHost {
 
     /** The library is stopped by ending the process. ClickHouse renames each part into place, so it loses nothing. */
     private static void runLibrary(String path, List<String> options, Path usersLock) {
-        whenUnused(usersLock, () -> Runtime.getRuntime().halt(0));
+        // Even Runtime.halt would run the library's destructors, under threads that are still merging.
+        whenUnused(
+                usersLock,
+                () -> NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
+                        .getFunction("_exit")
+                        .invokeVoid(new Object[] {0}));
         NativeLibrary chdb = NativeLibrary.getInstance(path);
         String[] argv = Stream.concat(Stream.of("clickhouse"), options.stream()).toArray(String[]::new);
         Object result = chdb.getFunction("chdb_query_cmdline").invokePointer(new Object[] {argv.length, argv});
