@@ -27,6 +27,11 @@ public final class Script {
         add(table, List.of(statement));
     }
 
+    /** The name under which a table's replacement is built. */
+    public static TableId replacementFor(TableId table) {
+        return table.sibling("penstock_next");
+    }
+
     /** Puts a table that was built beside another in its place, and drops the old one. */
     public void swapIn(TableId built, TargetTable replaced, String onCluster) {
         TableId id = replaced.id();

@@ -25,6 +25,7 @@ public final class Route {
     private final List<Expression.OfChange> database;
     private final List<Expression.OfChange> table;
     private final boolean named;
+    private final Optional<TableId> fixedTarget;
 
     private Route(
             TableName source,
@@ -37,6 +38,8 @@ public final class Route {
         this.database = database;
         this.table = table;
         this.named = named;
+        boolean fixed = Stream.concat(database.stream(), table.stream()).allMatch(Expression.Literal.class::isInstance);
+        this.fixedTarget = fixed ? Optional.of(target(Change.insert(Row.of()))) : Optional.empty();
     }
 
     /** Only a dot in the template itself ends the database's name. One that comes with a source's name or a value stays text. */
@@ -81,8 +84,7 @@ public final class Route {
 
     /** The target table; empty where each record picks its own. */
     public Optional<TableId> fixedTarget() {
-        boolean fixed = Stream.concat(database.stream(), table.stream()).allMatch(Expression.Literal.class::isInstance);
-        return fixed ? Optional.of(target(Change.insert(Row.of()))) : Optional.empty();
+        return fixedTarget;
     }
 
     public TableId target(Change change) {

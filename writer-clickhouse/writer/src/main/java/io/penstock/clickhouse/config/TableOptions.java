@@ -162,6 +162,11 @@ public final class TableOptions {
         };
     }
 
+    /** Whether the user asked for this mode, rather than leaving it to the default. */
+    public static boolean hasMode(Settings settings, Mode mode) {
+        return settings.find(MODE).equals(Optional.of(mode));
+    }
+
     public static boolean hasStrategy(Settings settings, Strategy strategy) {
         return settings.find(STRATEGY).equals(Optional.of(strategy));
     }
@@ -178,7 +183,7 @@ public final class TableOptions {
         if (hasStrategy(settings, Strategy.DELETE_INSERT) && !settings.isSet(INCREMENTAL_KEY)) {
             problems.accept(settings.invalid(STRATEGY, "delete+insert needs an incremental-key"));
         }
-        if (hasStrategy(settings, Strategy.MERGE) && settings.find(MODE).equals(Optional.of(Mode.APPEND))) {
+        if (hasStrategy(settings, Strategy.MERGE) && hasMode(settings, Mode.APPEND)) {
             problems.accept(settings.invalid(MODE, "cannot be append with strategy = merge"));
         }
         settings.find(ENGINE).ifPresent(engine -> {

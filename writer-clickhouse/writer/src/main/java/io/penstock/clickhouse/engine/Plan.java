@@ -27,16 +27,15 @@ public record Plan(Family family, List<String> key, boolean folds, boolean takes
     public static Plan of(TableSchema schema, Layout layout, ColumnMapping mapping, Settings settings) {
         Definition table = layout.table().definition();
         Family family = table.family();
-        Optional<TableOptions.Mode> mode = settings.find(TableOptions.MODE);
-        boolean asksToMerge =
-                mode.equals(Optional.of(TableOptions.Mode.MERGE)) || TableOptions.hasStrategy(settings, Strategy.MERGE);
-        boolean logsChanges = family == Family.MERGE_TREE && mode.equals(Optional.of(TableOptions.Mode.APPEND));
+
+        boolean asksToMerge = TableOptions.hasMode(settings, TableOptions.Mode.MERGE)
+                || TableOptions.hasStrategy(settings, Strategy.MERGE);
+        boolean logsChanges = family == Family.MERGE_TREE && TableOptions.hasMode(settings, TableOptions.Mode.APPEND);
         boolean signIsFed = mapping.feeds().containsKey(table.bookkeeping().get(Bookkeeping.SIGN));
         boolean canFold = (family == Family.MERGE_TREE || family.keepsLatestRow()) && !signIsFed;
         boolean folds = canFold && !logsChanges && (asksToMerge || schema.isChanging());
 
-        Optional<TargetColumn> version = Optional.ofNullable(table.bookkeeping().get(Bookkeeping.VERSION))
-                .flatMap(table::column);
+        Optional<TargetColumn> version = table.versionColumn();
         boolean countsVersions = version.filter(column -> column.isOrdinary()
                         && column.type().integerBits() > 0
                         && !mapping.feeds().containsKey(column.name()))

@@ -209,7 +209,7 @@ final class Handover {
                 Stream.concat(data.stream(), Strategy.HISTORY_COLUMNS.stream()).toList();
         String select = "SELECT " + Sql.identifiers(data) + ", ";
 
-        TableId next = table.id().sibling("penstock_next");
+        TableId next = Script.replacementFor(table.id());
         List<Statement> build = new ArrayList<>(emptyCopy(table, next, settings));
         build.add(Statement.copy(
                 next,

@@ -1,6 +1,5 @@
 package io.penstock.clickhouse.open;
 
-import io.penstock.clickhouse.config.Bookkeeping;
 import io.penstock.clickhouse.config.EngineName;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.TableOptions;
@@ -172,9 +171,8 @@ final class Admission {
     }
 
     private long highestVersion(TargetTable table) {
-        Definition definition = table.definition();
-        return Optional.ofNullable(definition.bookkeeping().get(Bookkeeping.VERSION))
-                .flatMap(definition::column)
+        return table.definition()
+                .versionColumn()
                 .filter(column -> column.type().integerBits() > 0)
                 .map(column -> queries.column("SELECT toString(toUInt64(greatest(max(" + Sql.identifier(column.name())
                                 + "), 0))) FROM " + table.id().sql())

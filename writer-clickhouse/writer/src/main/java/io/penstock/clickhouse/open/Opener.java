@@ -132,7 +132,7 @@ final class Opener {
             warnOnce("Several sources share " + id
                     + ". If two of them ever have the same key, they overwrite each other's row");
         }
-        if (open.plan().folds() && settings.find(TableOptions.MODE).equals(Optional.of(TableOptions.Mode.APPEND))) {
+        if (open.plan().folds() && TableOptions.hasMode(settings, TableOptions.Mode.APPEND)) {
             warnOnce("mode = append has no effect on " + id + ", whose engine keeps only each key's latest row");
         }
         Function<TargetColumn, Codecs> codecs = column -> codecs(id, column, settings.get(TableOptions.OUT_OF_RANGE));

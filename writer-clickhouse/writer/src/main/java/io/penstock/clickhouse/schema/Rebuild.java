@@ -94,7 +94,7 @@ record Rebuild(TargetTable table, SchemaChange change, ColumnChanges columns, Se
                 });
 
         String onCluster = TableOptions.onCluster(settings);
-        TableId copy = table.id().sibling("penstock_next");
+        TableId copy = Script.replacementFor(table.id());
         Map<String, String> origins = columns.origins();
         script.add(
                 table.id(),

@@ -179,8 +179,7 @@ public final class SchemaChanges {
             return;
         }
         Codecs codecs = queries.info().codecs().withPolicy(settings.get(TableOptions.OUT_OF_RANGE), () -> {});
-        boolean onlyLiveRows = !isShared(id, source)
-                && !settings.find(TableOptions.MODE).equals(Optional.of(TableOptions.Mode.APPEND));
+        boolean onlyLiveRows = !isShared(id, source) && !TableOptions.hasMode(settings, TableOptions.Mode.APPEND);
         ColumnChanges columns = new ColumnChanges(
                 change,
                 table.definition(),

@@ -77,6 +77,11 @@ public record Definition(
         return roles;
     }
 
+    /** The column that the engine's arguments name as its version, if they name one. */
+    public Optional<TargetColumn> versionColumn() {
+        return Optional.ofNullable(bookkeeping().get(Bookkeeping.VERSION)).flatMap(this::column);
+    }
+
     /** The statement that creates the table if it is missing. {@code onCluster} is that clause, or empty. */
     public String create(TableId table, String onCluster) {
         StringBuilder sql = new StringBuilder("CREATE TABLE IF NOT EXISTS " + table.sql() + onCluster)

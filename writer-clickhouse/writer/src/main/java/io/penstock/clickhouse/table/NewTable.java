@@ -23,7 +23,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -64,9 +63,8 @@ public final class NewTable {
     private Definition define() {
         ColumnMapping.checkSourceColumns(schema, settings);
         List<String> key = key();
-        boolean replacing = schema.isChanging()
-                && !key.isEmpty()
-                && !settings.find(TableOptions.MODE).equals(Optional.of(TableOptions.Mode.APPEND));
+        boolean replacing =
+                schema.isChanging() && !key.isEmpty() && !TableOptions.hasMode(settings, TableOptions.Mode.APPEND);
         EngineName engine = settings.find(TableOptions.ENGINE)
                 .orElse(EngineName.of(replacing ? Family.REPLACING : Family.MERGE_TREE));
         Map<Clause, List<String>> clauses = engine.family().isMergeTree() ? clauses(key) : Map.of();
