@@ -54,6 +54,7 @@ final class CheckpointFormat {
             writeText(out, state.getKey());
             writeState(out, state.getValue());
         }
+        out.writeLong(checkpoint.rowsWritten());
         out.writeInt(checkpoint.pending().size());
         for (Checkpoint.Pending pending : checkpoint.pending()) {
             writeText(out, pending.target());
@@ -93,12 +94,13 @@ final class CheckpointFormat {
         String position = readText(in);
         Map<String, SavedState> states = readList(in, () -> Map.entry(readText(in), readState(in))).stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        long rowsWritten = in.getLong();
         List<Checkpoint.Pending> pending = readList(
                 in,
                 () -> new Checkpoint.Pending(
                         readText(in),
                         Commit.of(readText(in), in.getLong(), readState(in)).inStage(in.getInt())));
-        return new Checkpoint(sourceType, targets, position, states, pending);
+        return new Checkpoint(sourceType, targets, position, states, rowsWritten, pending);
     }
 
     /** Checks the frame before any field is trusted, and returns the bytes from the version on. */

@@ -1,5 +1,6 @@
 package io.penstock.core.checkpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -8,6 +9,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.penstock.spi.PenstockException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -26,6 +28,8 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
     private static final String CHECKPOINT = "checkpoint";
     private static final String STARTED = "started";
     private static final String LOCK = "lock";
+    private static final String STATUS = "status.json";
+    private static final String STATUS_DRAFT = "status.json.new";
 
     /** The bytes of the lock file that are locked. The second is for others to test, which then cannot keep anyone from the first. */
     private static final int OWNER = 0;
@@ -114,11 +118,7 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
     @Override
     public void save(Checkpoint next) {
         try {
-            // Only the owner may read it, since pending commits hold the source's rows.
-            try (FileChannel file = FileChannel.open(
-                    draft,
-                    Set.of(CREATE, WRITE, TRUNCATE_EXISTING),
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
+            try (FileChannel file = createPrivate(draft)) {
                 CheckpointFormat.write(
                         next, new BufferedOutputStream(Channels.newOutputStream(file), WRITE_BUFFER_BYTES));
                 file.force(true);
@@ -133,10 +133,38 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
         }
     }
 
+    /** Only the owner may read it, since pending commits and the reasons for failures hold the source's values. */
+    private static FileChannel createPrivate(Path file) throws IOException {
+        return FileChannel.open(
+                file,
+                Set.of(CREATE, WRITE, TRUNCATE_EXISTING),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+
+    /** Replaces what the running pipeline last said of itself. Nothing depends on it, so it is not synced. */
+    public void saveStatus(String json) throws IOException {
+        try (OutputStream file = Channels.newOutputStream(createPrivate(folder.resolve(STATUS_DRAFT)))) {
+            file.write(json.getBytes(UTF_8));
+        }
+        Files.move(folder.resolve(STATUS_DRAFT), folder.resolve(STATUS), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** The last status saved, which can be read without the lock. After a power cut it may be cut short. */
+    public static Optional<String> peekStatus(Path folder) {
+        try {
+            return Optional.of(new String(Files.readAllBytes(folder.resolve(STATUS)), UTF_8));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
     /** Forgets the pipeline's progress. It removes only Penstock's own files, whatever else the folder holds. */
     public void reset() {
         try {
-            for (Path file : List.of(started, checkpoint, draft)) {
+            for (Path file :
+                    List.of(started, checkpoint, draft, folder.resolve(STATUS), folder.resolve(STATUS_DRAFT))) {
                 Files.deleteIfExists(file);
             }
             sync(folder);

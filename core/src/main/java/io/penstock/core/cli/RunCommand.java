@@ -1,13 +1,14 @@
 package io.penstock.core.cli;
 
-import com.codahale.metrics.MetricRegistry;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.pipeline.StopSignal;
 import io.penstock.core.plugin.Catalog;
+import io.penstock.core.status.Monitor;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +42,8 @@ final class RunCommand extends Subcommand {
     static boolean run(PipelineConfig config, Catalog catalog, StateFolder state, Pipeline.Until until, StopSignal stop)
             throws InterruptedException {
         long start = System.nanoTime();
-        Pipeline.Outcome outcome = Pipeline.create(config, catalog, state, new MetricRegistry(), stop)
+        Pipeline.Outcome outcome = Pipeline.create(
+                        config, catalog, state, new Monitor(config, InstantSource.system()), stop)
                 .run(until);
         LOG.info(String.format(
                 Locale.ROOT,

@@ -8,10 +8,15 @@ import io.penstock.spi.writer.WriterFactory;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A pipeline file, checked and resolved against the installed plugins. */
+/**
+ * A pipeline file, checked and resolved against the installed plugins.
+ *
+ * @param settings the values of the {@linkplain RuntimeOptions#PIPELINE top-level keys}
+ */
 public record PipelineConfig(
         String name,
         Path stateDir,
+        Settings settings,
         Part<SourceFactory> source,
         List<Part<ProcessorFactory>> processors,
         List<Target> targets) {

@@ -29,7 +29,7 @@ import java.util.TreeMap;
 /** Reads a pipeline file. It opens no connection and writes nothing. */
 public final class PipelineFile {
     /** The name of the target that the {@code target} key describes. */
-    static final String SOLE_TARGET = "target";
+    public static final String SOLE_TARGET = "target";
 
     static final String SOURCE = "source";
     private static final String PROCESSORS = "processors";
@@ -78,6 +78,11 @@ public final class PipelineFile {
         sections.retainAll(root.keySet());
         sections.addAll(List.of(SOURCE, PROCESSORS, SOLE_TARGET, TARGETS));
         Settings settings = reader.read("", root, RuntimeOptions.PIPELINE, sections);
+        if (problems.count() == 0
+                && settings.isSet(RuntimeOptions.HTTP_HOST)
+                && !settings.isSet(RuntimeOptions.HTTP_PORT)) {
+            problems.add(settings.invalid(RuntimeOptions.HTTP_HOST, "needs http.port beside it"));
+        }
         Optional<Part<SourceFactory>> source = source(root);
         List<Part<ProcessorFactory>> processors = processors(PROCESSORS, root);
         List<Target> targets = targets(root);
@@ -86,7 +91,7 @@ public final class PipelineFile {
         String name = settings.find(RuntimeOptions.NAME).orElse(MoreFiles.getNameWithoutExtension(file));
         Path stateDir = settings.find(RuntimeOptions.STATE_DIR)
                 .orElse(folder.resolve("state").resolve(name));
-        return new PipelineConfig(name, stateDir, source.orElseThrow(), processors, targets);
+        return new PipelineConfig(name, stateDir, settings, source.orElseThrow(), processors, targets);
     }
 
     private Optional<Part<SourceFactory>> source(ConfigObject root) {

@@ -27,6 +27,20 @@ public final class RuntimeOptions {
                     "on-error", OnError.class, "What to do with a record that cannot be read or written exactly.")
             .withDefault(OnError.STOP);
 
+    public static final Option<Duration> STUCK_AFTER = Option.duration(
+                    "stuck-after", "How long the pipeline may retry or wait without progress before `/health` fails.")
+            .withDefault(Duration.ofSeconds(30));
+    public static final Option<Integer> HTTP_PORT = Option.integer(
+            "http.port",
+            0,
+            65_535,
+            "Serves the status page, `/metrics` and `/health` on this port. 0 takes a free one. By default, nothing listens.");
+    public static final Option<String> HTTP_HOST = Option.text(
+                    "http.host",
+                    "The address to listen on. There is no login, so whoever can reach it can read the page.")
+            .check(host -> !host.isBlank(), "must not be empty")
+            .withDefault("127.0.0.1");
+
     public static final Option<Duration> RETRY_INITIAL_DELAY = Option.duration(
                     "retry.initial-delay", "The wait after a first transient failure.")
             .withDefault(Duration.ofMillis(250));
@@ -61,7 +75,8 @@ public final class RuntimeOptions {
                     "parallelism", 1, 256, "How many requests may write to the target at once.")
             .withDefault(1);
 
-    public static final List<Option<?>> PIPELINE = List.of(NAME, STATE_DIR, ON_ERROR);
+    public static final List<Option<?>> PIPELINE =
+            List.of(NAME, STATE_DIR, ON_ERROR, STUCK_AFTER, HTTP_PORT, HTTP_HOST);
 
     private static final List<Option<?>> RETRY =
             List.of(RETRY_INITIAL_DELAY, RETRY_MULTIPLIER, RETRY_MAX_DELAY, RETRY_MAX_ATTEMPTS, RETRY_TIMEOUT);

@@ -1,53 +1,78 @@
 package io.penstock.core.metrics;
 
+import static java.util.Objects.requireNonNull;
+
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
-import com.codahale.metrics.Timer;
+import io.penstock.core.metrics.Family.Kind;
 import io.penstock.spi.Metrics;
-import jakarta.inject.Inject;
-import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.StringJoiner;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
-/** Keeps metrics in a Dropwizard registry. That has no labels, so they go in the name: {@code rows{table=orders}}. */
-@Singleton
+/** Keeps the runtime's and the plugins' metrics in a Dropwizard registry, and beside it their labels and help. */
 public final class RegistryMetrics implements Metrics {
-    private final MetricRegistry registry;
+    private final MetricRegistry registry = new MetricRegistry();
+    private final Map<String, Series> series = new ConcurrentHashMap<>();
+    private final Map<String, Kind> kinds = new ConcurrentHashMap<>();
+    private final Map<String, String> help = new ConcurrentHashMap<>();
 
-    @Inject
-    public RegistryMetrics(MetricRegistry registry) {
-        this.registry = registry;
+    @Override
+    public void describe(String name, String meaning) {
+        help.put(name, meaning);
     }
 
     @Override
     public LongConsumer counter(String name, String... labels) {
-        return registry.counter(fullName(name, labels))::inc;
+        return registry.counter(declare(name, Kind.COUNTER, labels))::inc;
     }
 
     @Override
     public Consumer<Duration> timer(String name, String... labels) {
-        Timer timer = registry.timer(fullName(name, labels));
-        return timer::update;
+        return registry.timer(declare(name, Kind.TIMER, labels), SummedTimer::new)::update;
+    }
+
+    /** A distribution of sizes. Give the result each one. */
+    public LongConsumer histogram(String name, String... labels) {
+        return registry.histogram(declare(name, Kind.HISTOGRAM, labels), SummedHistogram::new)::update;
     }
 
     @Override
-    public synchronized void gauge(String name, LongSupplier value, String... labels) {
-        String fullName = fullName(name, labels);
-        registry.remove(fullName);
-        registry.registerGauge(fullName, (Gauge<Long>) value::getAsLong);
+    public void gauge(String name, LongSupplier value, String... labels) {
+        fractionalGauge(name, () -> (double) value.getAsLong(), labels);
     }
 
-    private static String fullName(String name, String... labels) {
-        if (labels.length % 2 != 0) {
-            throw new IllegalArgumentException("The labels of " + name + " must come in pairs of name and value");
+    /** A gauge that gives NaN while its value is unknown. */
+    public synchronized void fractionalGauge(String name, DoubleSupplier value, String... labels) {
+        String key = declare(name, Kind.GAUGE, labels);
+        registry.remove(key);
+        registry.registerGauge(key, (Gauge<Double>) value::getAsDouble);
+    }
+
+    private String declare(String name, Kind kind, String... labels) {
+        Series declared = Series.of(name, kind, labels);
+        if (kinds.computeIfAbsent(name, first -> kind) != kind) {
+            throw new IllegalArgumentException("The metric " + name + " is already of another kind");
         }
-        StringJoiner pairs = new StringJoiner(",", "{", "}").setEmptyValue("");
-        for (int i = 0; i < labels.length; i += 2) {
-            pairs.add(labels[i] + "=" + labels[i + 1]);
-        }
-        return name + pairs;
+        String key = declared.objectName();
+        series.putIfAbsent(key, declared);
+        return key;
+    }
+
+    MetricRegistry registry() {
+        return registry;
+    }
+
+    /** What a name in the registry stands for. */
+    Series series(String key) {
+        return requireNonNull(series.get(key));
+    }
+
+    String help(Series described) {
+        return help.getOrDefault(described.shortName(), "A plugin's own metric.");
     }
 }

@@ -7,7 +7,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.CheckpointStore;
-import io.penstock.spi.Metrics;
+import io.penstock.core.status.Monitor;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.writer.Commit;
 import jakarta.inject.Inject;
@@ -33,18 +33,21 @@ import java.util.stream.Stream;
 @Singleton
 final class Committer implements AutoCloseable {
     private final CheckpointStore store;
-    private final Metrics metrics;
+    private final Monitor monitor;
     private final ExecutorService sequence = threads(1, "penstock-checkpoint");
     private final Map<String, Lanes> lanes = new HashMap<>();
     private final LongAdder rowsWritten = new LongAdder();
+    /** Of all runs, as the last checkpoint saved has it. */
+    private volatile long rowsSinceReset;
+
     private CompletableFuture<Void> current = CompletableFuture.completedFuture(null);
 
     private record Lanes(Target target, ExecutorService threads) {}
 
     @Inject
-    Committer(CheckpointStore store, Metrics metrics) {
+    Committer(CheckpointStore store, Monitor monitor) {
         this.store = store;
-        this.metrics = metrics;
+        this.monitor = monitor;
     }
 
     private static ExecutorService threads(int count, String name) {
@@ -76,15 +79,17 @@ final class Committer implements AutoCloseable {
                 requireNonNull(superseded.get(true)));
     }
 
-    /** Waits for the checkpoint before, then starts on this one. */
-    void submit(Checkpoint checkpoint, Runnable whenApplied) {
+    /** Waits for the checkpoint before, then starts on this one, to which it hands on the count of rows written. */
+    void submit(Checkpoint next, Runnable whenApplied) {
         awaitIdle();
+        Checkpoint checkpoint = next.withRowsWritten(rowsSinceReset);
+        monitor.checkpointBegun();
         current = CompletableFuture.runAsync(
                 () -> {
                     long start = System.nanoTime();
                     store.save(checkpoint);
                     apply(checkpoint, false, List.of());
-                    metrics.timer("checkpoint_duration").accept(Duration.ofNanos(System.nanoTime() - start));
+                    monitor.checkpointApplied(checkpoint, Duration.ofNanos(System.nanoTime() - start));
                     whenApplied.run();
                 },
                 sequence);
@@ -101,6 +106,7 @@ final class Committer implements AutoCloseable {
                     Stream.concat(rest.pending().stream(), passedOver.stream()).toList()));
             begun = false;
         }
+        rowsSinceReset = rest.rowsWritten();
     }
 
     /** Lets every commit end before a failure is thrown, so that none is still running when the writers close. */
@@ -116,10 +122,10 @@ final class Committer implements AutoCloseable {
         Runnable work = () -> {
             try {
                 if (!failed.get()) {
+                    long start = System.nanoTime();
                     owner.target().commit(commit, begun);
                     rowsWritten.add(commit.rows());
-                    metrics.counter("rows_written", "target", pending.target(), "table", commit.table())
-                            .accept(commit.rows());
+                    monitor.written(pending.target(), commit, Duration.ofNanos(System.nanoTime() - start));
                 }
             } catch (RuntimeException e) {
                 failed.set(true);

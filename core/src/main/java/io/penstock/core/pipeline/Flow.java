@@ -3,7 +3,7 @@ package io.penstock.core.pipeline;
 import static java.util.stream.Collectors.toSet;
 
 import io.penstock.core.checkpoint.Checkpoint;
-import io.penstock.spi.Metrics;
+import io.penstock.core.status.Monitor;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
@@ -31,7 +31,7 @@ final class Flow {
     private final List<Target> targets;
     private final FlushPolicy policy;
     private final Committer committer;
-    private final Metrics metrics;
+    private final Monitor monitor;
     private final Consumer<Position> onCommitted;
 
     /** The position after the last poll, until a checkpoint takes it. */
@@ -47,14 +47,14 @@ final class Flow {
             List<Target> targets,
             FlushPolicy policy,
             Committer committer,
-            Metrics metrics,
+            Monitor monitor,
             Consumer<Position> onCommitted) {
         this.sourceType = sourceType;
         this.processors = processors;
         this.targets = targets;
         this.policy = policy;
         this.committer = committer;
-        this.metrics = metrics;
+        this.monitor = monitor;
         this.onCommitted = onCommitted;
     }
 
@@ -84,6 +84,7 @@ final class Flow {
         if (barrier) {
             checkpointIfNeeded();
         }
+        monitor.took(poll);
         poll.events().forEach(this::write);
         if (unsaved == null) {
             dueAtNanos = System.nanoTime() + policy.interval().toNanos();
@@ -113,8 +114,6 @@ final class Flow {
     private void write(Event event) {
         if (event instanceof ChangeBatch batch) {
             bufferedRows += batch.changes().size();
-            metrics.counter("rows_read", "table", batch.schema().name().toString())
-                    .accept(batch.changes().size());
         }
         ProcessorStep.applyAll(processors, event)
                 .ifPresent(processed -> targets.forEach(target -> target.write(processed)));
@@ -155,7 +154,7 @@ final class Flow {
         targets.forEach(target -> target.saveInto(states));
         Set<String> names = targets.stream().map(Target::name).collect(toSet());
         committer.submit(
-                new Checkpoint(sourceType, names, position.describe(), states, commits),
+                new Checkpoint(sourceType, names, position.describe(), states, 0, commits),
                 () -> onCommitted.accept(position));
         unsaved = null;
     }

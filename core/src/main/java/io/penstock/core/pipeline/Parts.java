@@ -5,10 +5,11 @@ import static java.util.stream.Collectors.toSet;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineConfig.Part;
+import io.penstock.core.config.PipelineFile;
 import io.penstock.core.config.RuntimeOptions;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.plugin.Role;
-import io.penstock.spi.Metrics;
+import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.format.FormatFactory;
@@ -53,16 +54,16 @@ final class Parts implements AutoCloseable {
 
     private final PipelineConfig config;
     private final Catalog catalog;
-    private final Metrics metrics;
+    private final Monitor monitor;
     private final StopSignal stop;
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
     @Inject
-    Parts(PipelineConfig config, Catalog catalog, Metrics metrics, StopSignal stop) {
+    Parts(PipelineConfig config, Catalog catalog, Monitor monitor, StopSignal stop) {
         this.config = config;
         this.catalog = catalog;
-        this.metrics = metrics;
+        this.monitor = monitor;
         this.stop = stop;
     }
 
@@ -163,7 +164,7 @@ final class Parts implements AutoCloseable {
                 return openSourceTables(state == null ? Map.of() : Map.of(SOURCE_ID, state));
             }
         };
-        SourceReader reader = new SourceReader(opener, errands, services, queue, isEnough, stop);
+        SourceReader reader = new SourceReader(opener, errands, services, queue, isEnough, stop, monitor);
         closers.push(reader::close);
         return reader;
     }
@@ -202,8 +203,11 @@ final class Parts implements AutoCloseable {
     }
 
     private PartContext context(String id, Part<?> part, Map<String, SavedState> states) {
-        Retrier retrier = new Retrier(part.settings(), stop, metrics.counter("retries", "part", id));
-        return new PartContext(config.name(), states.get(id), metrics, retrier);
+        Retrier retrier = new Retrier(
+                part.settings(),
+                stop,
+                monitor.retriesOf(id.equals(Target.stateId(PipelineFile.SOLE_TARGET)) ? PipelineFile.SOLE_TARGET : id));
+        return new PartContext(config.name(), states.get(id), monitor.metrics(), retrier);
     }
 
     /** Closes in the reverse order of opening. By now all is committed or saved, so a failure is only worth a warning. */

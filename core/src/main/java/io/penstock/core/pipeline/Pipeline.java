@@ -2,23 +2,22 @@ package io.penstock.core.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import com.codahale.metrics.MetricRegistry;
 import com.google.common.base.Throwables;
 import com.google.inject.Guice;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.CheckpointStore;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.metrics.RegistryMetrics;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.request.Inbox;
-import io.penstock.spi.Metrics;
+import io.penstock.core.status.Monitor;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import jakarta.inject.Inject;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,7 +68,7 @@ public final class Pipeline {
     private final CheckpointStore store;
     private final Parts parts;
     private final Committer committer;
-    private final Metrics metrics;
+    private final Monitor monitor;
     private final StopSignal stop;
 
     @Inject
@@ -78,28 +77,27 @@ public final class Pipeline {
             CheckpointStore store,
             Parts parts,
             Committer committer,
-            Metrics metrics,
+            Monitor monitor,
             StopSignal stop) {
         this.config = config;
         this.store = store;
         this.parts = parts;
         this.committer = committer;
-        this.metrics = metrics;
+        this.monitor = monitor;
         this.stop = stop;
     }
 
     /** Wires a pipeline. This is the only use of the injector. */
     public static Pipeline create(
-            PipelineConfig config, Catalog catalog, CheckpointStore store, MetricRegistry registry, StopSignal stop) {
+            PipelineConfig config, Catalog catalog, CheckpointStore store, Monitor monitor, StopSignal stop) {
         return Guice.createInjector(binder -> {
                     binder.requireAtInjectOnConstructors();
                     binder.disableCircularProxies();
                     binder.bind(PipelineConfig.class).toInstance(config);
                     binder.bind(Catalog.class).toInstance(catalog);
                     binder.bind(CheckpointStore.class).toInstance(store);
-                    binder.bind(MetricRegistry.class).toInstance(registry);
+                    binder.bind(Monitor.class).toInstance(monitor);
                     binder.bind(StopSignal.class).toInstance(stop);
-                    binder.bind(Metrics.class).to(RegistryMetrics.class);
                 })
                 .getInstance(Pipeline.class);
     }
@@ -126,12 +124,13 @@ public final class Pipeline {
     private static Parts idleParts(PipelineConfig config, Catalog catalog) {
         StopSignal stop = new StopSignal();
         stop.raise();
-        return new Parts(config, catalog, new RegistryMetrics(new MetricRegistry()), stop);
+        return new Parts(config, catalog, new Monitor(config, InstantSource.system()), stop);
     }
 
     /** Runs on the calling thread, which becomes the pipeline thread. */
     public Outcome run(Until until) throws InterruptedException {
         Optional<Checkpoint> last = store.load();
+        last.ifPresent(monitor::resumed);
         last.ifPresent(parts::checkFit);
         try (parts;
                 committer) {
@@ -158,7 +157,7 @@ public final class Pipeline {
         });
 
         PollQueue queue = new PollQueue(QUEUE_BYTES);
-        metrics.gauge("queue_bytes", queue::bytes);
+
         SourceReader reader = parts.openSource(
                 states, table -> targetColumns(table, processors, targets), errands, queue, until::isReachedAt);
         FlushPolicy policy = FlushPolicy.strictestOf(
@@ -166,8 +165,9 @@ public final class Pipeline {
                         .map(target -> target.writer().settings())
                         .toList(),
                 Runtime.getRuntime().maxMemory());
+        monitor.opened(queue::bytes, QUEUE_BYTES, policy.interval());
         reader.start();
-        new Flow(config.source().factory().name(), processors, targets, policy, committer, metrics, reader::committed)
+        new Flow(config.source().factory().name(), processors, targets, policy, committer, monitor, reader::committed)
                 .drain(queue, last.map(Restored::new).orElse(null), stop);
         reader.failure().ifPresent(failure -> {
             Throwables.throwIfUnchecked(failure);

@@ -5,11 +5,12 @@ import dev.failsafe.FailsafeExecutor;
 import dev.failsafe.RetryPolicy;
 import dev.failsafe.event.ExecutionAttemptedEvent;
 import io.penstock.core.config.RuntimeOptions;
+import io.penstock.core.status.Retries;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,11 +20,11 @@ final class Retrier {
 
     private final Settings settings;
     private final StopSignal stop;
-    private final LongConsumer retries;
+    private final Retries retries;
     private final FailsafeExecutor<Object> executor;
 
     /** Once the signal is raised, a failure is final: an operator who asks for a stop should not wait for an outage to end. */
-    Retrier(Settings settings, StopSignal stop, LongConsumer retries) {
+    Retrier(Settings settings, StopSignal stop, Retries retries) {
         this.settings = settings;
         this.stop = stop;
         this.retries = retries;
@@ -39,7 +40,7 @@ final class Retrier {
     /** Waits here, since a stop could not cut one of Failsafe's own delays short. */
     private void backOff(ExecutionAttemptedEvent<Object> failed) {
         Duration delay = delayAfter(failed.getAttemptCount());
-        retries.accept(1);
+        retries.failed((PenstockException) failed.getLastException());
         LOG.warn("{}. Trying again in {} ms", failed.getLastException().getMessage(), delay.toMillis());
         stop.awaitAtMost(delay);
     }
@@ -58,6 +59,16 @@ final class Retrier {
 
     /** Makes the call, telling it whether it is a repeat. */
     <T> T call(Function<Boolean, T> call) {
-        return executor.get(context -> call.apply(context.isRetry()));
+        AtomicBoolean repeated = new AtomicBoolean();
+        try {
+            return executor.get(context -> {
+                repeated.set(context.isRetry());
+                return call.apply(context.isRetry());
+            });
+        } finally {
+            if (repeated.get()) {
+                retries.settled();
+            }
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.penstock.core.pipeline;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.penstock.core.plugin.PluginGuard;
+import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Poll;
@@ -45,6 +46,8 @@ final class SourceReader implements AutoCloseable {
 
     private final Predicate<Poll.Progress> isEnough;
     private final StopSignal stop;
+    private final Monitor monitor;
+    private final Metering metering;
 
     private @Nullable Source source;
     private @Nullable Position last;
@@ -58,7 +61,8 @@ final class SourceReader implements AutoCloseable {
             PartContext context,
             PollQueue queue,
             Predicate<Poll.Progress> isEnough,
-            StopSignal stop) {
+            StopSignal stop,
+            Monitor monitor) {
         this.opener = opener;
         this.errands = errands;
         this.start = context.savedState().orElse(null);
@@ -66,7 +70,15 @@ final class SourceReader implements AutoCloseable {
         this.queue = queue;
         this.isEnough = isEnough;
         this.stop = stop;
-        this.source = opener.source(start, errands.reloads());
+        this.monitor = monitor;
+        this.metering = new Metering(monitor);
+        this.source = open(start);
+    }
+
+    private Source open(@Nullable SavedState state) {
+        Source opened = opener.source(state, errands.reloads());
+        metering.watch(opened);
+        return opened;
     }
 
     static SavedState save(Position position) {
@@ -76,11 +88,13 @@ final class SourceReader implements AutoCloseable {
     void start() {
         thread.setDaemon(true);
         thread.start();
+        metering.start();
     }
 
     /** Notes that the targets hold all up to this position. The source hears of it between polls. */
     void committed(Position position) {
         committed.set(position);
+        metering.committed(position);
     }
 
     /** What ended the reading, if it was a failure. Known once the queue is drained. */
@@ -97,6 +111,7 @@ final class SourceReader implements AutoCloseable {
         try {
             do {
                 Poll poll = retrier.call(this::attempt);
+                monitor.polled(poll);
                 if (poll.position().isPresent()) {
                     last = poll.position().get();
                     unacknowledged.add(last);
@@ -121,7 +136,7 @@ final class SourceReader implements AutoCloseable {
                 closeSource();
             }
             if (source == null) {
-                source = opener.source(latest(), errands.reloads());
+                source = open(latest());
             }
             Source open = source;
             errands.current().ifPresent(errand -> errand.begin(open, () -> opener.tables(latest())));
@@ -175,6 +190,7 @@ final class SourceReader implements AutoCloseable {
     public void close() {
         thread.interrupt();
         Uninterruptibles.joinUninterruptibly(thread, PATIENCE_AT_CLOSE);
+        metering.close();
         if (thread.isAlive()) {
             LOG.warn("The source is stuck in a call, and is left unclosed");
             return;

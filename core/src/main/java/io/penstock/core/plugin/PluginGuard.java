@@ -6,6 +6,7 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceTables;
 import io.penstock.spi.writer.Console;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class PluginGuard {
     private static final List<Class<?>> GUARDED = List.of(
             Source.class,
+            Meter.class,
             Processor.class,
             Writer.class,
             Console.class,

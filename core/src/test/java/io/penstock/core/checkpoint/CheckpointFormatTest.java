@@ -26,6 +26,7 @@ class CheckpointFormatTest {
             Set.of("hot"),
             "é 7",
             Map.of("source", new SavedState(2, Bytes.ofUtf8("s"))),
+            9,
             List.of(new Checkpoint.Pending(
                     "hot",
                     Commit.of("t", 5, new SavedState(3, Bytes.ofUtf8("c"))).inStage(4))));
@@ -39,7 +40,8 @@ class CheckpointFormatTest {
     private static byte[] sampleOfVersion(int version) {
         byte[] fields = HexFormat.of()
                 .parseHex("0000000466696c65" + "0000000100000003686f74" + "00000004c3a92037"
-                        + "0000000100000006736f75726365000000020000000173" + "0000000100000003686f740000000174"
+                        + "0000000100000006736f75726365000000020000000173" + "0000000000000009"
+                        + "0000000100000003686f740000000174"
                         + "0000000000000005" + "00000003000000016300000004");
         ByteBuffer file = ByteBuffer.allocate(fields.length + 16)
                 .put("PENSTOCK".getBytes(UTF_8))

@@ -4,15 +4,25 @@ import static io.penstock.core.pipeline.Rig.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.core.status.Status;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.event.Truncate;
+import io.penstock.spi.source.Amount;
+import io.penstock.spi.source.Load;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.type.TableName;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -133,7 +143,7 @@ class PipelineTest {
     void afterAFailureBeforeOrAfterAnyStepTheNextRunEndsTheSame() throws Exception {
         Event[] events = {rows(1), rows(2), rows(3), TRUNCATE, rows(4, 5), rows(6), rows(7), rows(8)};
         given(events);
-        rig.run(SUMMED + IN_PAIRS);
+        long rowsWritten = rig.run(SUMMED + IN_PAIRS).rowsWritten();
         List<String> steps = rig.logOf("open|poll|write|save|commit").stream()
                 .flatMap(step -> Stream.of(step, "did " + step))
                 .toList();
@@ -147,6 +157,8 @@ class PipelineTest {
             rig.run(SUMMED + IN_PAIRS);
 
             assertThat(rig.rowsOf("t")).as(step).containsExactly(-1L, 10L, 15L, 21L, 28L, 36L);
+            assertThat(rig.saved.rowsWritten()).as(step).isEqualTo(rowsWritten);
+            assertThat(rig.monitor.status().rowsWritten()).as(step).isEqualTo(rowsWritten);
         }
     }
 
@@ -225,5 +237,37 @@ class PipelineTest {
 
         assertThatThrownBy(() -> rig.run(changed)).hasMessageContaining(message);
         assertThat(rig.log).isEmpty();
+    }
+
+    @Test
+    void theBacklogIsMeasuredWhileATargetStallsAndAFailingMeterHarmsNothing() throws Exception {
+        given(rows(1, 2), rows(3, 4));
+        rig.meter = new Meter() {
+            @Override
+            public Optional<Amount> backlog(Optional<Position> committed) {
+                return committed.map(position ->
+                        new Amount(rig.stream.size() - ((Rig.Offset) position).next(), Amount.Unit.MESSAGES));
+            }
+
+            @Override
+            public Map<TableName, Load> loads(Optional<Position> committed) {
+                throw new IllegalStateException("broken");
+            }
+        };
+        List<Status.Run> stalled = new ArrayList<>();
+        rig.onStep = step -> {
+            if (step.equals("commit 3,4")) {
+                while (rig.monitor.status().run().backlog() == null) {
+                    LockSupport.parkNanos(1_000_000);
+                }
+                stalled.add(rig.monitor.status().run());
+            }
+        };
+
+        assertThat(rig.run(IN_PAIRS)).isEqualTo(new Pipeline.Outcome(4, true));
+        assertThat(stalled)
+                .singleElement()
+                .extracting(Status.Run::backlog, Status.Run::rowsRead, Status.Run::rowsWritten)
+                .containsExactly(new Amount(1, Amount.Unit.MESSAGES), 4L, 2L);
     }
 }

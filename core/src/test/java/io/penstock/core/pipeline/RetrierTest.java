@@ -27,7 +27,7 @@ class RetrierTest {
         return new Retrier(
                 Settings.of(keys).withFallback(Settings.of(Map.of("retry.initial-delay", Duration.ofMillis(1)))),
                 stop,
-                retries::addAndGet);
+                failure -> retries.incrementAndGet());
     }
 
     private Function<Boolean, String> failing(int times, PenstockException failure) {
@@ -83,7 +83,7 @@ class RetrierTest {
     @Test
     void aStopCutsTheWaitShortAndLeavesOneLastAttempt() {
         Retrier patient = new Retrier(
-                Settings.of(Map.of("retry.initial-delay", Duration.ofMinutes(1))), stop, count -> stop.raise());
+                Settings.of(Map.of("retry.initial-delay", Duration.ofMinutes(1))), stop, failure -> stop.raise());
 
         assertThatThrownBy(() -> patient.call(failing(9, PenstockException.transientFailure("busy"))))
                 .hasMessage("busy");

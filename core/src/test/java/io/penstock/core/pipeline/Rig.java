@@ -1,11 +1,12 @@
 package io.penstock.core.pipeline;
 
-import com.codahale.metrics.MetricRegistry;
 import io.penstock.core.Declared;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.CheckpointStore;
+import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.plugin.Catalog;
+import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.SavedState;
@@ -17,6 +18,7 @@ import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
 import io.penstock.spi.processor.ProcessorFactory;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.source.Source;
@@ -30,6 +32,7 @@ import io.penstock.spi.type.TableSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +62,8 @@ final class Rig implements CheckpointStore {
     volatile Poll.Progress atTheEnd = Poll.Progress.FINISHED;
     volatile StopSignal stop;
     volatile Checkpoint saved;
+    volatile Monitor monitor;
+    volatile Meter meter;
     private final Path file;
 
     record Offset(int next) implements Position {
@@ -101,8 +106,9 @@ final class Rig implements CheckpointStore {
         Catalog catalog = Declared.catalog(new Replay(), new Summing(), new MemoryTable.Writers(this));
         Files.writeString(file, "source { type = replay, retry.initial-delay = 1ms }\n" + config);
         stop = new StopSignal();
-        return Pipeline.create(PipelineFile.read(file, catalog), catalog, this, new MetricRegistry(), stop)
-                .run(until);
+        PipelineConfig pipeline = PipelineFile.read(file, catalog);
+        monitor = new Monitor(pipeline, InstantSource.system());
+        return Pipeline.create(pipeline, catalog, this, monitor, stop).run(until);
     }
 
     void step(String name, Runnable effect) {
@@ -158,6 +164,11 @@ final class Rig implements CheckpointStore {
                     }
                     step("poll " + next, next::incrementAndGet);
                     return Poll.of(stream.get(next.get() - 1), new Offset(next.get()));
+                }
+
+                @Override
+                public Optional<Meter> meter() {
+                    return Optional.ofNullable(meter);
                 }
 
                 @Override

@@ -1,5 +1,7 @@
 package io.penstock.spi.source;
 
+import java.util.Optional;
+
 /**
  * Reads one system as an ordered stream of events. The runtime owns the loop, the saved position and the retries.
  *
@@ -27,6 +29,11 @@ public interface Source extends AutoCloseable {
      * behind until they have passed it. A source whose factory {@linkplain SourceFactory#openTables opens tables} must.
      */
     default void markNow() {}
+
+    /** What measures this source's backlog and loads, if anything can. It is asked for once, and making it does no I/O. */
+    default Optional<Meter> meter() {
+        return Optional.empty();
+    }
 
     /** Releases connections and threads. It is the last call, also after a failure. */
     @Override

@@ -1,0 +1,335 @@
+package io.penstock.core.status;
+
+import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.ImmutableList;
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.config.RuntimeOptions;
+import io.penstock.core.metrics.Measure;
+import io.penstock.core.metrics.RegistryMetrics;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.event.Operation;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.option.Option;
+import io.penstock.spi.source.Amount;
+import io.penstock.spi.source.Load;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Commit;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.function.DoubleSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one run of a pipeline reports goes here, and comes out as metrics and as its {@link Status}. Any thread may
+ * call it. No call does I/O or calls a plugin, and none is made per row.
+ */
+public final class Monitor {
+    private static final int RECENT = 20;
+    private static final int LONGEST_TEXT = 2000;
+
+    /** After this long, a backlog that could not be measured again says nothing. */
+    private static final Duration MEASUREMENT_LIFE = Duration.ofSeconds(30);
+
+    private final PipelineConfig config;
+    private final InstantSource clock;
+    private final Instant startedAt;
+    private final RegistryMetrics metrics = new RegistryMetrics();
+    private final Lag lag;
+    private final Watchdog watchdog;
+    private final Targets targets;
+    private final Loads loads = new Loads(this::watchLoad);
+    private final Map<String, TableTally> tables = new TreeMap<>();
+    private final Queue<Status.Alteration> alterations = EvictingQueue.create(RECENT);
+    private final Queue<Status.Reject> rejects = EvictingQueue.create(RECENT);
+    private final Rate readRate = new Rate();
+    private final Rate writeRate = new Rate();
+
+    private Status.Phase phase = Status.Phase.STARTING;
+    private Status.@Nullable State end;
+    private Status.@Nullable Problem lastError;
+    private @Nullable String position;
+    private @Nullable Instant checkpointAt;
+    private @Nullable Amount backlog;
+    private Instant backlogAt;
+    private DoubleSupplier queueFill = () -> 0;
+    private long rowsWrittenEarlier;
+    private long rowsRead;
+    private long rowsRejected;
+    private long rejectsHeld;
+    private long retries;
+
+    public Monitor(PipelineConfig config, InstantSource clock) {
+        this.config = config;
+        this.clock = clock;
+        startedAt = clock.instant();
+        backlogAt = startedAt;
+        lag = new Lag(startedAt);
+        watchdog = new Watchdog(config.settings().get(RuntimeOptions.STUCK_AFTER), startedAt);
+        targets = new Targets(config.targets(), metrics);
+        Arrays.stream(Measure.values()).forEach(measure -> metrics.describe(measure.key(), measure.help()));
+        gauge(
+                Measure.PIPELINE_INFO,
+                () -> 1,
+                "pipeline",
+                config.name(),
+                "source",
+                config.source().factory().name());
+        gauge(Measure.START_TIME_SECONDS, () -> unixTime(startedAt));
+        gauge(Measure.STUCK, () -> whyStuck().isPresent() ? 1 : 0);
+        gauge(Measure.REJECTS_HELD, () -> (double) rejectsHeld);
+        gauge(Measure.LAG_SECONDS, () -> lag.seconds(clock.instant()));
+        gauge(Measure.SNAPSHOT_TABLES_REMAINING, () -> (double) loads.remaining());
+        gauge(Measure.LAST_CHECKPOINT_TIMESTAMP_SECONDS, () -> unixTime(checkpointAt));
+    }
+
+    private void gauge(Measure measure, DoubleSupplier value, String... labels) {
+        metrics.fractionalGauge(measure.key(), () -> read(value), labels);
+    }
+
+    private synchronized double read(DoubleSupplier value) {
+        return value.getAsDouble();
+    }
+
+    private static double unixTime(@Nullable Instant time) {
+        return time == null ? Double.NaN : time.toEpochMilli() / 1e3;
+    }
+
+    private void watchLoad(String table) {
+        tally(table);
+        gauge(Measure.SNAPSHOT_PROGRESS_RATIO, () -> loads.ratioOf(table), "table", table);
+    }
+
+    private TableTally tally(String table) {
+        return tables.computeIfAbsent(table, first -> new TableTally(first, metrics));
+    }
+
+    /** The registry, which the plugins share. */
+    public RegistryMetrics metrics() {
+        return metrics;
+    }
+
+    /** Takes over from the run before how far its unfinished loads had come. */
+    public synchronized void follows(Status.Run earlier) {
+        for (Status.Table table : earlier.tables()) {
+            Status.TableLoad load = table.load();
+            if (load != null
+                    && load.stage() == Status.Stage.COPYING
+                    && load.progress().unit() == Amount.Unit.ROWS) {
+                loads.resumes(table.name(), load.progress().done());
+            }
+        }
+    }
+
+    /** The run goes on from this checkpoint, whose pending commits it is about to apply. */
+    public synchronized void resumed(Checkpoint checkpoint) {
+        position = checkpoint.position();
+        rowsWrittenEarlier = checkpoint.rowsWritten();
+    }
+
+    /** The source is open, and fills a queue of the given capacity. */
+    public synchronized void opened(LongSupplier queueBytes, long capacity, Duration flushInterval) {
+        phase = Status.Phase.CATCHING_UP;
+        watchdog.flushesEvery(flushInterval);
+        queueFill = () -> Math.min(1, (double) queueBytes.getAsLong() / capacity);
+        metrics.gauge(Measure.QUEUE_BYTES.key(), queueBytes);
+        metrics.gauge(Measure.QUEUE_CAPACITY_BYTES.key(), () -> capacity);
+    }
+
+    /** The source answered, perhaps with nothing. */
+    public synchronized void polled(Poll poll) {
+        Instant now = clock.instant();
+        lag.polled(poll, now);
+        watchdog.polled(now);
+        phase = poll.progress() == Poll.Progress.CAUGHT_UP ? Status.Phase.STREAMING : Status.Phase.CATCHING_UP;
+    }
+
+    /** A poll has left the queue, and will be in the next checkpoint. */
+    public synchronized void took(Poll poll) {
+        Instant now = clock.instant();
+        lag.took(poll, now);
+        watchdog.took(now);
+        for (Event event : poll.events()) {
+            String table = event.schema().name().toString();
+            TableTally tally = tally(table);
+            if (event instanceof ChangeBatch batch) {
+                rowsRead += batch.changes().size();
+                loads.read(table, batch.changes().size(), tally.read(batch, now));
+            } else if (event instanceof SnapshotBoundary boundary) {
+                loads.crossed(table, boundary.phase());
+            } else {
+                alterations.add(new Status.Alteration(now, table, shortened(Alterations.describe(event))));
+                metrics.counter(Measure.SCHEMA_CHANGES.key(), "table", table, "kind", Alterations.kindOf(event))
+                        .accept(1);
+            }
+        }
+    }
+
+    /** All that was taken so far is in the checkpoint that is now to be saved and applied. */
+    public synchronized void checkpointBegun() {
+        lag.checkpointBegun();
+        watchdog.checkpointBegun(clock.instant());
+        tables.values().forEach(TableTally::checkpointBegun);
+    }
+
+    public synchronized void written(String target, Commit commit, Duration took) {
+        watchdog.committed(clock.instant());
+        targets.written(target, commit, took);
+    }
+
+    /** The checkpoint is given as it was first saved, with all its commits. */
+    public synchronized void checkpointApplied(Checkpoint checkpoint, Duration took) {
+        checkpointAt = clock.instant();
+        position = checkpoint.position();
+        lag.checkpointApplied();
+        watchdog.checkpointApplied(checkpointAt);
+        tables.values().forEach(TableTally::checkpointApplied);
+        targets.flushed(checkpoint, took);
+    }
+
+    /**
+     * A record's rejection has been saved.
+     *
+     * @param operation null if the record could not be read far enough to tell
+     */
+    public synchronized void rejected(String table, @Nullable Operation operation, String place, String reason) {
+        String spelt = operation == null ? "unknown" : Option.spell(operation);
+        rowsRejected++;
+        tally(table).rejected(spelt);
+        rejects.add(new Status.Reject(clock.instant(), table, spelt, shortened(place), shortened(reason)));
+    }
+
+    /** The exception store now holds so many records. */
+    public synchronized void rejectsHeld(long count) {
+        rejectsHeld = count;
+    }
+
+    /** The view of one source, processor or target on its own retries. */
+    public Retries retriesOf(String part) {
+        LongConsumer counter = metrics.counter(Measure.RETRIES.key(), "part", part);
+        return new Retries() {
+            @Override
+            public void failed(PenstockException failure) {
+                counter.accept(1);
+                retrying(part, failure);
+            }
+
+            @Override
+            public void settled() {
+                synchronized (Monitor.this) {
+                    watchdog.settled();
+                }
+            }
+        };
+    }
+
+    private synchronized void retrying(String part, PenstockException failure) {
+        retries++;
+        lastError = problem(failure);
+        watchdog.retrying(part, lastError.message(), clock.instant());
+    }
+
+    public synchronized void measuredBacklog(Amount amount) {
+        if (backlog == null) {
+            gauge(
+                    Measure.backlogIn(amount.unit()),
+                    () -> backlog().map(known -> (double) known.value()).orElse(Double.NaN));
+        }
+        backlog = new Amount(Math.max(0, amount.value()), amount.unit());
+        backlogAt = clock.instant();
+    }
+
+    private Optional<Amount> backlog() {
+        return Optional.ofNullable(backlog)
+                .filter(known -> end == null && backlogAt.plus(MEASUREMENT_LIFE).isAfter(clock.instant()));
+    }
+
+    public synchronized void measuredLoads(Map<TableName, Load> unfinished) {
+        loads.measured(unfinished);
+    }
+
+    /** The run has ended well: because a bounded source has no more, or else because it was asked to. */
+    public synchronized void stopped(boolean finished) {
+        end = Status.State.STOPPED;
+        phase = finished ? Status.Phase.FINISHED : phase;
+    }
+
+    public synchronized void failed(PenstockException failure) {
+        end = Status.State.FAILED;
+        lastError = problem(failure);
+    }
+
+    private Status.Problem problem(PenstockException failure) {
+        return new Status.Problem(
+                clock.instant(),
+                shortened(failure.getMessage()),
+                failure.place().map(Monitor::shortened).orElse(null),
+                failure.remedy().map(Monitor::shortened).orElse(null));
+    }
+
+    private static String shortened(String text) {
+        return text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT) + "...";
+    }
+
+    /** Notes the totals that rates are worked out from. Call it about once a second. */
+    public synchronized void sample() {
+        Instant now = clock.instant();
+        readRate.sample(now, rowsRead);
+        writeRate.sample(now, targets.rowsWritten());
+        loads.sample(now);
+    }
+
+    public synchronized Optional<String> whyStuck() {
+        Watchdog.Verdict verdict = watchdog.verdict(clock.instant());
+        return Optional.ofNullable(verdict.reason()).filter(reason -> verdict.state() == Status.State.STUCK);
+    }
+
+    public synchronized Status status() {
+        Instant now = clock.instant();
+        Watchdog.Verdict verdict = end == null ? watchdog.verdict(now) : new Watchdog.Verdict(end, null);
+        Map<String, Status.TableLoad> tableLoads = loads.byTable();
+        Status.Run run = new Status.Run(
+                loads.remaining() > 0 && phase != Status.Phase.FINISHED ? Status.Phase.SNAPSHOT : phase,
+                startedAt,
+                now,
+                checkpointAt,
+                rowsRead,
+                targets.rowsWritten(),
+                rowsRejected,
+                rejectsHeld,
+                retries,
+                end == null ? readRate.perSecond() : 0,
+                end == null ? writeRate.perSecond() : 0,
+                phase == Status.Phase.FINISHED ? 0 : lag.seconds(now),
+                backlog().orElse(null),
+                loads.summary(),
+                queueFill.getAsDouble(),
+                config.source().factory().name(),
+                Targets.typesOf(config.processors()),
+                targets.toStatus(),
+                tables.entrySet().stream()
+                        .map(table -> table.getValue().toStatus(tableLoads.get(table.getKey())))
+                        .toList(),
+                ImmutableList.copyOf(alterations).reverse(),
+                ImmutableList.copyOf(rejects).reverse());
+        return new Status(
+                config.name(),
+                verdict.state(),
+                verdict.reason(),
+                position,
+                rowsWrittenEarlier + run.rowsWritten(),
+                lastError,
+                run);
+    }
+}

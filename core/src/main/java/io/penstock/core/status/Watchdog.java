@@ -1,0 +1,101 @@
+package io.penstock.core.status;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a pipeline that is stuck from one that is idle or merely busy. */
+final class Watchdog {
+    /** A state that is one of the live ones, and for any but {@code RUNNING} the reason. */
+    record Verdict(Status.State state, @Nullable String reason) {}
+
+    private record Outage(String part, String message, Instant since) {}
+
+    private final Duration limit;
+
+    /** By the thread that retries, since a target's lanes fail and recover each by itself. */
+    private final Map<Thread, Outage> outages = new HashMap<>();
+
+    private Duration flushInterval = Duration.ZERO;
+    private Instant lastCommit;
+    private @Nullable Instant lastPoll;
+    private @Nullable Instant bufferedSince;
+    private @Nullable Instant inFlightSince;
+
+    Watchdog(Duration limit, Instant start) {
+        this.limit = limit;
+        lastCommit = start;
+    }
+
+    void flushesEvery(Duration interval) {
+        flushInterval = interval;
+    }
+
+    void polled(Instant now) {
+        lastPoll = now;
+    }
+
+    void took(Instant now) {
+        bufferedSince = requireNonNullElse(bufferedSince, now);
+    }
+
+    void checkpointBegun(Instant now) {
+        bufferedSince = null;
+        inFlightSince = now;
+    }
+
+    void committed(Instant now) {
+        lastCommit = now;
+    }
+
+    void checkpointApplied(Instant now) {
+        inFlightSince = null;
+        lastCommit = now;
+    }
+
+    void retrying(String part, String message, Instant now) {
+        Outage earlier = outages.get(Thread.currentThread());
+        outages.put(Thread.currentThread(), new Outage(part, message, earlier == null ? now : earlier.since()));
+    }
+
+    void settled() {
+        outages.remove(Thread.currentThread());
+    }
+
+    Verdict verdict(Instant now) {
+        Optional<Outage> outage = outages.values().stream().min(Comparator.comparing(Outage::since));
+        Optional<String> stall = stall(now);
+        if (outage.isPresent()) {
+            Duration lasted = Duration.between(outage.get().since(), now);
+            return new Verdict(
+                    lasted.compareTo(limit) > 0 || stall.isPresent() ? Status.State.STUCK : Status.State.RETRYING,
+                    "The " + outage.get().part() + " has been failing for " + Words.duration(lasted) + ": "
+                            + outage.get().message());
+        }
+        return new Verdict(stall.isPresent() ? Status.State.STUCK : Status.State.RUNNING, stall.orElse(null));
+    }
+
+    /** While changes wait, the source may be held up by them, so its silence counts only when none do. */
+    private Optional<String> stall(Instant now) {
+        if (inFlightSince != null) {
+            return overdue("A checkpoint has waited for its targets for ", inFlightSince, limit, now);
+        }
+        if (bufferedSince != null) {
+            return overdue("Changes have waited for a flush for ", bufferedSince, limit.plus(flushInterval), now);
+        }
+        return lastPoll == null
+                ? overdue("The pipeline has been starting for ", lastCommit, limit, now)
+                : overdue("The source has not answered for ", lastPoll, limit, now);
+    }
+
+    private Optional<String> overdue(String what, Instant since, Duration allowed, Instant now) {
+        Duration waited = Duration.between(since.isAfter(lastCommit) ? since : lastCommit, now);
+        return waited.compareTo(allowed) > 0 ? Optional.of(what + Words.duration(waited)) : Optional.empty();
+    }
+}
