@@ -2,9 +2,12 @@ package io.penstock.core.checkpoint;
 
 import io.penstock.spi.SavedState;
 import io.penstock.spi.writer.Commit;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a pipeline needs to go on after a crash.
@@ -38,14 +41,26 @@ public record Checkpoint(
         return pending.stream().filter(each -> each.commit().stage() == lowest).toList();
     }
 
-    /** This checkpoint once its next stage is applied. */
-    public Checkpoint withoutNextStage() {
+    /** This checkpoint once its next stage is applied, but for some commits, whose places others take. */
+    public Checkpoint withoutNextStage(Map<Pending, Commit> replaced) {
         int lowest = lowestStage();
-        long rows = nextStage().stream().mapToLong(each -> each.commit().rows()).sum();
-        return withRowsWritten(rowsWritten + rows)
-                .withPending(pending.stream()
-                        .filter(each -> each.commit().stage() != lowest)
-                        .toList());
+        long rows = 0;
+        List<Pending> left = new ArrayList<>();
+        for (Pending each : pending) {
+            if (each.commit().stage() != lowest || replaced.containsKey(each)) {
+                left.add(new Pending(each.target(), replaced.getOrDefault(each, each.commit())));
+            } else {
+                rows += each.commit().rows();
+            }
+        }
+        return withRowsWritten(rowsWritten + rows).withPending(left);
+    }
+
+    /** With no state, the part has none. */
+    public Checkpoint withState(String part, @Nullable SavedState state) {
+        Map<String, SavedState> changed = new HashMap<>(states);
+        changed.compute(part, (unused, old) -> state);
+        return new Checkpoint(sourceType, targets, position, changed, rowsWritten, pending);
     }
 
     public Checkpoint withRowsWritten(long rows) {

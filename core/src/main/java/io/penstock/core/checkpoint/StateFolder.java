@@ -17,6 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +26,10 @@ import java.util.Set;
 
 /** A pipeline's state folder, locked against other processes for as long as it is open. */
 public final class StateFolder implements CheckpointStore, AutoCloseable {
+    /** For every file that holds the source's values. */
+    public static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
     private static final int WRITE_BUFFER_BYTES = 1 << 18;
     private static final String CHECKPOINT = "checkpoint";
     private static final String STARTED = "started";
@@ -81,7 +87,7 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
         }
     }
 
-    private static void createDurably(Path folder) throws IOException {
+    public static void createDurably(Path folder) throws IOException {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createDurably(parent);
@@ -135,10 +141,7 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
 
     /** Only the owner may read it, since pending commits and the reasons for failures hold the source's values. */
     private static FileChannel createPrivate(Path file) throws IOException {
-        return FileChannel.open(
-                file,
-                Set.of(CREATE, WRITE, TRUNCATE_EXISTING),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        return FileChannel.open(file, Set.of(CREATE, WRITE, TRUNCATE_EXISTING), OWNER_ONLY);
     }
 
     /** Replaces what the running pipeline last said of itself. Nothing depends on it, so it is not synced. */
@@ -189,7 +192,7 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
         }
     }
 
-    private static void sync(Path folder) throws IOException {
+    public static void sync(Path folder) throws IOException {
         try (FileChannel channel = FileChannel.open(folder, READ)) {
             channel.force(true);
         }
@@ -202,7 +205,7 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
                         "Nothing was written. To start over, empty the target tables and run 'penstock reset' on the pipeline file.");
     }
 
-    private static PenstockException unusable(Path folder, IOException cause) {
+    public static PenstockException unusable(Path folder, IOException cause) {
         String reason = cause instanceof AccessDeniedException
                 ? "permission denied for " + cause.getMessage()
                 : cause.getMessage();

@@ -8,6 +8,7 @@ import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.plugin.Catalog;
+import io.penstock.core.reject.RejectStore;
 import io.penstock.core.request.Inbox;
 import io.penstock.spi.PenstockException;
 import java.io.BufferedReader;
@@ -54,6 +55,7 @@ final class ResetCommand extends Subcommand {
             }
             release(config, catalog);
             state.reset();
+            RejectStore.discard(config.stateDir(), state);
             new Inbox(config.stateDir()).clear();
         }
         main.out()

@@ -2,6 +2,7 @@ package io.penstock.core.config;
 
 import io.penstock.core.plugin.Role;
 import io.penstock.spi.option.Option;
+import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TablePattern;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,7 +16,8 @@ public final class RuntimeOptions {
 
     /** What to do with a record that cannot be read or written. */
     public enum OnError {
-        STOP
+        STOP,
+        REJECT
     }
 
     public static final Option<String> NAME = Option.text(
@@ -26,6 +28,19 @@ public final class RuntimeOptions {
     public static final Option<OnError> ON_ERROR = Option.choice(
                     "on-error", OnError.class, "What to do with a record that cannot be read or written exactly.")
             .withDefault(OnError.STOP);
+    public static final Option<Duration> REJECTS_TTL = Option.duration(
+                    "rejects.ttl", "How long the exception store keeps a record.")
+            .withDefault(Duration.ofDays(7));
+    public static final Option<Long> REJECTS_MAX_SIZE = Option.size(
+                    "rejects.max-size",
+                    "The pipeline stops rather than let the exception store grow past this. It is also held in memory.")
+            .check(size -> size <= 1L << 29, "must be at most 512MiB")
+            .withDefault(64L << 20);
+    public static final Option<Double> REJECTS_MAX_RATE = Option.number(
+                    "rejects.max-rate",
+                    "The pipeline stops when more than this share of about 10,000 records in a row is bad.")
+            .check(share -> share > 0 && share <= 1, "must be above 0 and at most 1")
+            .withDefault(0.1);
 
     public static final Option<Duration> STUCK_AFTER = Option.duration(
                     "stuck-after", "How long the pipeline may retry or wait without progress before `/health` fails.")
@@ -75,13 +90,25 @@ public final class RuntimeOptions {
                     "parallelism", 1, 256, "How many requests may write to the target at once.")
             .withDefault(1);
 
-    public static final List<Option<?>> PIPELINE =
-            List.of(NAME, STATE_DIR, ON_ERROR, STUCK_AFTER, HTTP_PORT, HTTP_HOST);
+    public static final List<Option<?>> PIPELINE = List.of(
+            NAME,
+            STATE_DIR,
+            ON_ERROR,
+            REJECTS_TTL,
+            REJECTS_MAX_SIZE,
+            REJECTS_MAX_RATE,
+            STUCK_AFTER,
+            HTTP_PORT,
+            HTTP_HOST);
 
     private static final List<Option<?>> RETRY =
             List.of(RETRY_INITIAL_DELAY, RETRY_MULTIPLIER, RETRY_MAX_DELAY, RETRY_MAX_ATTEMPTS, RETRY_TIMEOUT);
 
     private RuntimeOptions() {}
+
+    public static boolean takesRejects(Settings pipeline) {
+        return pipeline.get(ON_ERROR) == OnError.REJECT;
+    }
 
     /** The options that every factory of a role takes. */
     public static List<Option<?>> of(Role<?> role) {

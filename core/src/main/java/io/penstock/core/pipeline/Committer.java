@@ -4,20 +4,21 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.penstock.core.checkpoint.Checkpoint;
-import io.penstock.core.checkpoint.CheckpointStore;
+import io.penstock.core.reject.RejectStore;
 import io.penstock.core.status.Monitor;
+import io.penstock.spi.reject.Sifted;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.writer.Commit;
-import jakarta.inject.Inject;
-import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -30,9 +31,8 @@ import java.util.stream.Stream;
  * Saves and applies checkpoints, one at a time, beside the pipeline thread. Nothing reaches a target before it is on
  * disk, and a stage is recorded as done before anything later begins.
  */
-@Singleton
 final class Committer implements AutoCloseable {
-    private final CheckpointStore store;
+    private final Rejects rejects;
     private final Monitor monitor;
     private final ExecutorService sequence = threads(1, "penstock-checkpoint");
     private final Map<String, Lanes> lanes = new HashMap<>();
@@ -44,9 +44,9 @@ final class Committer implements AutoCloseable {
 
     private record Lanes(Target target, ExecutorService threads) {}
 
-    @Inject
-    Committer(CheckpointStore store, Monitor monitor) {
-        this.store = store;
+    /** A checkpoint is saved through the exception store, whose changes count together with it. */
+    Committer(Rejects rejects, Monitor monitor) {
+        this.rejects = rejects;
         this.monitor = monitor;
     }
 
@@ -83,11 +83,12 @@ final class Committer implements AutoCloseable {
     void submit(Checkpoint next, Runnable whenApplied) {
         awaitIdle();
         Checkpoint checkpoint = next.withRowsWritten(rowsSinceReset);
+        RejectStore.Edits edits = rejects.store().cut();
         monitor.checkpointBegun();
         current = CompletableFuture.runAsync(
                 () -> {
                     long start = System.nanoTime();
-                    store.save(checkpoint);
+                    rejects.save(checkpoint, edits);
                     apply(checkpoint, false, List.of());
                     monitor.checkpointApplied(checkpoint, Duration.ofNanos(System.nanoTime() - start));
                     whenApplied.run();
@@ -100,32 +101,44 @@ final class Committer implements AutoCloseable {
         // Of a recovered checkpoint, only the first stage left can have been begun.
         boolean begun = recovered;
         while (!rest.pending().isEmpty()) {
-            applyStage(rest.nextStage(), begun);
-            rest = rest.withoutNextStage();
-            store.save(rest.withPending(
-                    Stream.concat(rest.pending().stream(), passedOver.stream()).toList()));
-            begun = false;
+            Map<Checkpoint.Pending, Sifted> sifted = applyStage(rest.nextStage(), begun);
+            rest = rest.withoutNextStage(Maps.transformValues(sifted, Sifted::rest));
+            rejects.saveSifted(
+                    rest.withPending(Stream.concat(rest.pending().stream(), passedOver.stream())
+                            .toList()),
+                    sifted);
+            begun = !sifted.isEmpty();
         }
         rowsSinceReset = rest.rowsWritten();
     }
 
-    /** Lets every commit end before a failure is thrown, so that none is still running when the writers close. */
-    private void applyStage(List<Checkpoint.Pending> stage, boolean begun) {
+    /**
+     * Returns the commits that were refused for some of their rows. It lets every commit end before a failure is thrown, so that
+     * none is still running when the writers close.
+     */
+    private Map<Checkpoint.Pending, Sifted> applyStage(List<Checkpoint.Pending> stage, boolean begun) {
         AtomicBoolean failed = new AtomicBoolean();
-        join(CompletableFuture.allOf(
-                stage.stream().map(pending -> start(pending, begun, failed)).toArray(CompletableFuture<?>[]::new)));
+        Map<Checkpoint.Pending, Sifted> sifted = new ConcurrentHashMap<>();
+        join(CompletableFuture.allOf(stage.stream()
+                .map(pending -> start(pending, begun, failed, sifted))
+                .toArray(CompletableFuture<?>[]::new)));
+        return sifted;
     }
 
-    private CompletableFuture<Void> start(Checkpoint.Pending pending, boolean begun, AtomicBoolean failed) {
+    private CompletableFuture<Void> start(
+            Checkpoint.Pending pending, boolean begun, AtomicBoolean failed, Map<Checkpoint.Pending, Sifted> sifted) {
         Lanes owner = requireNonNull(lanes.get(pending.target()));
         Commit commit = pending.commit();
         Runnable work = () -> {
             try {
                 if (!failed.get()) {
                     long start = System.nanoTime();
-                    owner.target().commit(commit, begun);
-                    rowsWritten.add(commit.rows());
-                    monitor.written(pending.target(), commit, Duration.ofNanos(System.nanoTime() - start));
+                    owner.target()
+                            .commit(commit, begun, rejects.areTaken())
+                            .ifPresentOrElse(parts -> sifted.put(pending, parts), () -> {
+                                rowsWritten.add(commit.rows());
+                                monitor.written(pending.target(), commit, Duration.ofNanos(System.nanoTime() - start));
+                            });
                 }
             } catch (RuntimeException e) {
                 failed.set(true);

@@ -56,7 +56,7 @@ final class Errand {
                     .anyMatch(event -> event instanceof SnapshotBoundary
                             && resync.test(event.schema().name()));
         }
-        return poll.progress() != Poll.Progress.BEHIND;
+        return request() instanceof Request.OfRejects || poll.progress() != Poll.Progress.BEHIND;
     }
 
     Optional<KeyRepair> repair() {

@@ -59,7 +59,9 @@ final class Errands {
             reloads = resync;
             return true;
         }
-        return false;
+        // A replay follows a fix, and a source that reads by the target's types must learn of that too.
+        return next.request() instanceof Request.OfRejects rejects
+                && rejects.action() == Request.OfRejects.Action.REPLAY;
     }
 
     /** The tables that the next instance of the source must load again. */

@@ -1,66 +1,64 @@
 package io.penstock.core.pipeline;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.request.Request;
 import io.penstock.core.status.Monitor;
-import io.penstock.spi.SavedState;
-import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
+import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The pipeline thread's work: passes each poll through the processors into the writers' buffers, and cuts checkpoints
- * between polls.
- */
+/** The pipeline thread's work: sends each poll along the {@link Course}, and cuts checkpoints between polls. */
 final class Flow {
     /** How often a waiting pipeline thread looks for a failed commit, or for the end of one that is overdue. */
     private static final Duration TICK = Duration.ofMillis(20);
 
-    private final String sourceType;
-    private final List<ProcessorStep> processors;
-    private final List<Target> targets;
+    private final Course course;
     private final FlushPolicy policy;
     private final Committer committer;
+    private final Rejects rejects;
     private final Monitor monitor;
-    private final Consumer<Position> onCommitted;
+    private final Function<Position, RecordRereader> rereaders;
 
-    /** The position after the last poll, until a checkpoint takes it. */
-    private @Nullable Position unsaved;
-
+    private Consumer<Position> onCommitted = position -> {};
     private @Nullable Position latest;
+    /** Whether anything has happened since the last checkpoint. */
+    private boolean unsaved;
+
     private long dueAtNanos;
     private long bufferedRows;
 
+    /** The start is the position of the last checkpoint, if there is one. */
     Flow(
-            String sourceType,
-            List<ProcessorStep> processors,
-            List<Target> targets,
+            Course course,
             FlushPolicy policy,
             Committer committer,
+            Rejects rejects,
             Monitor monitor,
-            Consumer<Position> onCommitted) {
-        this.sourceType = sourceType;
-        this.processors = processors;
-        this.targets = targets;
+            Function<Position, RecordRereader> rereaders,
+            @Nullable Position start) {
+        this.course = course;
         this.policy = policy;
         this.committer = committer;
+        this.rejects = rejects;
         this.monitor = monitor;
-        this.onCommitted = onCommitted;
+        this.rereaders = rereaders;
+        this.latest = start;
     }
 
     /** Returns once all that it took from the queue is committed. A stop does not wait for a source that is stuck. */
-    void drain(PollQueue queue, @Nullable Position start, StopSignal stop) throws InterruptedException {
-        latest = start;
+    void drain(PollQueue queue, Consumer<Position> onCommitted, StopSignal stop) throws InterruptedException {
+        this.onCommitted = onCommitted;
         while (!queue.isDrained()) {
             Optional<Delivery> delivery = queue.take(TICK);
             if (delivery.isEmpty() && stop.isRaised()) {
@@ -72,7 +70,7 @@ final class Flow {
             delivery.map(Delivery::errand).ifPresent(this::finish);
             // While the last checkpoint is in flight, an overdue buffer goes on filling: only a full one waits.
             boolean idle = committer.isIdle();
-            if (unsaved != null && (isFull() || (idle && System.nanoTime() - dueAtNanos >= 0))) {
+            if (unsaved && (isFull() || (idle && System.nanoTime() - dueAtNanos >= 0))) {
                 checkpoint(prepare());
             }
         }
@@ -85,12 +83,13 @@ final class Flow {
             checkpointIfNeeded();
         }
         monitor.took(poll);
-        poll.events().forEach(this::write);
-        if (unsaved == null) {
+        rejects.expire();
+        bufferedRows += course.write(poll);
+        if (!unsaved) {
             dueAtNanos = System.nanoTime() + policy.interval().toNanos();
         }
-        unsaved = poll.position().orElseThrow();
-        latest = unsaved;
+        unsaved = true;
+        latest = poll.position().orElseThrow();
         if (barrier) {
             checkpointIfNeeded();
         }
@@ -99,11 +98,33 @@ final class Flow {
     private void finish(Errand errand) {
         commitAll();
         errand.repair().filter(repair -> latest != null).ifPresent(repair -> {
-            repair.writeTo(processors, targets);
-            unsaved = latest;
+            course.repair(repair);
+            unsaved = true;
             commitAll();
         });
+        if (errand.request() instanceof Request.OfRejects request) {
+            handle(request);
+        }
         errand.answer();
+    }
+
+    /** Each reject leaves the store in the checkpoint that holds its rows. Nothing may be buffered before. */
+    void handle(Request.OfRejects request) {
+        Supplier<RecordRereader> rereader = Suppliers.memoize(() -> rereaders.apply(requireNonNull(latest)));
+        for (long id : request.ids()) {
+            rejects.store().find(id).ifPresent(held -> {
+                if (request.action() == Request.OfRejects.Action.REPLAY) {
+                    course.replay(held.read(), rereader);
+                } else {
+                    rejects.store().remove(id);
+                }
+                unsaved = true;
+            });
+            if (isFull()) {
+                commitAll();
+            }
+        }
+        commitAll();
     }
 
     private void commitAll() {
@@ -111,20 +132,8 @@ final class Flow {
         committer.awaitIdle();
     }
 
-    private void write(Event event) {
-        if (event instanceof ChangeBatch batch) {
-            bufferedRows += batch.changes().size();
-        }
-        ProcessorStep.applyAll(processors, event)
-                .ifPresent(processed -> targets.forEach(target -> target.write(processed)));
-    }
-
     private boolean isFull() {
-        return policy.isFull(
-                bufferedRows,
-                targets.stream()
-                        .mapToLong(target -> target.writer().bufferedBytes())
-                        .sum());
+        return policy.isFull(bufferedRows, course.bufferedBytes());
     }
 
     /** Leaves nothing buffered or in flight. With nothing to commit, the position can wait for a later checkpoint. */
@@ -138,24 +147,14 @@ final class Flow {
 
     private List<Checkpoint.Pending> prepare() {
         bufferedRows = 0;
-        return unsaved == null
-                ? List.of()
-                : targets.stream().flatMap(target -> target.prepare().stream()).toList();
+        return unsaved ? course.prepare() : List.of();
     }
 
     private void checkpoint(List<Checkpoint.Pending> commits) {
-        Position position = unsaved;
-        if (position == null) {
-            return;
+        if (unsaved) {
+            Position position = requireNonNull(latest);
+            committer.submit(course.checkpoint(position, commits), () -> onCommitted.accept(position));
+            unsaved = false;
         }
-        Map<String, SavedState> states = new HashMap<>();
-        states.put(Parts.SOURCE_ID, SourceReader.save(position));
-        processors.forEach(step -> step.saveInto(states));
-        targets.forEach(target -> target.saveInto(states));
-        Set<String> names = targets.stream().map(Target::name).collect(toSet());
-        committer.submit(
-                new Checkpoint(sourceType, names, position.describe(), states, 0, commits),
-                () -> onCommitted.accept(position));
-        unsaved = null;
     }
 }

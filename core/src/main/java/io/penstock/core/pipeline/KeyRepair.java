@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -96,22 +97,23 @@ final class KeyRepair {
                 .toList();
     }
 
-    /** Hands what is left to the target's writer. The steps are those that all targets share. */
-    void writeTo(List<ProcessorStep> steps, List<Target> targets) {
-        for (Target target : targets) {
-            if (target.name().equals(request.target()) && !untouched.isEmpty()) {
-                Binding binding = ProcessorStep.bindStateless(target.processorsAfter(steps), schema);
-                List<Change> rows = binding.process(untouched.values().stream()
-                        .flatMap(List::stream)
-                        .map(Change::snapshot)
-                        .toList());
-                target.writer()
-                        .repair(
-                                ChangeBatch.of(binding.output(), rows),
-                                keys().stream()
-                                        .map(key -> keyRow(binding.output(), key))
-                                        .toList());
-            }
+    /**
+     * Hands what is left to a target's writer, if that is the one to repair.
+     *
+     * @param steps those that all targets share
+     * @param repaired is told the keys
+     */
+    void writeTo(List<ProcessorStep> steps, Target target, BiConsumer<TableSchema, List<Row>> repaired) {
+        if (target.name().equals(request.target()) && !untouched.isEmpty()) {
+            Binding binding = ProcessorStep.bindStateless(target.processorsAfter(steps), schema);
+            List<Change> rows = binding.process(untouched.values().stream()
+                    .flatMap(List::stream)
+                    .map(Change::snapshot)
+                    .toList());
+            List<Row> keys =
+                    keys().stream().map(key -> keyRow(binding.output(), key)).toList();
+            target.writer().repair(ChangeBatch.of(binding.output(), rows), keys);
+            repaired.accept(binding.output(), keys);
         }
     }
 

@@ -15,6 +15,7 @@ import io.penstock.spi.SavedState;
 import io.penstock.spi.format.FormatFactory;
 import io.penstock.spi.processor.Processor;
 import io.penstock.spi.processor.ProcessorFactory;
+import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
@@ -169,6 +170,16 @@ final class Parts implements AutoCloseable {
         return reader;
     }
 
+    RecordRereader openRereader(SavedState state, Function<TableName, Optional<List<Column>>> targetColumns) {
+        Part<SourceFactory> part = config.source();
+        return part.factory()
+                .openRereader(
+                        part.settings(),
+                        new ForSource(context(SOURCE_ID, part, Map.of()), state, targetColumns, table -> false))
+                .orElseThrow(() -> PenstockException.config(
+                        "The " + part.factory().name() + " source cannot read a bad record again"));
+    }
+
     /** The caller closes them. */
     SourceTables openSourceTables(Map<String, SavedState> states) {
         Part<SourceFactory> part = config.source();
@@ -265,6 +276,11 @@ final class Parts implements AutoCloseable {
         @Override
         public boolean mustReload(TableName table) {
             return reloads.test(table);
+        }
+
+        @Override
+        public boolean takesBadRecords() {
+            return RuntimeOptions.takesRejects(config.settings());
         }
 
         @Override

@@ -10,11 +10,11 @@ import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.request.Inbox;
+import io.penstock.core.request.Request;
 import io.penstock.core.status.Monitor;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
-import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import jakarta.inject.Inject;
 import java.time.InstantSource;
@@ -67,22 +67,16 @@ public final class Pipeline {
     private final PipelineConfig config;
     private final CheckpointStore store;
     private final Parts parts;
-    private final Committer committer;
+
     private final Monitor monitor;
     private final StopSignal stop;
 
     @Inject
-    Pipeline(
-            PipelineConfig config,
-            CheckpointStore store,
-            Parts parts,
-            Committer committer,
-            Monitor monitor,
-            StopSignal stop) {
+    Pipeline(PipelineConfig config, CheckpointStore store, Parts parts, Monitor monitor, StopSignal stop) {
         this.config = config;
         this.store = store;
         this.parts = parts;
-        this.committer = committer;
+
         this.monitor = monitor;
         this.stop = stop;
     }
@@ -129,13 +123,61 @@ public final class Pipeline {
 
     /** Runs on the calling thread, which becomes the pipeline thread. */
     public Outcome run(Until until) throws InterruptedException {
+        Errands errands = new Errands(new Inbox(config.stateDir()));
+        errands.look();
+        return withTargets(errands.reloads(), (states, course, flow) -> {
+            PollQueue queue = new PollQueue(QUEUE_BYTES);
+            SourceReader reader = parts.openSource(states, course::targetColumns, errands, queue, until::isReachedAt);
+            monitor.opened(queue::bytes, QUEUE_BYTES, flushPolicy().interval());
+            reader.start();
+            flow.drain(queue, reader::committed, stop);
+            reader.failure().ifPresent(failure -> {
+                Throwables.throwIfUnchecked(failure);
+                throw new IllegalStateException(failure);
+            });
+            return reader.isExhausted();
+        });
+    }
+
+    /** Deals with some rejects and ends, with no need of the source. */
+    public void handle(Request.OfRejects request) throws InterruptedException {
+        withTargets(table -> false, (states, course, flow) -> {
+            flow.handle(request);
+            return true;
+        });
+    }
+
+    /** What a run does once the targets hold all of the last checkpoint. It returns whether it was complete. */
+    private interface Work {
+        boolean run(Map<String, SavedState> states, Course course, Flow flow) throws InterruptedException;
+    }
+
+    private Outcome withTargets(Predicate<TableName> replaced, Work work) throws InterruptedException {
         Optional<Checkpoint> last = store.load();
         last.ifPresent(monitor::resumed);
         last.ifPresent(parts::checkFit);
+        Map<String, SavedState> states = last.map(Checkpoint::states).orElse(Map.of());
+        Rejects rejects = new Rejects(config, last, store, monitor, InstantSource.system());
         try (parts;
-                committer) {
+                Committer committer = new Committer(rejects, monitor)) {
             try {
-                boolean complete = flow(last, until);
+                List<ProcessorStep> processors = parts.openProcessors(states);
+                List<Target> targets = parts.openTargets(states, committer);
+                targets.forEach(committer::add);
+                last.ifPresent(checkpoint -> {
+                    LOG.info("Resuming {} from {}", config.name(), checkpoint.position());
+                    committer.recover(checkpoint, replaced);
+                });
+                Course course = new Course(config.source().factory().name(), processors, targets, rejects);
+                Flow flow = new Flow(
+                        course,
+                        flushPolicy(),
+                        committer,
+                        rejects,
+                        monitor,
+                        position -> parts.openRereader(SourceReader.save(position), course::targetColumns),
+                        last.map(Restored::new).orElse(null));
+                boolean complete = work.run(states, course, flow);
                 return new Outcome(committer.rowsWritten(), complete);
             } finally {
                 // After a failure, this keeps the other threads from retrying while they are waited for.
@@ -144,48 +186,11 @@ public final class Pipeline {
         }
     }
 
-    private boolean flow(Optional<Checkpoint> last, Until until) throws InterruptedException {
-        Map<String, SavedState> states = last.map(Checkpoint::states).orElse(Map.of());
-        List<ProcessorStep> processors = parts.openProcessors(states);
-        List<Target> targets = parts.openTargets(states, committer);
-        targets.forEach(committer::add);
-        Errands errands = new Errands(new Inbox(config.stateDir()));
-        errands.look();
-        last.ifPresent(checkpoint -> {
-            LOG.info("Resuming {} from {}", config.name(), checkpoint.position());
-            committer.recover(checkpoint, errands.reloads());
-        });
-
-        PollQueue queue = new PollQueue(QUEUE_BYTES);
-
-        SourceReader reader = parts.openSource(
-                states, table -> targetColumns(table, processors, targets), errands, queue, until::isReachedAt);
-        FlushPolicy policy = FlushPolicy.strictestOf(
+    private FlushPolicy flushPolicy() {
+        return FlushPolicy.strictestOf(
                 config.targets().stream()
                         .map(target -> target.writer().settings())
                         .toList(),
                 Runtime.getRuntime().maxMemory());
-        monitor.opened(queue::bytes, QUEUE_BYTES, policy.interval());
-        reader.start();
-        new Flow(config.source().factory().name(), processors, targets, policy, committer, monitor, reader::committed)
-                .drain(queue, last.map(Restored::new).orElse(null), stop);
-        reader.failure().ifPresent(failure -> {
-            Throwables.throwIfUnchecked(failure);
-            throw new IllegalStateException(failure);
-        });
-        return reader.isExhausted();
-    }
-
-    /** A target's columns say how to read the source's only where no processor can have changed them on the way. */
-    private static Optional<List<Column>> targetColumns(
-            TableName table, List<ProcessorStep> processors, List<Target> targets) {
-        Predicate<ProcessorStep> intervenes = step -> step.selects(table);
-        if (processors.stream().anyMatch(intervenes)) {
-            return Optional.empty();
-        }
-        return targets.stream()
-                .filter(target -> target.processors().stream().noneMatch(intervenes))
-                .flatMap(target -> target.writer().targetColumns(table).stream())
-                .findFirst();
     }
 }

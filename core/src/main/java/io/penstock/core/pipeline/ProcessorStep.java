@@ -40,6 +40,11 @@ final class ProcessorStep {
         this.tables = tables;
     }
 
+    /** A step that changes nothing. */
+    static ProcessorStep none() {
+        return new ProcessorStep("", input -> Binding.of(input, UnaryOperator.identity()), List.of());
+    }
+
     /** Runs an event through several steps. Empty when nothing is left of it. */
     static Optional<Event> applyAll(List<ProcessorStep> steps, Event event) {
         Optional<Event> result = Optional.of(event);
@@ -64,12 +69,26 @@ final class ProcessorStep {
         for (ProcessorStep step : steps) {
             Binding earlier = all;
             Binding next = step.bind(earlier.output());
-            if (step.selects(earlier.output().name()) && step.processor.save().isPresent()) {
+            if (step.selects(earlier.output().name()) && step.keepsState()) {
                 throw PenstockException.config("what " + step.id + " makes of a row depends on the rows before it");
             }
             all = Binding.of(next.output(), changes -> next.process(earlier.process(changes)));
         }
         return all;
+    }
+
+    String id() {
+        return id;
+    }
+
+    boolean keepsState() {
+        return processor.save().isPresent();
+    }
+
+    /** What a table is called after this step, as far as that has shown. */
+    TableName outputName(TableName table) {
+        Bound bound = bindings.get(table);
+        return bound == null ? table : bound.binding().output().name();
     }
 
     boolean selects(TableName table) {
@@ -80,7 +99,8 @@ final class ProcessorStep {
         processor.save().ifPresent(state -> states.put(id, state));
     }
 
-    private Optional<Event> apply(Event event) {
+    /** Empty when nothing is left of the event. */
+    Optional<Event> apply(Event event) {
         if (event instanceof SchemaChange change) {
             return carry(change);
         }

@@ -1,12 +1,14 @@
 package io.penstock.core.pipeline;
 
 import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
-import io.penstock.spi.event.Event;
+import io.penstock.spi.reject.Sifted;
 import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Writer;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -14,10 +16,6 @@ import java.util.stream.Stream;
 record Target(String name, List<ProcessorStep> processors, Writer writer, Retrier retrier, int parallelism) {
     static String stateId(String name) {
         return "target " + name;
-    }
-
-    void write(Event event) {
-        ProcessorStep.applyAll(processors, event).ifPresent(writer::write);
     }
 
     /** All the steps that a change passes on its way here. */
@@ -38,10 +36,18 @@ record Target(String name, List<ProcessorStep> processors, Writer writer, Retrie
         writer.save().ifPresent(state -> states.put(stateId(name), state));
     }
 
-    void commit(Commit commit, boolean recovered) {
-        retrier.call(repeat -> {
-            writer.commit(commit, recovered || repeat);
-            return true;
+    /** Applies a commit. If the target refuses some of its rows, and those may be taken out, this returns it taken apart. */
+    Optional<Sifted> commit(Commit commit, boolean recovered, boolean sifts) {
+        return retrier.call(retry -> {
+            try {
+                writer.commit(commit, recovered || retry);
+                return Optional.empty();
+            } catch (PenstockException e) {
+                if (!sifts || e.kind() != PenstockException.Kind.DATA) {
+                    throw e;
+                }
+                return Optional.of(writer.sift(commit, recovered || retry).orElseThrow(() -> e));
+            }
         });
     }
 }

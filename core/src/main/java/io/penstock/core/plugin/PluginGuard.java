@@ -6,6 +6,7 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceTables;
@@ -34,6 +35,7 @@ public final class PluginGuard {
             Console.class,
             SourceTables.class,
             TargetTables.class,
+            RecordRereader.class,
             StoredTable.class);
 
     private final String plugin;

@@ -53,6 +53,8 @@ public final class Inbox {
                     repair.columns(),
                     "keys",
                     repair.keys());
+        } else if (request instanceof Request.OfRejects rejects) {
+            content = Map.of("rejects", rejects.action().name(), "ids", rejects.ids());
         }
         String id = UUID.randomUUID().toString();
         write(id + REQUEST, content);
@@ -71,6 +73,10 @@ public final class Inbox {
     }
 
     private static Request parse(Config content) {
+        if (content.hasPath("rejects")) {
+            return new Request.OfRejects(
+                    content.getEnum(Request.OfRejects.Action.class, "rejects"), content.getLongList("ids"));
+        }
         if (content.hasPath("repair")) {
             return new Request.Repair(
                     content.getString("repair"),

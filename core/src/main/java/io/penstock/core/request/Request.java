@@ -6,7 +6,7 @@ import io.penstock.spi.type.ValueText;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Something for the running pipeline to do. Each ends with all committed that the source held when it was taken up. */
+/** Something for the running pipeline to do. All but those about rejects end with all committed that the source held when they were taken up. */
 public sealed interface Request {
     /** Only that. */
     record CatchUp() implements Request {}
@@ -25,4 +25,13 @@ public sealed interface Request {
      * @param keys for each key, the {@link ValueText} of its value in each column
      */
     record Repair(String target, TableName table, List<String> columns, List<List<String>> keys) implements Request {}
+
+    /** Something to do with some rejects, in this order. One that is gone by then is passed over. */
+    record OfRejects(Action action, List<Long> ids) implements Request {
+        /** What to do. */
+        public enum Action {
+            REPLAY,
+            PURGE
+        }
+    }
 }

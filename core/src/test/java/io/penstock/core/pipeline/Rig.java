@@ -7,6 +7,7 @@ import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.status.Monitor;
+import io.penstock.spi.Factory;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.SavedState;
@@ -33,6 +34,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +45,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A source, a disk and targets in memory, which outlive a run. Each step is logged, and a test can make it fail. */
 final class Rig implements CheckpointStore {
@@ -53,6 +56,7 @@ final class Rig implements CheckpointStore {
     /** What the source holds. Each event is one poll. */
     final List<Event> stream = new CopyOnWriteArrayList<>();
 
+    final List<Factory> further = new ArrayList<>();
     final List<String> log = new CopyOnWriteArrayList<>();
     final Map<String, MemoryTable> tables = new ConcurrentHashMap<>();
 
@@ -103,12 +107,18 @@ final class Rig implements CheckpointStore {
     }
 
     Pipeline.Outcome run(String config, Pipeline.Until until) throws IOException, InterruptedException {
-        Catalog catalog = Declared.catalog(new Replay(), new Summing(), new MemoryTable.Writers(this));
+        return pipeline(config).run(until);
+    }
+
+    Pipeline pipeline(String config) throws IOException {
+        Catalog catalog = Declared.catalog(
+                Stream.concat(Stream.of(new Replay(), new Summing(), new MemoryTable.Writers(this)), further.stream())
+                        .toArray(Factory[]::new));
         Files.writeString(file, "source { type = replay, retry.initial-delay = 1ms }\n" + config);
         stop = new StopSignal();
         PipelineConfig pipeline = PipelineFile.read(file, catalog);
         monitor = new Monitor(pipeline, InstantSource.system());
-        return Pipeline.create(pipeline, catalog, this, monitor, stop).run(until);
+        return Pipeline.create(pipeline, catalog, this, monitor, stop);
     }
 
     void step(String name, Runnable effect) {

@@ -177,4 +177,26 @@ class KafkaPipelineIT {
         assertThat(loading.lines("SELECT * FROM $target." + topic))
                 .containsExactly("2023-11-14 22:13:20.123|2023-11-14 22:13:20.123000|2023-11-14 22:13:20.123000000");
     }
+
+    @Test
+    void badMessagesAreKeptWholeAndReplayedOnlyIfTheirKeyHasHadNoLaterOne() throws IOException {
+        Loading loading = loading(
+                "on-error = reject, source.keyed = true, target.column-map { part = \"@metadata(partition)\" }");
+        loading.execute(
+                "CREATE TABLE $target." + topic
+                        + " (_key String, n Int32, part String, _version UInt64, _deleted UInt8) ENGINE = ReplacingMergeTree(_version, _deleted) ORDER BY _key");
+        broker.send(Stream.of("a {'n':'one'}", "b {'n':'two'}", "c {'n':", "d {'n':4}", "a {'n':1}")
+                .map(text -> KafkaBroker.message(topic, 2, text.substring(0, 1), text.substring(2))));
+        loading.catchUp();
+        loading.execute("ALTER TABLE $target." + topic + " MODIFY COLUMN n String");
+
+        assertThat(Penstock.installed().run("rejects", "replay", loading.file()).out())
+                .contains(
+                        "partition 2 offset 2",
+                        "record: {\"n\":\n",
+                        "1 written, 1 dropped for a newer change, 1 still rejected");
+        assertThat(loading.lines("SELECT _key, n, part FROM $target." + topic + " FINAL ORDER BY _key"))
+                .containsExactly("a|1|2", "b|two|2", "d|4|2");
+        assertThat(broker.committed(topic)).isEqualTo(5);
+    }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.penstock.format.FormatsPlugin;
 import io.penstock.it.fixture.KafkaBroker;
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.source.kafka.KafkaPlugin;
@@ -12,16 +13,21 @@ import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Amount;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.source.Source;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableName;
+import io.penstock.testkit.TestContext;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -161,6 +167,22 @@ class KafkaReadingIT {
         assertThat(failureOf(subscriber)).contains("deleted and created again");
         assertThat(subscriber.resync(topic).catchUp().rows(TableName.of(topic)))
                 .containsExactly(Row.of(1L), Row.of(2L));
+    }
+
+    @Test
+    void theBacklogIsTheMessagesPastTheCommittedPosition() {
+        broker.send(topic, "{'n':0}", "{'n':1}");
+        Position committed = subscriber().catchUp().position();
+        broker.send(topic, "{'n':2}", "{'n':3}", "{'n':4}");
+
+        try (Source source = new KafkaPlugin()
+                .sources()
+                .get(0)
+                .open(settings(), new TestContext().withFormats(new FormatsPlugin().formats()))) {
+            Meter meter = source.meter().orElseThrow();
+            assertThat(meter.backlog(Optional.empty())).contains(new Amount(5, Amount.Unit.MESSAGES));
+            assertThat(meter.backlog(Optional.of(committed))).contains(new Amount(3, Amount.Unit.MESSAGES));
+        }
     }
 
     @Test

@@ -17,6 +17,7 @@ import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.format.RecordInput;
 import io.penstock.spi.format.RecordReader;
 import io.penstock.spi.format.RecordSink;
+import io.penstock.spi.format.SetAside;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
@@ -45,6 +46,8 @@ public final class Reading implements RecordSink {
 
     private final List<Change> changes = new ArrayList<>();
     private InputTable table;
+    private final List<SetAside> setAside = new ArrayList<>();
+    private boolean takesBadRecords;
     private int truncates;
     private @Nullable PenstockException failure;
 
@@ -62,7 +65,29 @@ public final class Reading implements RecordSink {
     }
 
     public static Reading of(FormatFactory factory, Map<String, Object> options, byte[] bytes, Column... target) {
-        return new Reading(target).file(factory, options, new Input("in", bytes));
+        return new Reading(target).bytes(factory, options, bytes);
+    }
+
+    public Reading takingBadRecords() {
+        takesBadRecords = true;
+        return this;
+    }
+
+    @Override
+    public boolean takesBadRecords() {
+        return takesBadRecords;
+    }
+
+    public List<SetAside> setAside() {
+        return setAside;
+    }
+
+    public Reading text(FormatFactory factory, Map<String, Object> options, String text) {
+        return bytes(factory, options, text.getBytes(UTF_8));
+    }
+
+    public Reading bytes(FormatFactory factory, Map<String, Object> options, byte[] bytes) {
+        return file(factory, options, new Input("in", bytes));
     }
 
     public Reading file(FormatFactory factory, Map<String, Object> options, RecordInput input) {
@@ -72,7 +97,7 @@ public final class Reading implements RecordSink {
             try (RecordReader reader = format.open(input, Origin.of("in " + format.unit()), this)) {
                 boolean more;
                 do {
-                    more = reader.next();
+                    more = next(reader);
                 } while (more);
             }
         } catch (PenstockException e) {
@@ -83,12 +108,23 @@ public final class Reading implements RecordSink {
         return this;
     }
 
-    /** A message whose key and value may each be text, bytes or null. */
-    public static Message message(@Nullable Object key, @Nullable Object value, long offset) {
-        return Message.of(bytes(key), bytes(value), Origin.of("offset"), offset);
+    private boolean next(RecordReader reader) throws IOException {
+        try {
+            return reader.next();
+        } catch (PenstockException e) {
+            if (!takesBadRecords) {
+                throw e;
+            }
+            return setAside.add(reader.setAside().orElseThrow(() -> e));
+        }
     }
 
-    private static @Nullable Bytes bytes(@Nullable Object content) {
+    /** A message whose key and value may each be text, bytes or null. */
+    public static Message message(@Nullable Object key, @Nullable Object value, long offset) {
+        return Message.of(bytesOf(key), bytesOf(value), Origin.of("offset"), offset);
+    }
+
+    private static @Nullable Bytes bytesOf(@Nullable Object content) {
         if (content instanceof String text) {
             return Bytes.ofUtf8(text);
         }

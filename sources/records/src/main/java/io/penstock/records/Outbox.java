@@ -3,10 +3,12 @@ package io.penstock.records;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Truncate;
+import io.penstock.spi.reject.BadRecord;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.type.TableSchema;
@@ -35,6 +37,7 @@ public final class Outbox {
     private int count;
     private long cells;
     private boolean moved;
+    private @Nullable PenstockException failure;
 
     public Outbox(Supplier<Position> position) {
         this.position = position;
@@ -95,6 +98,17 @@ public final class Outbox {
         ready.add(Poll.of(event, position.get()));
     }
 
+    /**
+     * Closes the poll, and adds one for a record that could not be read.
+     *
+     * @param advance moves the source past it
+     */
+    public void reject(BadRecord record, Runnable advance) {
+        flush();
+        advance.run();
+        ready.add(Poll.of(record, position.get()));
+    }
+
     /** Notes that the position has changed with no record to show for it. */
     public void move() {
         moved = true;
@@ -105,7 +119,12 @@ public final class Outbox {
         return count >= MOST_CHANGES || cells >= MOST_CELLS || !ready.isEmpty();
     }
 
-    public boolean isEmpty() {
+    /** Whether all that has been read has been returned, and nothing has failed. */
+    public boolean isIdle() {
+        return isEmpty() && failure == null;
+    }
+
+    private boolean isEmpty() {
         return !moved && ready.isEmpty();
     }
 
@@ -121,8 +140,16 @@ public final class Outbox {
         }
     }
 
-    /** The oldest poll that has not been taken. */
+    /** Keeps a failure until all that was read before it has been taken. */
+    public void fail(PenstockException cause) {
+        failure = cause;
+    }
+
+    /** The oldest poll that has not been taken or, with none left, any failure. */
     public Poll take() {
+        if (isEmpty() && failure != null) {
+            throw failure;
+        }
         flush();
         return requireNonNullElse(ready.poll(), Poll.nothing());
     }

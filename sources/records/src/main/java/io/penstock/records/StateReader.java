@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link StateWriter} wrote. */
 public final class StateReader {
@@ -46,9 +47,17 @@ public final class StateReader {
     }
 
     public String text() {
-        byte[] utf8 = new byte[count()];
-        bytes.get(utf8);
-        return new String(utf8, UTF_8);
+        return new String(bytes(), UTF_8);
+    }
+
+    public byte[] bytes() {
+        byte[] value = new byte[count()];
+        bytes.get(value);
+        return value;
+    }
+
+    public byte @Nullable [] bytesOrNull() {
+        return flag() ? bytes() : null;
     }
 
     public <T> List<T> all(Supplier<T> reader) {

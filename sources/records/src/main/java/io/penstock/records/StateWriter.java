@@ -12,6 +12,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the parts of a position, for a {@link StateReader} to read in the same order. */
 public final class StateWriter {
@@ -28,9 +29,16 @@ public final class StateWriter {
     }
 
     public StateWriter text(String value) {
-        byte[] utf8 = value.getBytes(UTF_8);
-        number(utf8.length).bytes.writeBytes(utf8);
+        return bytes(value.getBytes(UTF_8));
+    }
+
+    public StateWriter bytes(byte[] value) {
+        number(value.length).bytes.writeBytes(value);
         return this;
+    }
+
+    public StateWriter bytesOrNull(byte @Nullable [] value) {
+        return value == null ? flag(false) : flag(true).bytes(value);
     }
 
     public <T> StateWriter all(Collection<T> items, Consumer<T> writer) {

@@ -2,6 +2,7 @@ package io.penstock.records;
 
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.format.InputColumn;
 import io.penstock.spi.format.InputTable;
@@ -23,6 +24,7 @@ public final class TableFeed implements RecordSink {
 
     private final UnaryOperator<TableSchema> shaping;
     private final List<Change> changes = new ArrayList<>();
+    private final boolean takesBadRecords;
     private InputTable table;
     private InputTable announced;
     private TableSchema schema;
@@ -34,7 +36,9 @@ public final class TableFeed implements RecordSink {
      * @param target the columns that the target has, if it exists
      * @param shaping makes the schema of the events from that of the records
      */
-    public TableFeed(InputTable saved, List<Column> target, UnaryOperator<TableSchema> shaping) {
+    public TableFeed(
+            InputTable saved, List<Column> target, UnaryOperator<TableSchema> shaping, boolean takesBadRecords) {
+        this.takesBadRecords = takesBadRecords;
         this.shaping = shaping;
         this.table = Recall.of(saved, target);
         this.announced = table;
@@ -67,6 +71,31 @@ public final class TableFeed implements RecordSink {
                     .remedy("Empty the table by hand, leave this record out, and run again.");
         }
         truncated = true;
+    }
+
+    @Override
+    public boolean takesBadRecords() {
+        return takesBadRecords;
+    }
+
+    /** Whether a failure is one record's, and the runtime wants that record. */
+    public boolean rejects(PenstockException failure) {
+        return takesBadRecords && failure.kind() == PenstockException.Kind.DATA;
+    }
+
+    /** What a rejected record gave when it was read again. Outside the stream, it can change only rows. */
+    public ChangeBatch replayed() {
+        if (truncated) {
+            throw PenstockException.data("The record is a truncate, which would also remove the rows written since");
+        }
+        alteration().ifPresent(change -> {
+            List<Column> needed = new ArrayList<>(change.schema().columns());
+            needed.removeAll(change.before().orElseThrow().columns());
+            throw PenstockException.data(
+                    "The record needs columns that its table lacks: " + needed + ". Add or alter them by hand");
+        });
+        markAnnounced();
+        return ChangeBatch.of(schema, changes);
     }
 
     /** The table as the events so far have shown it, which is what a position saves. */

@@ -21,6 +21,7 @@ public final class TestContext implements SourceContext, WriterContext {
     private List<FormatFactory> formats = List.of();
     private @Nullable SavedState savedState;
     private int parallelism = 1;
+    private boolean takesBadRecords;
     private Predicate<TableName> reloads = table -> false;
 
     public TestContext resumingFrom(@Nullable SavedState savedState) {
@@ -48,6 +49,17 @@ public final class TestContext implements SourceContext, WriterContext {
     @Override
     public boolean mustReload(TableName table) {
         return reloads.test(table);
+    }
+
+    /** Asks the source to hand bad records over, as {@code on-error = reject} does. */
+    public TestContext takingBadRecords() {
+        takesBadRecords = true;
+        return this;
+    }
+
+    @Override
+    public boolean takesBadRecords() {
+        return takesBadRecords;
     }
 
     public TestContext withParallelism(int parallelism) {

@@ -3,6 +3,7 @@ package io.penstock.clickhouse;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.penstock.clickhouse.commit.Applier;
 import io.penstock.clickhouse.commit.Script;
+import io.penstock.clickhouse.commit.Sifter;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Queries;
@@ -14,6 +15,7 @@ import io.penstock.clickhouse.schema.SchemaChanges;
 import io.penstock.clickhouse.table.SourceView;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.spi.SavedState;
+import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Row;
@@ -21,14 +23,20 @@ import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.event.Truncate;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.Refusal;
+import io.penstock.spi.reject.Sifted;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Writer;
 import io.penstock.spi.writer.WriterContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -42,6 +50,8 @@ final class ClickHouseWriter implements Writer {
     private final Loads loads;
     private final SchemaChanges schemaChanges;
     private final Applier applier;
+    private final Sifter sifter;
+    private final List<Function<String, Commit>> resent = new ArrayList<>();
     private final Script script = new Script();
     private final Optional<RateLimit> rateLimit;
 
@@ -59,6 +69,7 @@ final class ClickHouseWriter implements Writer {
         loads = new Loads(open, queries, tables, ledger);
         schemaChanges = new SchemaChanges(open, queries, tables, ledger);
         applier = new Applier(server, tables);
+        sifter = new Sifter(queries, tables);
     }
 
     @Override
@@ -73,17 +84,59 @@ final class ClickHouseWriter implements Writer {
     @Override
     public void write(Event event) {
         if (event instanceof ChangeBatch batch) {
-            rateLimit
-                    .map(limit -> limit.admit(batch.changes().size(), System.nanoTime()))
-                    .ifPresent(Uninterruptibles::sleepUninterruptibly);
+            pace(batch.changes().size());
             open.write(batch);
         } else if (event instanceof SnapshotBoundary boundary) {
             loads.apply(boundary, script);
+            if (boundary.scope() == SnapshotBoundary.Scope.REPLACEMENT
+                    && boundary.phase() != SnapshotBoundary.Phase.FINISHED) {
+                ledger.closeGaps(boundary.schema().name());
+            }
         } else if (event instanceof SchemaChange change) {
             schemaChanges.apply(change, script);
         } else if (event instanceof Truncate truncate) {
             schemaChanges.truncate(truncate, script);
         }
+    }
+
+    private void pace(int changes) {
+        rateLimit
+                .map(limit -> limit.admit(changes, System.nanoTime()))
+                .ifPresent(Uninterruptibles::sleepUninterruptibly);
+    }
+
+    @Override
+    public Optional<Refusal> offer(ChangeBatch batch) {
+        Optional<Refusal> refusal = open.offer(batch);
+        pace(refusal.map(Refusal::index).orElse(batch.changes().size()));
+        return refusal;
+    }
+
+    @Override
+    public Set<String> keysOf(TableSchema schema, Change change) {
+        return open.keysOf(schema, change);
+    }
+
+    @Override
+    public boolean mayHold(TableSchema schema, Change change) {
+        return open.mayHold(schema, change);
+    }
+
+    @Override
+    public void noteGap(TableName table) {
+        ledger.noteGap(ledger.routedName(table));
+    }
+
+    @Override
+    public Optional<Sifted> sift(Commit commit, boolean repeat) {
+        Optional<Sifted> sifted = sifter.sift(commit, repeat);
+        sifted.ifPresent(each -> each.refused().forEach(row -> ledger.noteGap(row.table())));
+        return sifted;
+    }
+
+    @Override
+    public void resend(SavedState content) {
+        resent.add(sifter.reseal(content));
     }
 
     @Override
@@ -105,7 +158,10 @@ final class ClickHouseWriter implements Writer {
     public List<Commit> prepare(String checkpoint) {
         AtomicInteger count = new AtomicInteger();
         Supplier<String> tokens = () -> checkpoint + "-" + count.incrementAndGet();
-        return script.isEmpty() ? open.seal(tokens) : script.drain(tokens);
+        List<Commit> commits = new ArrayList<>(script.isEmpty() ? open.seal(tokens) : script.drain(tokens));
+        resent.forEach(row -> commits.add(row.apply(tokens.get())));
+        resent.clear();
+        return commits;
     }
 
     @Override

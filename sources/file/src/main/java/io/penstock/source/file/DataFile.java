@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.ZstdIOException;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Origin;
 import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.format.RecordInput;
 import io.penstock.spi.type.TableName;
@@ -21,6 +22,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.zip.ZipException;
 
 /**
@@ -58,8 +60,13 @@ record DataFile(Path path, String name, TableName table, RecordFormat format, St
 
     @Override
     public InputStream open() throws IOException {
+        return open(UnaryOperator.identity());
+    }
+
+    /** Opens the file with a filter on its bytes as they are on disk. */
+    InputStream open(UnaryOperator<InputStream> onDisk) throws IOException {
         try {
-            return compression().unpack(Files.newInputStream(path));
+            return compression().unpack(onDisk.apply(Files.newInputStream(path)));
         } catch (FileSystemException | ZipException e) {
             throw unreadable(path, e);
         }
@@ -68,6 +75,10 @@ record DataFile(Path path, String name, TableName table, RecordFormat format, St
     @Override
     public Optional<Path> file() {
         return Optional.of(path).filter(unused -> compression() == Compression.NONE);
+    }
+
+    static Origin origin(String name, RecordFormat format) {
+        return Origin.of(name + " " + format.unit()).withAttributes(Map.of("file", name));
     }
 
     static PenstockException unreadable(Path path, IOException e) {

@@ -5,10 +5,11 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.RecordReader;
+import io.penstock.spi.reject.BadRecord;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
@@ -42,14 +43,12 @@ final class FileCursor implements AutoCloseable {
         this.records = from.records();
         this.first = from.first();
         this.checksum = from.checksum();
-        Origin origin =
-                Origin.of(file.name() + " " + file.format().unit()).withAttributes(Map.of("file", file.name())::get);
-        this.reader = file.format().open(input, origin, feed);
+        this.reader = file.format().open(input, DataFile.origin(file.name(), file.format()), feed);
     }
 
     /** The checksum of a file's first record; empty if it has no whole and sound one. */
     static OptionalLong firstRecordOf(DataFile file) {
-        TableFeed nowhere = new TableFeed(InputTable.named(file.table()), List.of(), UnaryOperator.identity());
+        TableFeed nowhere = new TableFeed(InputTable.named(file.table()), List.of(), UnaryOperator.identity(), false);
         try (RecordReader reader = file.format().open(file, Origin.UNKNOWN, nowhere)) {
             return reader.skip() ? OptionalLong.of(reader.checksum()) : OptionalLong.empty();
         } catch (IOException | PenstockException e) {
@@ -98,8 +97,16 @@ final class FileCursor implements AutoCloseable {
 
     /** Reads a record into the feed, or returns false at the end. The bookmark stays before it until {@link #pass}. */
     boolean next() throws IOException {
+        ended = false;
         ended = !reader.next();
         return !ended;
+    }
+
+    /** Takes out the record at which {@link #next} failed, if the format can. */
+    Optional<BadRecord> setAside(PenstockException reason) throws IOException {
+        return reader.setAside()
+                .map(record -> BadRecord.of(
+                        file.table(), reason, record.text(), FileRereader.save(file.name(), from.bornAs(), record)));
     }
 
     void pass() {

@@ -21,11 +21,11 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
@@ -42,7 +42,7 @@ final class FileFinder {
     private final Path path;
     private final List<FormatFactory> installed;
     private final @Nullable FormatFactory chosen;
-    private final Map<FormatFactory, RecordFormat> formats = new HashMap<>();
+    private final Map<FormatFactory, RecordFormat> formats = new ConcurrentHashMap<>();
 
     FileFinder(Settings settings, List<FormatFactory> installed) {
         this.settings = settings;
@@ -76,7 +76,7 @@ final class FileFinder {
         return found.files();
     }
 
-    /** The files that there are just now, which may be none. */
+    /** The files that there are just now, which may be none. Any thread may ask. */
     List<DataFile> findAny() {
         return select(true).files();
     }
@@ -172,16 +172,21 @@ final class FileFinder {
         }
     }
 
-    private Optional<DataFile> describe(Path folder, Path file, Path bornAs, boolean mayBeGone) {
+    /** The format in which a file is read. */
+    RecordFormat format(Path file) {
         FormatFactory factory = Optional.ofNullable(chosen)
-                .or(() -> formatOf(bornAs))
+                .or(() -> formatOf(file))
                 .orElseThrow(() -> settings.invalid(PATH, "has no extension of a known format: " + file)
                         .remedy("Set format to one of: " + Formats.namesOf(installed)
                                 + ". Of compressed files, only .gz and .zst are read."));
+        return formats.computeIfAbsent(factory, each -> each.create(settings));
+    }
+
+    private Optional<DataFile> describe(Path folder, Path file, Path bornAs, boolean mayBeGone) {
         String fileName = Compression.strip(bornAs.getFileName().toString());
         int dot = fileName.lastIndexOf('.');
         TableName table = TableName.of(settings.find(TABLE).orElse(dot > 0 ? fileName.substring(0, dot) : fileName));
-        RecordFormat format = formats.computeIfAbsent(factory, each -> each.create(settings));
+        RecordFormat format = format(bornAs);
         try {
             return Optional.of(new DataFile(file, nameOf(folder, file), table, format, DataFile.Stamp.of(file), false));
         } catch (IOException e) {

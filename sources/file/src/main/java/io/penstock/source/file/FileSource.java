@@ -2,11 +2,13 @@ package io.penstock.source.file;
 
 import io.penstock.records.TableFeed;
 import io.penstock.spi.event.SnapshotBoundary.Phase;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Source;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,6 +20,7 @@ final class FileSource implements Source {
 
     private final Queue<TableLoad> loads;
     private final Loader loader;
+    private final List<DataFile> files;
     private final Queue<TableLoad.Part> parts = new ArrayDeque<>();
     private @Nullable TableFeed table;
     private @Nullable FileCursor cursor;
@@ -25,6 +28,15 @@ final class FileSource implements Source {
     FileSource(List<TableLoad> loads, Loader loader) {
         this.loads = new ArrayDeque<>(loads);
         this.loader = loader;
+        this.files = loads.stream()
+                .flatMap(load -> load.parts().stream())
+                .map(TableLoad.Part::file)
+                .toList();
+    }
+
+    @Override
+    public Optional<Meter> meter() {
+        return Optional.of(new FileMeter(() -> files, true, loader));
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.penstock.source.file;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
@@ -106,5 +107,10 @@ final class FileSourceFactory implements SourceFactory {
             LOG.warn("{} matches no data file yet", settings.get(PATH));
         }
         return new FollowingSource(settings, finder, loader);
+    }
+
+    @Override
+    public Optional<RecordRereader> openRereader(Settings settings, SourceContext context) {
+        return Optional.of(new FileRereader(new FileFinder(settings, context.formats()), context));
     }
 }

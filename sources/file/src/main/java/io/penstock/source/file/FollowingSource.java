@@ -3,6 +3,7 @@ package io.penstock.source.file;
 import io.penstock.records.TableFeed;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Source;
 import java.io.EOFException;
@@ -72,6 +73,11 @@ final class FollowingSource implements Source {
         Poll poll = loader.poll(this::step);
         caughtUp |= looked && round.isEmpty() && loader.isIdle();
         return caughtUp ? poll.with(Poll.Progress.CAUGHT_UP) : poll;
+    }
+
+    @Override
+    public Optional<Meter> meter() {
+        return Optional.of(new FileMeter(finder::findAny, false, loader));
     }
 
     private void step() {

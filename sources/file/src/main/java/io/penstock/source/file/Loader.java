@@ -8,6 +8,7 @@ import io.penstock.records.TableFeed;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.format.InputTable;
+import io.penstock.spi.reject.BadRecord;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.type.TableName;
@@ -17,9 +18,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Moves records from files into polls, and keeps the position that goes with them. */
 final class Loader {
@@ -29,17 +31,25 @@ final class Loader {
     private final Map<TableName, InputTable> saved;
     private final Map<TableName, TableFeed> feeds = new HashMap<>();
     private final Outbox outbox = new Outbox(this::position);
+    private final Map<String, Long> bytesRead = new ConcurrentHashMap<>();
     private FilePosition position;
 
     /** What the position lacks of the records that are on their way. */
     private UnaryOperator<FilePosition> progress = UnaryOperator.identity();
 
-    private @Nullable PenstockException failure;
-
     Loader(FilePosition position, SourceContext context) {
         this.position = position;
         this.context = context;
         this.saved = position.tables().toMap();
+        position.bookmarks()
+                .toMap()
+                .forEach((name, bookmark) -> Optional.ofNullable(bookmark.finishedAs())
+                        .ifPresent(stamp -> bytesRead.put(name, stamp.size())));
+    }
+
+    /** How far each file has been read, by its name. It is live, and for any thread. */
+    Map<String, Long> bytesRead() {
+        return bytesRead;
     }
 
     FilePosition position() {
@@ -54,7 +64,8 @@ final class Loader {
                 name -> new TableFeed(
                         saved.getOrDefault(name, InputTable.named(name)),
                         context.targetColumns(name).orElse(List.of()),
-                        UnaryOperator.identity()));
+                        UnaryOperator.identity(),
+                        context.takesBadRecords()));
         files.stream()
                 .collect(groupingBy(DataFile::format, LinkedHashMap::new, Collectors.toList()))
                 .forEach((format, alike) -> {
@@ -80,7 +91,7 @@ final class Loader {
         Runnable pass = cursor::pass;
         progress = earlier -> earlier.with(cursor.bookmark(seen)).with(feed.announced());
         try {
-            while (!outbox.isFull() && cursor.input().bytesRead() < lastByte && bytes < MOST_BYTES && cursor.next()) {
+            while (!outbox.isFull() && cursor.input().bytesRead() < lastByte && bytes < MOST_BYTES && next(cursor)) {
                 // A format that reads the file by itself shows its size only in its rows.
                 bytes += cursor.input().bytesRead() > 0
                         ? 0
@@ -91,10 +102,24 @@ final class Loader {
                 outbox.accept(feed, pass);
             }
             outbox.move();
+            bytesRead.put(
+                    cursor.file().name(),
+                    cursor.hasEnded() ? seen.size() : cursor.input().bytesReadOnDisk());
         } finally {
             feed.clear();
             outbox.flush();
             progress = UnaryOperator.identity();
+        }
+    }
+
+    /** Returns false at the end, and at a bad record, which ends the poll. */
+    private boolean next(FileCursor cursor) throws IOException {
+        try {
+            return cursor.next();
+        } catch (PenstockException e) {
+            Optional<BadRecord> bad = cursor.feed().rejects(e) ? cursor.setAside(e) : Optional.empty();
+            outbox.reject(bad.orElseThrow(() -> e), cursor::pass);
+            return false;
         }
     }
 
@@ -123,21 +148,18 @@ final class Loader {
 
     /** Takes the next poll, after one more step if none is ready. What a failing step has read is returned first. */
     Poll poll(Runnable step) {
-        if (outbox.isEmpty() && failure == null) {
+        if (outbox.isIdle()) {
             try {
                 step.run();
             } catch (PenstockException e) {
-                failure = e;
+                outbox.fail(e);
             }
-        }
-        if (outbox.isEmpty() && failure != null) {
-            throw failure;
         }
         return outbox.take();
     }
 
     /** Whether all that has been read has been returned. */
     boolean isIdle() {
-        return outbox.isEmpty() && failure == null;
+        return outbox.isIdle();
     }
 }

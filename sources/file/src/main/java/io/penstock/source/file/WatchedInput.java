@@ -16,6 +16,7 @@ final class WatchedInput implements RecordInput {
     private final DataFile file;
     private byte[] last = {};
     private long count;
+    private long countOnDisk;
 
     WatchedInput(DataFile file) {
         this.file = file;
@@ -38,7 +39,16 @@ final class WatchedInput implements RecordInput {
 
     @Override
     public InputStream open() throws IOException {
-        return new FilterInputStream(file.open()) {
+        return observed(
+                file.open(packed -> observed(packed, (buffer, offset, length) -> countOnDisk += length)), this::watch);
+    }
+
+    private interface Observer {
+        void saw(byte[] buffer, int offset, int length);
+    }
+
+    private static InputStream observed(InputStream input, Observer observer) {
+        return new FilterInputStream(input) {
             @Override
             public int read() throws IOException {
                 byte[] one = new byte[1];
@@ -49,8 +59,7 @@ final class WatchedInput implements RecordInput {
             public int read(byte[] buffer, int offset, int length) throws IOException {
                 int read = super.read(buffer, offset, length);
                 if (read > 0) {
-                    count += read;
-                    watch(buffer, offset, read);
+                    observer.saw(buffer, offset, read);
                 }
                 return read;
             }
@@ -58,6 +67,7 @@ final class WatchedInput implements RecordInput {
     }
 
     private void watch(byte[] buffer, int offset, int length) {
+        count += length;
         int fresh = Math.min(length, WATCHED_BYTES);
         int kept = Math.min(last.length, WATCHED_BYTES - fresh);
         byte[] next = Arrays.copyOfRange(last, last.length - kept, last.length + fresh);
@@ -67,6 +77,10 @@ final class WatchedInput implements RecordInput {
 
     long bytesRead() {
         return count;
+    }
+
+    long bytesReadOnDisk() {
+        return countOnDisk;
     }
 
     /** Whether what is now under the file's name goes on from what has been read, as far as its last bytes show. */

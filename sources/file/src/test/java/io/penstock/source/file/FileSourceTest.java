@@ -9,6 +9,9 @@ import io.penstock.records.StateWriter;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.source.Amount;
+import io.penstock.spi.source.Meter;
+import io.penstock.spi.source.Source;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
@@ -22,6 +25,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.zip.GZIPOutputStream;
@@ -274,5 +278,24 @@ class FileSourceTest {
         runs.run();
 
         assertThat(runs.rows()).extracting(row -> row.get(0)).containsExactly(List.of(1L), List.of(1L << 40));
+    }
+
+    @Test
+    void theMeterCountsTheBytesOnDiskThatAreStillToRead() throws Exception {
+
+        long small = Files.size(runs.write("a.csv", "n\n1\n"));
+        long large = Files.size(runs.write("b.csv", "n\n" + "1234567\n".repeat(50_000)));
+
+        try (Source source = runs.open()) {
+            Meter meter = source.meter().orElseThrow();
+            assertThat(meter.backlog(Optional.empty())).contains(new Amount(small + large, Amount.Unit.BYTES));
+            runs.poll(source, 20);
+            assertThat(meter.loads(Optional.empty())).hasSize(1).hasEntrySatisfying(TableName.of("b"), load -> {
+                assertThat(load.size().value()).isEqualTo(large);
+                assertThat(load.done().orElseThrow()).isBetween(large / 4, large * 3 / 4);
+            });
+            runs.poll(source, Integer.MAX_VALUE);
+            assertThat(meter.backlog(Optional.empty())).contains(new Amount(0, Amount.Unit.BYTES));
+        }
     }
 }

@@ -11,6 +11,7 @@ import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.BadRecord;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.type.Column;
@@ -32,6 +33,7 @@ final class Runs {
     final TestContext context = new TestContext().withFormats(new FormatsPlugin().formats());
     final List<Event> events = new ArrayList<>();
 
+    final List<BadRecord> badRecords = new ArrayList<>();
     private final Path folder;
 
     Runs(Path folder) {
@@ -65,6 +67,7 @@ final class Runs {
     private Poll take(Source source) throws InterruptedException {
         Poll poll = source.poll();
         events.addAll(poll.events());
+        poll.badRecord().ifPresent(badRecords::add);
         poll.position().ifPresent(position -> context.resumingFrom(position.save()));
         return poll;
     }
@@ -76,10 +79,15 @@ final class Runs {
     /** Stops after so many polls, as a crash would. */
     void runFor(int polls) throws InterruptedException {
         try (Source source = open()) {
-            for (int i = 0; i < polls; i++) {
-                if (take(source).progress() != Poll.Progress.BEHIND) {
-                    return;
-                }
+            poll(source, polls);
+        }
+    }
+
+    /** Polls so many times, or until the source has caught up. */
+    void poll(Source source, int polls) throws InterruptedException {
+        for (int i = 0; i < polls; i++) {
+            if (take(source).progress() != Poll.Progress.BEHIND) {
+                return;
             }
         }
     }

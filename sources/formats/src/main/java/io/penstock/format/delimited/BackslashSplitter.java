@@ -28,6 +28,7 @@ final class BackslashSplitter implements Splitter {
     private final Consumer<Cell> cells;
     private final Cell cell = new Cell();
     private final char[] buffer = new char[8192];
+    private final StringBuilder written = new StringBuilder();
     private final char lineEnd;
     /** Whether a CR before an LF belongs to the line's end. MySQL writes one that belongs to a cell unescaped. */
     private final boolean dropsCarriageReturn;
@@ -59,6 +60,7 @@ final class BackslashSplitter implements Splitter {
             return false;
         }
         nextLine++;
+        written.setLength(0);
         boolean more;
         do {
             more = readCell();
@@ -144,7 +146,13 @@ final class BackslashSplitter implements Splitter {
     }
 
     private int read() throws IOException {
-        return position < limit || fill() ? buffer[position++] : END;
+        if (position == limit && !fill()) {
+            return END;
+        }
+        if (input.keepsText()) {
+            written.append(buffer[position]);
+        }
+        return buffer[position++];
     }
 
     private boolean fill() throws IOException {
@@ -156,6 +164,12 @@ final class BackslashSplitter implements Splitter {
     @Override
     public long line() {
         return line;
+    }
+
+    @Override
+    public String text() {
+        String end = dropsCarriageReturn ? "\r?\n" : String.valueOf(lineEnd);
+        return written.toString().replaceFirst(end + "\\z", "");
     }
 
     /** It counts its own lines, and asks the input again each time. */

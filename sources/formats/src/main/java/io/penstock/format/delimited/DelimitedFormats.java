@@ -28,13 +28,7 @@ public final class DelimitedFormats {
         return new DeclaredFormat(name, description, List.of(name), List.copyOf(options), settings -> {
             Dialect dialect = Dialect.of(settings, delimiter, escaping);
             return new TextFormat(
-                    settings,
-                    new TextFormat.Syntax(
-                            (input, fields) -> new DelimitedScanner(
-                                    input, fields, input.isMessage() ? dialect.forMessages() : dialect),
-                            new Inserts(),
-                            nullTexts,
-                            ""));
+                    settings, new TextFormat.Syntax(DelimitedScanner.opener(dialect), new Inserts(), nullTexts, ""));
         });
     }
 }

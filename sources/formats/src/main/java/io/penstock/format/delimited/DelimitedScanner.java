@@ -25,16 +25,18 @@ final class DelimitedScanner implements RecordScanner {
 
     private final Fields fields;
     private final List<String> header = new ArrayList<>();
+    /** What a record needs before it to be scanned by itself. */
+    private String preamble;
+
     private int[] fieldOfCell = {};
     private int width = UNKNOWN;
     private @Nullable Sink sink;
     private int count;
     private boolean blank;
     private @Nullable String stray;
-    private boolean canGoOn;
+    private boolean isSplit;
 
-    DelimitedScanner(TextInput input, Fields fields, Dialect dialect) throws IOException {
-        Layout layout = Layout.read(input, dialect);
+    private DelimitedScanner(TextInput input, Fields fields, Dialect dialect, Layout layout) throws IOException {
         this.input = input;
         this.fields = fields;
         this.trim = layout.trim();
@@ -43,11 +45,28 @@ final class DelimitedScanner implements RecordScanner {
         this.splitter = layout.escaping() == Escaping.QUOTES
                 ? new QuoteSplitter(input, layout, dialect.quote(), this::accept)
                 : new BackslashSplitter(input, layout, dialect.quote(), this::accept);
+        this.preamble = layout.toLine();
         if (!positional && nextRow()) {
+            preamble += splitter.text() + "\n";
             fieldOfCell = Header.names(header, dialect.header() != null, place()).stream()
                     .mapToInt(name -> name.isEmpty() ? UNNAMED : fields.indexOf(name))
                     .toArray();
         }
+    }
+
+    static Opener opener(Dialect dialect) {
+        return new Opener() {
+            @Override
+            public RecordScanner open(TextInput input, Fields fields) throws IOException {
+                Dialect chosen = input.isMessage() ? dialect.forMessages() : dialect;
+                return new DelimitedScanner(input, fields, chosen, Layout.read(input, chosen));
+            }
+
+            @Override
+            public RecordScanner reopen(TextInput input, Fields fields) throws IOException {
+                return new DelimitedScanner(input, fields, dialect, Layout.parse(input));
+            }
+        };
     }
 
     @Override
@@ -58,11 +77,11 @@ final class DelimitedScanner implements RecordScanner {
     @Override
     public boolean next(Sink sink) throws IOException {
         this.sink = sink;
-        canGoOn = false;
+        isSplit = false;
         if (!nextRow()) {
             return false;
         }
-        canGoOn = true;
+        isSplit = true;
         if (count != width) {
             throw PenstockException.data("The record has " + count + (count == 1 ? " cell" : " cells") + ", but the "
                             + (positional ? "first one" : "header") + " has " + width)
@@ -128,9 +147,20 @@ final class DelimitedScanner implements RecordScanner {
         }
     }
 
+    /** After a stray quote or backslash, only a guess could say where the next record begins. */
     @Override
-    public boolean canGoOn() {
-        return canGoOn;
+    public boolean passOver() {
+        return isSplit;
+    }
+
+    @Override
+    public String text() {
+        return splitter.text();
+    }
+
+    @Override
+    public String standalone() {
+        return preamble + text() + "\n";
     }
 
     @Override

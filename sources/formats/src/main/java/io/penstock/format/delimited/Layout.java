@@ -46,6 +46,20 @@ record Layout(char delimiter, @Nullable Escaping escaping, boolean trim, int ski
         }
     }
 
+    /** A line that tells {@link #parse} all but the skipped lines. Saved records begin with it. */
+    String toLine() {
+        return delimiter + (trim ? "trim " : "keep ") + (escaping == null ? "" : escaping.name()) + "\n";
+    }
+
+    /** Reads the line that {@link #toLine} wrote. */
+    static Layout parse(TextInput input) throws IOException {
+        String line = input.peek().lines().findFirst().orElseThrow();
+        input.skipLine();
+        String[] words = line.substring(1).split(" ", -1);
+        return new Layout(
+                line.charAt(0), words[1].isEmpty() ? null : Escaping.valueOf(words[1]), words[0].equals("trim"), 0);
+    }
+
     /** Examines the input, and leaves it at the header. */
     static Layout read(TextInput input, Dialect dialect) throws IOException {
         int skipped = 0;

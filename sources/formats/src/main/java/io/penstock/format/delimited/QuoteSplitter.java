@@ -26,6 +26,11 @@ final class QuoteSplitter extends CsvCallbackHandler<Boolean> implements Splitte
     private final Consumer<Cell> cells;
     private final Cell cell = new Cell();
     private final CsvReader.CsvReaderBuilder dialect;
+    private final char delimiter;
+    private final String quote;
+    /** FastCSV does not show what it read, so each cell is spelt again, with a delimiter after it. */
+    private final StringBuilder text = new StringBuilder();
+
     private Iterator<Boolean> records;
     private long linesBefore;
     private long line;
@@ -34,6 +39,8 @@ final class QuoteSplitter extends CsvCallbackHandler<Boolean> implements Splitte
         this.input = input;
         this.skippedLines = layout.skippedLines();
         this.cells = cells;
+        this.delimiter = layout.delimiter();
+        this.quote = String.valueOf(quote);
         this.dialect = CsvReader.builder()
                 .fieldSeparator(layout.delimiter())
                 .quoteCharacter(quote)
@@ -78,12 +85,28 @@ final class QuoteSplitter extends CsvCallbackHandler<Boolean> implements Splitte
     }
 
     @Override
+    public String text() {
+        return text.substring(0, Math.max(0, text.length() - 1));
+    }
+
+    @Override
     protected void beginRecord(long startingLineNumber) {
+        text.setLength(0);
         line = skippedLines + linesBefore + startingLineNumber;
     }
 
     @Override
     protected void addField(char[] buffer, int offset, int length, boolean quoted) {
+        if (input.keepsText()) {
+            if (quoted) {
+                text.append(quote)
+                        .append(new String(buffer, offset, length).replace(quote, quote + quote))
+                        .append(quote);
+            } else {
+                text.append(buffer, offset, length);
+            }
+            text.append(delimiter);
+        }
         cells.accept(cell.set(buffer, offset, length, quoted ? Token.QUOTED : Token.BARE));
     }
 

@@ -12,4 +12,7 @@ interface Splitter {
 
     /** Gets ready to read on after the end of a growing input, which lay after so many of the lines that it split. */
     void resume(long lines);
+
+    /** The last line as it was written, less its end, if the input keeps its text. */
+    String text();
 }

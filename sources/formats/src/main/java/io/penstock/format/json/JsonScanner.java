@@ -1,5 +1,6 @@
 package io.penstock.format.json;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -24,7 +25,18 @@ final class JsonScanner implements RecordScanner {
     private final TextInput input;
     private final Fields fields;
     private final Cell cell = new Cell();
+    private final Tape tape;
     private JsonParser parser;
+    /** Where on the tape the parser began. */
+    private long parserStart;
+    /** The last record's place on the tape. */
+    private long start;
+
+    private long end;
+    private long endLine = 1;
+    /** How many records had a line to themselves, as in JSON Lines; negative once one had not. */
+    private long lineRecords;
+
     private long linesBefore;
     private boolean inArray;
     private boolean inRecord;
@@ -34,12 +46,15 @@ final class JsonScanner implements RecordScanner {
     JsonScanner(TextInput input, Fields fields) throws IOException {
         this.input = input;
         this.fields = fields;
-        this.parser = JsonCells.JSON.createParser(input);
+        this.tape = new Tape(input);
+        // A bad message is kept whole by its source.
+        this.parser = JsonCells.JSON.createParser(input.isMessage() ? input : tape);
     }
 
     @Override
     public boolean next(Sink sink) throws IOException {
         input.startRecord();
+        tape.release(end);
         try {
             if (!findRecord()) {
                 // This hands its buffers on to the next parser.
@@ -53,8 +68,13 @@ final class JsonScanner implements RecordScanner {
                 sink.accept(field, JsonCells.read(parser, cell));
             }
             inRecord = false;
+            JsonLocation after = parser.currentLocation();
+            end = parserStart + after.getCharOffset();
+            endLine = linesBefore + after.getLineNr();
+            lineRecords = inArray || endLine != line || lineRecords < 0 ? -1 : lineRecords + 1;
             return true;
         } catch (TextInput.Fault fault) {
+            lineRecords = -1;
             throw fault.at(input.place(linesBefore + parser.currentLocation().getLineNr()));
         } catch (JsonProcessingException e) {
             input.checkCannotGrow();
@@ -65,7 +85,10 @@ final class JsonScanner implements RecordScanner {
     @Override
     public void resume(long lines) throws IOException {
         linesBefore = lines;
-        parser = JsonCells.JSON.createParser(input);
+        parserStart = tape.position();
+        end = parserStart;
+        endLine = lines + 1;
+        parser = JsonCells.JSON.createParser(tape);
     }
 
     private boolean findRecord() throws IOException {
@@ -77,7 +100,9 @@ final class JsonScanner implements RecordScanner {
         if (token == null) {
             return false;
         }
-        line = linesBefore + parser.currentTokenLocation().getLineNr();
+        JsonLocation first = parser.currentTokenLocation();
+        line = linesBefore + first.getLineNr();
+        start = parserStart + first.getCharOffset();
         records++;
         inRecord = true;
         if (token != JsonToken.START_OBJECT) {
@@ -111,9 +136,45 @@ final class JsonScanner implements RecordScanner {
                 .because(e);
     }
 
+    /** Only in JSON Lines does something other than its own brackets end a record. */
     @Override
-    public boolean canGoOn() {
-        return false;
+    public boolean passOver() throws IOException {
+        if (lineRecords < 0 || input.isMessage()) {
+            return false;
+        }
+        tape.rewind(end);
+        line = endLine;
+        String text;
+        try {
+            for (text = nextLine(); text.isBlank() && !text.isEmpty(); text = nextLine()) {
+                line++;
+            }
+        } catch (TextInput.Fault fault) {
+            return false;
+        }
+        String record = text.strip();
+        boolean mayOpenDocument = lineRecords == 0
+                && (record.startsWith("[") || record.endsWith("{") || record.endsWith("[") || record.endsWith(","));
+        if (record.isEmpty() || mayOpenDocument) {
+            return false;
+        }
+        inArray = false;
+        inRecord = false;
+        resume(line);
+        return true;
+    }
+
+    private String nextLine() throws IOException {
+        start = tape.position();
+        if (!tape.skipLine()) {
+            input.checkCannotGrow();
+        }
+        return tape.text(start, tape.position());
+    }
+
+    @Override
+    public String text() {
+        return tape.text(start, end).strip();
     }
 
     @Override

@@ -9,6 +9,11 @@ public interface RecordScanner {
     @FunctionalInterface
     interface Opener {
         RecordScanner open(TextInput input, Fields fields) throws IOException;
+
+        /** Starts a scanner on what {@link RecordScanner#standalone} gave. */
+        default RecordScanner reopen(TextInput input, Fields fields) throws IOException {
+            return open(input, fields);
+        }
     }
 
     /** Takes the cells of a record while it is scanned. They count only once {@link #next} has returned true. */
@@ -26,8 +31,16 @@ public interface RecordScanner {
     /** Gets ready to read on after the end of a growing input, which lay after so many line ends. */
     void resume(long lines) throws IOException;
 
-    /** Whether the record that {@link #next} just refused is behind the scanner, so that it can go on. */
-    boolean canGoOn();
+    /** Moves past the record that {@link #next} just refused. Returns false if it cannot be told where that ends. */
+    boolean passOver() throws IOException;
+
+    /** The last record as it was written, if the input {@linkplain TextInput#keepsText keeps its text}. */
+    String text();
+
+    /** The last record, with all else that it takes to scan it by itself. */
+    default String standalone() {
+        return text();
+    }
 
     /** The line on which the last record began. */
     long line();

@@ -123,6 +123,7 @@ public final class Sample {
             this.fields = fields;
             this.matcher = new ColumnMatcher(fields, names);
             matchFields(fields.names().size());
+            columns.forEach(present::set);
         }
 
         @Override
@@ -134,7 +135,7 @@ public final class Sample {
         @Override
         public void accept(int field, Cell cell) {
             count++;
-            if (field >= columns.size() || columns.get(field) >= known.size()) {
+            if (field >= columns.size() || columns.get(field) >= known.size() || !present.get(columns.get(field))) {
                 kept.add(new Kept(field, cell.copy()));
             }
         }
@@ -150,6 +151,7 @@ public final class Sample {
             matchFields(fields.areUnnamed() ? count : fields.names().size());
             for (Kept each : kept) {
                 int column = columns.get(each.field());
+                present.set(column);
                 if (column >= known.size()) {
                     guesses.get(column - known.size()).add(each.cell(), place);
                 }
@@ -165,7 +167,6 @@ public final class Sample {
                     guesses.add(new TypeGuess(typing.notation()));
                 }
                 columns.add(column);
-                present.set(column);
             }
         }
     }

@@ -1,5 +1,7 @@
 package io.penstock.format.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.penstock.format.cell.Notation;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
@@ -82,7 +84,7 @@ public final class TextFormat implements RecordFormat {
         long records = Math.max(sampleRecords / files.size(), Math.min(sampleRecords, LEAST_RECORDS));
         long characters = Math.max(sampleCharacters / files.size(), LEAST_CHARACTERS);
         for (RecordInput file : files) {
-            try (TextInput input = new TextInput(file, charset, syntax.closers())) {
+            try (TextInput input = new TextInput(file, charset, syntax.closers(), false)) {
                 collect(input, sample, records, characters);
             } catch (EOFException cutShort) {
                 // The reader reports it in its turn.
@@ -97,14 +99,16 @@ public final class TextFormat implements RecordFormat {
         sample.readingFrom(scanner);
         Meaning.Records collector = syntax.meaning().sampling(fields, sample);
         for (long i = 0; i < records && input.charactersRead() < characters && !sample.hasNothingToLearn(); i++) {
+            boolean scanned = false;
             try {
                 if (!scanner.next(collector)) {
                     return;
                 }
+                scanned = true;
                 collector.end(Origin.UNKNOWN, 0, null);
             } catch (PenstockException badRecord) {
                 // The reader reports it in its turn, after the good records before it.
-                if (!scanner.canGoOn()) {
+                if (!scanned && !scanner.passOver()) {
                     return;
                 }
             }
@@ -113,7 +117,7 @@ public final class TextFormat implements RecordFormat {
 
     @Override
     public RecordReader open(RecordInput file, Origin origin, RecordSink sink) throws IOException {
-        TextInput input = new TextInput(file, charset, syntax.closers());
+        TextInput input = new TextInput(file, charset, syntax.closers(), sink.takesBadRecords());
         try {
             Fields fields = typing.newFields();
             RecordScanner scanner = syntax.opener().open(input, fields);
@@ -127,5 +131,11 @@ public final class TextFormat implements RecordFormat {
     @Override
     public MessageReader openMessages(RecordSink sink) {
         return new TextMessages(syntax, charset, typing.forMessages(), sampleRecords, sink);
+    }
+
+    @Override
+    public MessageReader openSetAside(RecordSink sink) {
+        Syntax alone = new Syntax(syntax.opener()::reopen, syntax.meaning(), syntax.nullTexts(), syntax.closers());
+        return new TextMessages(alone, UTF_8, typing.forMessages(), sampleRecords, sink);
     }
 }

@@ -52,6 +52,7 @@ public final class TextInput extends Reader {
 
     private final LongFunction<String> places;
     private final boolean message;
+    private final boolean keepsText;
     private final @Nullable Growth growth;
     private final InputStream input;
     private final CharsetDecoder decoder;
@@ -65,10 +66,11 @@ public final class TextInput extends Reader {
     private long delivered;
     private long recordStart;
 
-    TextInput(RecordInput file, Charset charset, String closers) throws IOException {
+    TextInput(RecordInput file, Charset charset, String closers, boolean keepsText) throws IOException {
         this(
                 line -> file.name() + " line " + line,
                 false,
+                keepsText,
                 file.isGrowing() ? new Growth(closers) : null,
                 file.open(),
                 charset,
@@ -79,6 +81,7 @@ public final class TextInput extends Reader {
         this(
                 line -> message.place(),
                 true,
+                false,
                 null,
                 value.asStream(),
                 charset,
@@ -88,12 +91,14 @@ public final class TextInput extends Reader {
     private TextInput(
             LongFunction<String> places,
             boolean message,
+            boolean keepsText,
             @Nullable Growth growth,
             InputStream input,
             Charset charset,
             int size) {
         this.places = places;
         this.message = message;
+        this.keepsText = keepsText;
         this.growth = growth;
         this.input = input;
         this.decoder = charset.newDecoder();
@@ -107,6 +112,11 @@ public final class TextInput extends Reader {
 
     public boolean isMessage() {
         return message;
+    }
+
+    /** Whether the text of a record may be asked for once it is scanned. */
+    public boolean keepsText() {
+        return keepsText;
     }
 
     boolean isGrowing() {

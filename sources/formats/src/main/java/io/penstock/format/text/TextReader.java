@@ -4,8 +4,11 @@ import io.penstock.format.cell.Cell;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.format.RecordReader;
+import io.penstock.spi.format.SetAside;
+import io.penstock.spi.type.Bytes;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the records of a text file, and keeps their checksum. */
 final class TextReader implements RecordReader, RecordScanner.Sink {
@@ -16,6 +19,9 @@ final class TextReader implements RecordReader, RecordScanner.Sink {
     private final Origin origin;
     private boolean skipping;
     private boolean ended;
+    /** Whether the scanner refused the last record, and has yet to pass over it. */
+    private boolean refused;
+
     private long checksum;
     private long checksumWithRecord;
 
@@ -41,8 +47,29 @@ final class TextReader implements RecordReader, RecordScanner.Sink {
     }
 
     @Override
+    public Optional<SetAside> setAside() throws IOException {
+        return !refused || passOver()
+                ? Optional.of(new SetAside(scanner.text(), scanner.line(), Bytes.ofUtf8(scanner.standalone())))
+                : Optional.empty();
+    }
+
+    @Override
     public boolean skip() throws IOException {
-        return scan(true);
+        try {
+            return scan(true);
+        } catch (PenstockException e) {
+            if (e.kind() == PenstockException.Kind.DATA && passOver()) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    /** The checksum counts a malformed record, but has no fields of it. */
+    private boolean passOver() throws IOException {
+        checksum = Checksum.endRecord(checksum);
+        ended = false;
+        return scanner.passOver();
     }
 
     private boolean scan(boolean skip) throws IOException {
@@ -50,7 +77,9 @@ final class TextReader implements RecordReader, RecordScanner.Sink {
         if (ended && input.isGrowing()) {
             scanner.resume(input.resume());
         }
+        refused = true;
         ended = !scanner.next(this);
+        refused = false;
         if (!ended) {
             checksum = Checksum.endRecord(checksumWithRecord);
         }

@@ -10,6 +10,7 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.source.Source;
@@ -29,7 +30,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +61,6 @@ final class KafkaSource implements Source {
     private long nextDiscoveryNanos;
     private boolean commitsFail;
     private boolean wasCaughtUp;
-    private @Nullable PenstockException failure;
 
     KafkaSource(Settings settings, SourceContext context, Cluster cluster, RecordFormat format, KafkaPosition saved) {
         this.cluster = cluster;
@@ -99,6 +98,11 @@ final class KafkaSource implements Source {
     }
 
     @Override
+    public Optional<Meter> meter() {
+        return Optional.of(new KafkaMeter(cluster, topics.position(), topics::isReading));
+    }
+
+    @Override
     public void markNow() {
         marks.putAll(
                 cluster.offsets(topics.position().offsets(topics::isReading).keySet(), OffsetSpec.latest()));
@@ -106,22 +110,19 @@ final class KafkaSource implements Source {
 
     @Override
     public Poll poll() throws InterruptedException {
-        if (outbox.isEmpty() && failure == null) {
+        if (outbox.isIdle()) {
             try {
                 step();
             } catch (PenstockException e) {
-                failure = e;
+                outbox.fail(e);
             }
         }
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        if (outbox.isEmpty() && failure != null) {
-            throw failure;
-        }
+
         Poll poll = outbox.take();
-        boolean caughtUp = outbox.isEmpty()
-                && failure == null
+        boolean caughtUp = outbox.isIdle()
                 && marks.isEmpty()
                 && topics.readers().stream().allMatch(reader -> reader.state().reload() == Reload.NONE);
         return caughtUp ? poll.with(Poll.Progress.CAUGHT_UP) : poll;

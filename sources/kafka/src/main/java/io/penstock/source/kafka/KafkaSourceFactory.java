@@ -6,6 +6,7 @@ import io.penstock.spi.PluginContext;
 import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
@@ -103,5 +104,11 @@ final class KafkaSourceFactory implements SourceFactory {
     public Optional<SourceTables> openTables(Settings settings, PluginContext context) {
         return Optional.of(new LoadedTopics(
                 settings, context.savedState().map(KafkaPosition::restore).orElse(KafkaPosition.START)));
+    }
+
+    @Override
+    public Optional<RecordRereader> openRereader(Settings settings, SourceContext context) {
+        RecordFormat format = Formats.named(FORMAT, settings, context.formats()).create(settings);
+        return Optional.of(new MessageRereader(format, settings.get(KEYED), context));
     }
 }

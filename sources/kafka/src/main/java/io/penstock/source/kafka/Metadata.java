@@ -4,13 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Origin;
 import io.penstock.spi.type.Bytes;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.Function;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +24,20 @@ record Metadata(
         long offset,
         long timestamp,
         @Nullable Bytes key,
-        Headers headers) implements Function<String, @Nullable String> {
+        Headers headers) implements Origin.Attributes {
     private static final String HEADER = "header.";
     private static final String HEX = "-hex";
 
     @Override
-    public @Nullable String apply(String name) {
+    public Set<String> names() {
+        Set<String> names = new HashSet<>(
+                Set.of("topic", "partition", "timestamp", "key", "key" + HEX, "headers", "headers" + HEX));
+        headers.forEach(header -> names.add(HEADER + header.key()));
+        return names;
+    }
+
+    @Override
+    public @Nullable String get(String name) {
         boolean hex = name.endsWith(HEX) && (name.equals("key" + HEX) || name.equals("headers" + HEX));
         if (name.startsWith(HEADER)) {
             Header header = headers.lastHeader(name.substring(HEADER.length()));

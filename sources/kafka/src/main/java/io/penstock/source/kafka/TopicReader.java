@@ -7,21 +7,23 @@ import io.penstock.source.kafka.KafkaPosition.Reload;
 import io.penstock.source.kafka.KafkaPosition.Topic;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.Message;
 import io.penstock.spi.format.MessageReader;
 import io.penstock.spi.format.RecordFormat;
+import io.penstock.spi.reject.RowKeys;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
-import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -48,16 +50,17 @@ final class TopicReader {
     private boolean warned;
     private @Nullable Topic state;
 
-    TopicReader(Topic saved, RecordFormat format, boolean keyed, SourceContext context) {
+    /** The columns are those of the target table, if there is one. */
+    TopicReader(Topic saved, List<Column> columns, RecordFormat format, boolean keyed, SourceContext context) {
         this.name = saved.name();
         this.keyed = keyed;
         this.id = saved.id();
         this.reload = saved.reload();
         this.partitions = new ArrayList<>(saved.partitions());
-        List<Column> target = context.targetColumns(TableName.of(name)).orElse(List.of()).stream()
+        List<Column> target = columns.stream()
                 .filter(column -> !keyed || !column.name().equals(Keying.KEY.name()))
                 .toList();
-        this.feed = new TableFeed(saved.table(), target, Keying.shaping(keyed));
+        this.feed = new TableFeed(saved.table(), target, Keying.shaping(keyed), context.takesBadRecords());
         this.messages = format.openMessages(feed);
         this.skippedTombstones = context.metrics().counter("tombstones_skipped", "table", name);
     }
@@ -117,8 +120,16 @@ final class TopicReader {
         boolean repeatsDelete = record.value() == null
                 && record.key() != null
                 && partitions.get(record.partition()).deletedKey() == checksum(record.key());
-        if (!repeatsDelete || keyed) {
-            decode(message, record.serializedValueSize());
+        try {
+            if (!repeatsDelete || keyed) {
+                decode(message);
+            }
+        } catch (PenstockException e) {
+            if (!feed.rejects(e)) {
+                throw e;
+            }
+            outbox.reject(MessageRereader.badRecord(record, e).withKeys(keysOf(message)), () -> moveAfter(record));
+            return;
         }
         List<Change> changes = feed.changes();
         if (record.value() == null && changes.isEmpty() && !repeatsDelete && !keyed) {
@@ -132,9 +143,31 @@ final class TopicReader {
         outbox.accept(feed, () -> seek(record.partition(), after));
     }
 
-    private void decode(Message message, int size) {
+    /** The rows that a message changes are those that a tombstone with its key would delete. */
+    private Set<String> keysOf(Message message) {
         try {
-            if (size > MOST_BYTES) {
+            decode(Message.of(message.key().orElse(null), null, message.origin(), message.offset()));
+            return feed.changes().isEmpty()
+                    ? Set.of()
+                    : RowKeys.of(
+                            Keying.shaping(keyed).apply(feed.table().schema()),
+                            feed.changes().get(0));
+        } catch (PenstockException badKey) {
+            return Set.of();
+        } finally {
+            feed.clear();
+        }
+    }
+
+    /** Reads a rejected message outside the stream. */
+    ChangeBatch reread(ConsumerRecord<byte[], byte[]> record) {
+        decode(messageOf(record));
+        return feed.replayed();
+    }
+
+    private void decode(Message message) {
+        try {
+            if (message.value().filter(value -> value.length() > MOST_BYTES).isPresent()) {
                 throw PenstockException.data("The message is longer than the limit of 30 million bytes");
             }
             InputTable table;
@@ -164,11 +197,13 @@ final class TopicReader {
     /** Moves past a message without reading it. */
     void skip(ConsumerRecord<byte[], byte[]> record, Outbox outbox) {
         LOG.warn("Passing over {}, as skip-messages asks", messageOf(record).place());
-        outbox.accept(
-                feed,
-                () -> seek(
-                        record.partition(),
-                        new Partition(record.offset() + 1, record.leaderEpoch().orElse(-1), -1)));
+        outbox.accept(feed, () -> moveAfter(record));
+    }
+
+    private void moveAfter(ConsumerRecord<byte[], byte[]> record) {
+        seek(
+                record.partition(),
+                new Partition(record.offset() + 1, record.leaderEpoch().orElse(-1), -1));
     }
 
     private void skipTombstone() {

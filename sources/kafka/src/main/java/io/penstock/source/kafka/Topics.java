@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,7 +40,7 @@ final class Topics {
     private final Cluster cluster;
     private final RecordFormat format;
     private final Subscription subscription;
-    private final Map<String, TopicReader> readers = new TreeMap<>();
+    private final Map<String, TopicReader> readers = new ConcurrentSkipListMap<>();
 
     /** Topics that were read once, and are now gone or not selected. Their offsets are kept for their return. */
     private final Map<String, Topic> dormant = new TreeMap<>();
@@ -72,6 +73,7 @@ final class Topics {
         return requireNonNull(readers.get(topic));
     }
 
+    /** Any thread may ask. */
     boolean isReading(String topic) {
         return readers.containsKey(topic);
     }
@@ -134,6 +136,7 @@ final class Topics {
                         requireNonNullElse(
                                 known,
                                 new Topic(name, id, Reload.NONE, InputTable.named(TableName.of(name)), List.of())),
+                        context.targetColumns(TableName.of(name)).orElse(List.of()),
                         format,
                         settings.get(KafkaSourceFactory.KEYED),
                         context));

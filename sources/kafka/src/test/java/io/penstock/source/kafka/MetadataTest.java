@@ -13,8 +13,8 @@ class MetadataTest {
     void aKeyThatIsNotTextIsNamedByItsOffset() {
         Metadata metadata = new Metadata("clicks", 2, 41, 0, Bytes.wrap(new byte[] {-1}), new RecordHeaders());
 
-        assertThat(metadata.apply("key-hex")).isEqualTo("ff");
-        assertThatThrownBy(() -> metadata.apply("key"))
+        assertThat(metadata.get("key-hex")).isEqualTo("ff");
+        assertThatThrownBy(() -> metadata.get("key"))
                 .isInstanceOfSatisfying(
                         PenstockException.class,
                         e -> assertThat(e.place()).contains("topic clicks partition 2 offset 41"));

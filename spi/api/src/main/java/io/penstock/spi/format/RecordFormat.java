@@ -29,6 +29,11 @@ public interface RecordFormat {
     /** Starts reading messages. A format that is only for files fails with a config error. */
     MessageReader openMessages(RecordSink sink);
 
+    /** Starts reading the messages of records that were {@linkplain RecordReader#setAside set aside}. */
+    default MessageReader openSetAside(RecordSink sink) {
+        return openMessages(sink);
+    }
+
     /** What the offset of a change in a file counts. */
     default String unit() {
         return "line";

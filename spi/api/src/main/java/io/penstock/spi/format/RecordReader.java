@@ -3,10 +3,11 @@ package io.penstock.spi.format;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * Reads the records of one file into a sink, in order. Only the source that opened it calls it, and calls never overlap.
- * After a failure, only {@link #close} may be called.
+ * After a failure, only {@link #setAside} and {@link #close} may be called.
  *
  * <p>To resume, a source saves how many records it has read, and their checksum. Later it {@linkplain #skip skips} that many
  * and compares. This needs no byte offsets, so it holds for any encoding or compression, and it lets a user edit whatever
@@ -21,7 +22,15 @@ public interface RecordReader extends Closeable {
      */
     boolean next() throws IOException;
 
-    /** Passes over the next record, without converting its values. Returns false at the end. */
+    /**
+     * Moves past the record for which {@link #next} failed with a data error, so that reading can go on. Empty if it cannot be
+     * told where that record ends. It is called only if the sink {@linkplain RecordSink#takesBadRecords takes bad records}.
+     */
+    default Optional<SetAside> setAside() throws IOException {
+        return Optional.empty();
+    }
+
+    /** Passes over the next record, without converting its values. One that was set aside counts too. Returns false at the end. */
     boolean skip() throws IOException;
 
     /** Whether the end that was just reached lies before part of a record, which is kept until the rest is written. */

@@ -18,4 +18,9 @@ public interface RecordSink {
 
     /** Says that the record removes all the table's rows. It is the record's only effect. */
     void truncate();
+
+    /** Whether the source will ask for a bad record to be {@linkplain RecordReader#setAside set aside}. */
+    default boolean takesBadRecords() {
+        return false;
+    }
 }

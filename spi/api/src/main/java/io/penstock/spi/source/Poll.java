@@ -2,6 +2,7 @@ package io.penstock.spi.source;
 
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
+import io.penstock.spi.reject.BadRecord;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +22,15 @@ public final class Poll {
         FINISHED
     }
 
-    private static final Poll NOTHING = new Poll(List.of(), null, Progress.BEHIND);
+    private static final Poll NOTHING = new Poll(List.of(), null, null, Progress.BEHIND);
 
     private final List<Event> events;
+    private final @Nullable BadRecord badRecord;
     private final @Nullable Position position;
     private final Progress progress;
 
-    private Poll(List<Event> events, @Nullable Position position, Progress progress) {
+    private Poll(List<Event> events, @Nullable BadRecord badRecord, @Nullable Position position, Progress progress) {
+        this.badRecord = badRecord;
         this.events = events;
         this.position = position;
         this.progress = progress;
@@ -40,23 +43,32 @@ public final class Poll {
 
     /** Batches of changes. With none, only the position moves, as it should while the captured tables are idle. */
     public static Poll of(List<ChangeBatch> batches, Position position) {
-        return new Poll(List.copyOf(batches), position, Progress.BEHIND);
+        return new Poll(List.copyOf(batches), null, position, Progress.BEHIND);
     }
 
     /** One event, which is how a barrier travels. */
     public static Poll of(Event event, Position position) {
-        return new Poll(List.of(event), position, Progress.BEHIND);
+        return new Poll(List.of(event), null, position, Progress.BEHIND);
+    }
+
+    /** A record that could not be read, if the runtime {@linkplain SourceContext#takesBadRecords takes those}. */
+    public static Poll of(BadRecord badRecord, Position position) {
+        return new Poll(List.of(), badRecord, position, Progress.BEHIND);
     }
 
     public Poll with(Progress progress) {
-        return new Poll(events, position, progress);
+        return new Poll(events, badRecord, position, progress);
     }
 
     public List<Event> events() {
         return events;
     }
 
-    /** Present whenever there are events. */
+    public Optional<BadRecord> badRecord() {
+        return Optional.ofNullable(badRecord);
+    }
+
+    /** Present whenever there are events, or a bad record. */
     public Optional<Position> position() {
         return Optional.ofNullable(position);
     }

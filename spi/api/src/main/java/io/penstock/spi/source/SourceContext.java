@@ -26,4 +26,12 @@ public interface SourceContext extends PluginContext {
 
     /** The installed record formats. Create one from the source's own settings. */
     List<FormatFactory> formats();
+
+    /**
+     * Whether a record that cannot be read should be {@linkplain Poll#badRecord handed over}, rather than end the run. A source
+     * that does so also {@linkplain SourceFactory#openRereader reads such records again}.
+     */
+    default boolean takesBadRecords() {
+        return false;
+    }
 }

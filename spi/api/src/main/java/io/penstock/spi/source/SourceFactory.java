@@ -3,6 +3,7 @@ package io.penstock.spi.source;
 import io.penstock.spi.Factory;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.RecordRereader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,5 +49,10 @@ public interface SourceFactory extends Factory {
      */
     default List<String> release(Settings settings, PluginContext context) {
         return List.of();
+    }
+
+    /** Readies the reading of this source's {@linkplain Poll#badRecord bad records}, as of the saved state. It does not connect. */
+    default Optional<RecordRereader> openRereader(Settings settings, SourceContext context) {
+        return Optional.empty();
     }
 }

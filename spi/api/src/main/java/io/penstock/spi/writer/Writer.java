@@ -2,14 +2,20 @@ package io.penstock.spi.writer;
 
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
+import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.reject.Refusal;
+import io.penstock.spi.reject.RowKeys;
+import io.penstock.spi.reject.Sifted;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -36,7 +42,46 @@ public interface Writer extends AutoCloseable {
     void write(Event event);
 
     /**
-     * Buffers, for {@code verify --repair}, the removal of every row with one of some keys, and then some rows in their place. It is
+     * Buffers a batch up to its first bad change, for the exception store. That change leaves no trace, and the writer goes on.
+     * A writer that cannot promise this keeps the default, and a bad change then stops the pipeline.
+     */
+    default Optional<Refusal> offer(ChangeBatch batch) {
+        write(batch);
+        return Optional.empty();
+    }
+
+    /**
+     * Names the stored rows that a change would replace or remove, the same in every run. There are none where it only adds a
+     * row. It is how the runtime knows that a rejected change has been overtaken.
+     */
+    default Set<String> keysOf(TableSchema schema, Change change) {
+        return RowKeys.of(schema, change);
+    }
+
+    /** Whether the target may hold a row that a change would replace. It is asked only when all earlier commits are applied. */
+    default boolean mayHold(TableSchema schema, Change change) {
+        return true;
+    }
+
+    /** Says that a change to a table was left out, so that the target may not be as later changes say. */
+    default void noteGap(TableName table) {}
+
+    /**
+     * Takes the bad rows out of a commit that failed with a data error, on a commit thread. Empty unless it is sure that they
+     * are not in the target.
+     *
+     * @param repeat whether an attempt before the one that failed may have reached the target
+     */
+    default Optional<Sifted> sift(Commit commit, boolean repeat) {
+        return Optional.empty();
+    }
+
+    /** Buffers a row that {@link #sift} took out. If it is still bad, or could overwrite a newer one, this fails with a data error. */
+    default void resend(SavedState content) {
+        throw PenstockException.data("This target cannot send the row again");
+    }
+
+    /** Buffers, for {@code verify --repair}, the removal of every row with one of some keys, and then some rows in their place. It is
      * called as a barrier is written, and only for a table that its factory {@linkplain WriterFactory#openTables can compare}.
      *
      * @param keys rows of the batch's schema, with all but the {@linkplain StoredTable#key key's} cells absent

@@ -35,7 +35,8 @@ public record Insert(
         Compression compression,
         Bytes rows,
         Map<String, String> settings,
-        Optional<Deleter> clearing)
+        Optional<Deleter> clearing,
+        Terms terms)
         implements Step {
     /** Writes rows in RowBinary. */
     @FunctionalInterface
@@ -121,7 +122,7 @@ public record Insert(
             }
         }
         Bytes packed = pack(now, compression, out.size(), sink -> sink.write(out.array(), 0, out.size()));
-        return Optional.of(new Insert(table, columns, compression, packed, settings, clearing));
+        return Optional.of(new Insert(table, columns, compression, packed, settings, clearing, terms));
     }
 
     private static void convert(@Nullable Object value, Codec codec, TargetColumn column, ByteSink out) {

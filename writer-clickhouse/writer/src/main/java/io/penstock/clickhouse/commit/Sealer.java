@@ -42,6 +42,7 @@ public final class Sealer {
     private final boolean clearsBeforeRepeat;
     private final Deduplication.Window window;
     private final Compression compression;
+    private final Terms terms;
 
     /** The window counts parts. Half of it is left for whatever else inserts meanwhile. */
     private final long partsPerStage;
@@ -52,7 +53,9 @@ public final class Sealer {
             Deleter deleter,
             boolean clearsBeforeRepeat,
             Deduplication.Window window,
-            Compression compression) {
+            Compression compression,
+            Terms terms) {
+        this.terms = terms;
         this.queries = queries;
         this.layout = layout;
         this.partitions = new Partitions(queries, layout);
@@ -173,6 +176,7 @@ public final class Sealer {
                 compression,
                 Insert.pack(columns, compression, piece.rows().footprint(), piece.rows()::writeTo),
                 settings,
-                Optional.of(deleter).filter(unused -> clearsBeforeRepeat));
+                Optional.of(deleter).filter(unused -> clearsBeforeRepeat),
+                terms);
     }
 }

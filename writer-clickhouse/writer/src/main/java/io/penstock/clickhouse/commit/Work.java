@@ -7,7 +7,9 @@ import io.penstock.clickhouse.encode.ByteSource;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.TableName;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The content of one commit: steps that run in order, and that are safe to run again from the first.
@@ -71,6 +73,15 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
             out.writeString(deleter.strategy().name());
             out.writeList(deleter.key(), out::writeString);
         });
+        Terms terms = insert.terms();
+        Stream.of(
+                        terms.source().namespace(),
+                        terms.source().name(),
+                        terms.home().database(),
+                        terms.home().name())
+                .forEach(out::writeString);
+        out.writeList(terms.checks(), out::writeString);
+        out.writeBoolean(terms.mayComeLate());
     }
 
     private static Insert readInsert(ByteSource in) {
@@ -80,7 +91,12 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
                 Compression.valueOf(in.readString()),
                 Bytes.wrap(in.readBytes(in.readLength())),
                 in.readMap(),
-                in.readList(() -> readDeleter(in)).stream().findFirst());
+                in.readList(() -> readDeleter(in)).stream().findFirst(),
+                new Terms(
+                        new TableName(in.readString(), in.readString()),
+                        new TableId(in.readString(), in.readString()),
+                        in.readList(in::readString),
+                        in.readBoolean()));
     }
 
     private static Deleter readDeleter(ByteSource in) {

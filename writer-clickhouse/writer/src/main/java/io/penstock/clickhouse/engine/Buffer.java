@@ -10,7 +10,7 @@ import java.util.Set;
 /** Holds one table's changes until a checkpoint. */
 public interface Buffer {
     /**
-     * Takes a change.
+     * Takes a change. One that fails with a data error leaves no trace.
      *
      * @param insertsAreNew whether the table is known to hold no live row with the key of an inserted row
      */

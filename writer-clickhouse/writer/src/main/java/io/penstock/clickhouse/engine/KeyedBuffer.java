@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Folds a checkpoint's changes to one outcome for each key, fills in absent cells, and lets the engine write each. */
@@ -27,6 +28,7 @@ final class KeyedBuffer implements Buffer {
     private final Layout layout;
     private final Engine engine;
     private final int laneCount;
+    private final BooleanSupplier hasGaps;
     private final BitSet keySlots;
     private final Image nothing;
     private final BitSet fed = new BitSet();
@@ -38,7 +40,8 @@ final class KeyedBuffer implements Buffer {
     private long outcomeBytes;
     private long storedRowBytes;
 
-    KeyedBuffer(Layout layout, Engine engine, int laneCount) {
+    KeyedBuffer(Layout layout, Engine engine, int laneCount, BooleanSupplier hasGaps) {
+        this.hasGaps = hasGaps;
         this.layout = layout;
         this.engine = engine;
         this.laneCount = laneCount;
@@ -58,11 +61,12 @@ final class KeyedBuffer implements Buffer {
             index();
         }
         fed.or(encoder.shape());
-        Outcome outcome =
-                change.hasBefore() ? change(change, encoder, insertsAreNew) : insert(change, encoder, insertsAreNew);
+        Outcome outcome = change.hasBefore()
+                ? change(hasGaps.getAsBoolean() ? encoder.withKeyAlone(change) : change, encoder, insertsAreNew)
+                : insert(change, encoder, insertsAreNew);
         // Rows that will be read back count now, or a flush of small changes to large rows could fill the heap.
         Image now = outcome.now;
-        if (engine.needsStoredRow(outcome) || (now != null && outcome.base != null && !now.hasAll(layout.stored()))) {
+        if (needsStoredRow(outcome) || (now != null && outcome.base != null && !now.hasAll(layout.stored()))) {
             outcomeBytes += COPIES_OF_A_STORED_ROW * (storedRowBytes + nothing.footprint());
         }
     }
@@ -78,7 +82,7 @@ final class KeyedBuffer implements Buffer {
 
     /** An insert over a live row is an update of the cells that it has. */
     private Outcome insert(Change change, RowEncoder encoder, boolean isNew) {
-        Image after = keyed(encoder.encodeAfter(change), change, encoder);
+        Image after = held(keyed(encoder.encodeAfter(change), change, encoder));
         Outcome outcome = outcomeOf(after, isNew ? null : after.only(keySlots));
         outcome.now = outcome.now == null ? after : after.over(outcome.now);
         return outcome;
@@ -86,18 +90,19 @@ final class KeyedBuffer implements Buffer {
 
     private Outcome change(Change change, RowEncoder encoder, boolean insertsAreNew) {
         Image before = keyed(encoder.encode(change, change.before()), change, encoder);
-        Outcome from = outcomeOf(before, before.only(encoder.fromRow()));
+        Image given = change.hasAfter() ? keyed(encoder.encodeAfter(change), change, encoder) : null;
+        Outcome from = outcomeOf(held(before), before.only(encoder.fromRow()));
         Image previous = requireNonNullElse(from.now, nothing);
         Bytes base = from.base;
-        if (!change.hasAfter()) {
+        if (given == null) {
             remove(from, before);
             return from;
         }
-        Image after = held(encoder.encodeAfter(change).over(previous));
+        Image after = held(given.over(previous));
         Outcome to = from;
         if (!after.agreesOnAll(keySlots, before)) {
             remove(from, before);
-            to = outcomeOf(keyed(after, change, encoder), insertsAreNew ? null : after.only(keySlots));
+            to = outcomeOf(after, insertsAreNew ? null : after.only(keySlots));
         }
         to.now = after;
         to.base = base;
@@ -137,7 +142,7 @@ final class KeyedBuffer implements Buffer {
                         .remedy("Choose key-columns that the source always sends, and that are never NULL.");
             }
         }
-        return held(row);
+        return row;
     }
 
     @Override
@@ -150,7 +155,7 @@ final class KeyedBuffer implements Buffer {
         Writes writes = new Writes(layout, unindexed.rows());
         Set<Bytes> wanted = new HashSet<>();
         for (Outcome outcome : outcomes.values()) {
-            if (engine.needsStoredRow(outcome)) {
+            if (needsStoredRow(outcome)) {
                 wanted.add(outcome.key);
             }
             if (outcome.base != null && lacksCells(outcome)) {
@@ -170,6 +175,11 @@ final class KeyedBuffer implements Buffer {
         outcomes = new LinkedHashMap<>();
         outcomeBytes = 0;
         return writes;
+    }
+
+    /** After a gap, a delete may be for a row that was never written, and that the table would refuse. */
+    private boolean needsStoredRow(Outcome outcome) {
+        return engine.needsStoredRow(outcome) || (outcome.now == null && outcome.old != null && hasGaps.getAsBoolean());
     }
 
     private boolean lacksCells(Outcome outcome) {

@@ -61,9 +61,14 @@ public record Plan(Family family, List<String> key, boolean folds, boolean takes
      *
      * @param versions gives each next version, if Penstock {@linkplain #countsVersions counts them}
      * @param mirrored whether the table is known to hold every row of its source
+     * @param hasGaps whether changes were left out, so that a before image may not be what the table holds
      */
     public Buffer newBuffer(
-            Layout layout, int parallelism, Optional<Supplier<Object>> versions, BooleanSupplier mirrored) {
+            Layout layout,
+            int parallelism,
+            Optional<Supplier<Object>> versions,
+            BooleanSupplier mirrored,
+            BooleanSupplier hasGaps) {
         if (!folds) {
             // Rows may share a key here, and some engines let the last to arrive win.
             boolean anyOrder = family == Family.MERGE_TREE || family == Family.SUMMING || countsVersions;
@@ -76,6 +81,6 @@ public record Plan(Family family, List<String> key, boolean folds, boolean takes
             case COALESCING -> new CoalescingEngine(layout, mirrored);
             default -> new MergeEngine();
         };
-        return new KeyedBuffer(layout, engine, parallelism);
+        return new KeyedBuffer(layout, engine, parallelism, hasGaps);
     }
 }

@@ -6,11 +6,14 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableName;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** The writer's saved state: a record for each table that it has written. */
@@ -22,11 +25,15 @@ public final class Ledger {
     /** For a source table whose rename was ignored, the name under which it is still routed. */
     private final Map<TableName, TableName> formerNames = new HashMap<>();
 
+    /** The source tables of which a change was left out since they were last loaded whole. Commit threads add to it too. */
+    private final Set<TableName> gaps = ConcurrentHashMap.newKeySet();
+
     public Ledger(Optional<SavedState> saved) {
         saved.map(state -> new ByteSource(state.readableUpTo(VERSION).toArray()))
                 .ifPresent(in -> {
                     in.readList(() -> records.put(new TableId(in.readString(), in.readString()), TableRecord.read(in)));
                     in.readList(() -> formerNames.put(TableRecord.readName(in), TableRecord.readName(in)));
+                    gaps.addAll(in.readList(() -> TableRecord.readName(in)));
                 });
     }
 
@@ -41,6 +48,7 @@ public final class Ledger {
             TableRecord.write(entry.getKey(), out);
             TableRecord.write(entry.getValue(), out);
         });
+        out.writeList(List.copyOf(gaps), source -> TableRecord.write(source, out));
         return new SavedState(VERSION, Bytes.wrap(out.toArray()));
     }
 
@@ -54,12 +62,28 @@ public final class Ledger {
 
     /** Follows the rename of a source table, and that of its target, which may have kept its name. */
     public void move(TableId from, TableId to, TableName sourceBefore, TableName sourceAfter) {
+        if (gaps.remove(sourceBefore)) {
+            gaps.add(sourceAfter);
+        }
         TableRecord record = records.remove(from);
         if (record != null) {
             record.sources().remove(sourceBefore);
             record.sources().add(sourceAfter);
             records.put(to, record);
         }
+    }
+
+    /** The name is the one by which the source is routed. Any thread may call this. */
+    public void noteGap(TableName source) {
+        gaps.add(source);
+    }
+
+    public void closeGaps(TableName source) {
+        gaps.remove(routedName(source));
+    }
+
+    boolean hasGaps(TableRecord record) {
+        return !gaps.isEmpty() && !Collections.disjoint(gaps, record.sources());
     }
 
     public void forget(TableId table) {

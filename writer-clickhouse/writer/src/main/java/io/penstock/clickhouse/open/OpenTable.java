@@ -11,16 +11,20 @@ import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** A target table that is being written: its buffer, and an encoder for each source schema that feeds it. */
@@ -35,6 +39,7 @@ public final class OpenTable {
     private final Buffer buffer;
     private final Sealer sealer;
     private final Buffer.StoredRows stored;
+    private final Screen screen;
     private final Map<TableSchema, Feeder> feeders = new HashMap<>();
     private final List<Image> doomed = new ArrayList<>();
 
@@ -46,7 +51,9 @@ public final class OpenTable {
             Layout layout,
             Buffer buffer,
             Sealer sealer,
-            Buffer.StoredRows stored) {
+            Buffer.StoredRows stored,
+            Screen screen) {
+        this.screen = screen;
         this.table = table;
         this.record = record;
         this.plan = plan;
@@ -74,7 +81,7 @@ public final class OpenTable {
 
     /** The columns that a source schema fills. */
     public List<String> fedColumns(TableSchema schema) {
-        return layout.columns(requireNonNull(feeders.get(schema)).encoder().shape()).stream()
+        return layout.columns(encoderOf(schema).shape()).stream()
                 .map(TargetColumn::name)
                 .toList();
     }
@@ -83,26 +90,54 @@ public final class OpenTable {
         return feeders;
     }
 
-    void add(TableSchema schema, List<Change> changes) {
+    /** Buffers changes up to the first that cannot be encoded. */
+    Optional<Refusal> add(TableSchema schema, List<Change> changes, boolean hasGaps) {
         Feeder feeder = requireNonNull(feeders.get(schema));
         // A source's own key is unique among its live rows. Only in a table of just those is an inserted key sure to be
         // new.
         boolean onlyOwnRows = record.load()
                 .map(TableRecord.Load::alone)
                 .orElse(record.rows() != TableRecord.Rows.UNKNOWN
-                        && record.sources().size() == 1);
+                        && record.sources().size() == 1
+                        && !hasGaps);
         boolean keysAreUnique = onlyOwnRows && feeder.keyIsTheSources();
-        for (Change change : changes) {
-            buffer.add(
-                    change,
-                    feeder.encoder(),
-                    keysAreUnique && (schema.isChanging() || change.operation() == Operation.SNAPSHOT));
+        for (int index = 0; index < changes.size(); index++) {
+            Change change = changes.get(index);
+            try {
+                buffer.add(
+                        change,
+                        feeder.encoder(),
+                        keysAreUnique && (schema.isChanging() || change.operation() == Operation.SNAPSHOT));
+            } catch (PenstockException e) {
+                return Optional.of(Refusal.of(index, e));
+            }
         }
+        return Optional.empty();
+    }
+
+    /** As {@link #add}, but it also stops at a change that the server would refuse. */
+    Optional<Refusal> offer(TableSchema schema, List<Change> changes, boolean hasGaps) {
+        Optional<Refusal> refused =
+                screen.firstRefused(changes, encoderOf(schema), record.load().isPresent());
+        return add(schema, changes.subList(0, refused.map(Refusal::index).orElse(changes.size())), hasGaps)
+                .or(() -> refused);
+    }
+
+    Set<String> keysOf(TableSchema schema, Change change) {
+        return screen.keysOf(change, encoderOf(schema));
+    }
+
+    boolean mayHold(TableSchema schema, Change change) {
+        return screen.mayHold(change, encoderOf(schema));
+    }
+
+    private RowEncoder encoderOf(TableSchema schema) {
+        return requireNonNull(feeders.get(schema)).encoder();
     }
 
     /** Deletes every version and sign of each key, whatever made them wrong, so that the rows that follow start afresh. */
     void repair(ChangeBatch rows, List<Row> keys) {
-        RowEncoder encoder = requireNonNull(feeders.get(rows.schema())).encoder();
+        RowEncoder encoder = encoderOf(rows.schema());
         keys.forEach(key -> doomed.add(encoder.encode(Change.delete(key), key).only(layout.keySlots())));
         rows.changes().forEach(change -> buffer.add(change, encoder, true));
     }

@@ -1,6 +1,7 @@
 package io.penstock.clickhouse.open;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Routing;
@@ -9,10 +10,12 @@ import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
@@ -24,7 +27,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -90,22 +95,65 @@ public final class OpenTables {
     }
 
     public void write(ChangeBatch batch) {
-        if (filled.isEmpty()) {
-            closeAlteredTables();
-        }
+        closeAlteredTables();
         TableSchema schema = batch.schema();
         Route route = route(schema.name());
         Map<TableId, List<Change>> byTarget = route.fixedTarget()
                 .map(id -> Map.of(id, batch.changes()))
                 .orElseGet(() -> batch.changes().stream()
                         .collect(groupingBy(route::target, LinkedHashMap::new, Collectors.toList())));
-        byTarget.forEach((id, changes) -> {
-            OpenTable table = open(schema, id);
-            long before = table.footprint();
-            table.add(schema, changes);
-            footprint += table.footprint() - before;
-            filled.add(table);
-        });
+        byTarget.forEach((id, changes) -> fill(
+                        schema, id, table -> table.add(schema, changes, ledger.hasGaps(table.record())))
+                .ifPresent(refusal -> {
+                    throw refusal.reason();
+                }));
+    }
+
+    /** Where each change picks its own table they go one by one, since none may pass a bad one. */
+    public Optional<Refusal> offer(ChangeBatch batch) {
+        closeAlteredTables();
+        TableSchema schema = batch.schema();
+        Route route = route(schema.name());
+        int step = route.fixedTarget().isPresent() ? batch.changes().size() : 1;
+        for (int first = 0; first < batch.changes().size(); first += step) {
+            List<Change> changes = batch.changes().subList(first, first + step);
+            TableId id;
+            try {
+                id = route.target(changes.get(0));
+            } catch (PenstockException e) {
+                return Optional.of(Refusal.of(first, e));
+            }
+            Optional<Refusal> refusal =
+                    fill(schema, id, table -> table.offer(schema, changes, ledger.hasGaps(table.record())));
+            if (refusal.isPresent()) {
+                return Optional.of(
+                        new Refusal(first + refusal.get().index(), refusal.get().reason()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Refusal> fill(TableSchema schema, TableId id, Function<OpenTable, Optional<Refusal>> filling) {
+        OpenTable table = open(schema, id);
+        long before = table.footprint();
+        Optional<Refusal> refusal = filling.apply(table);
+        footprint += table.footprint() - before;
+        filled.add(table);
+        return refusal;
+    }
+
+    public Set<String> keysOf(TableSchema schema, Change change) {
+        Route route = route(schema.name());
+        TableId id = route.fixedTarget().orElseGet(() -> route.target(change));
+        Set<String> keys = open(schema, id).keysOf(schema, change);
+        return route.fixedTarget().isPresent()
+                ? keys
+                : keys.stream().map(key -> id.sql() + key).collect(toSet());
+    }
+
+    public boolean mayHold(TableSchema schema, Change change) {
+        closeAlteredTables();
+        return open(schema, route(schema.name()).target(change)).mayHold(schema, change);
     }
 
     public void repair(ChangeBatch rows, List<Row> keys) {
@@ -126,7 +174,7 @@ public final class OpenTables {
     private void closeAlteredTables() {
         long now = System.nanoTime();
         Duration age = Duration.ofNanos(now - checkedAtNanos);
-        if (!open.isEmpty() && age.compareTo(METADATA_AGE) >= 0) {
+        if (filled.isEmpty() && !open.isEmpty() && age.compareTo(METADATA_AGE) >= 0) {
             tables.alteredLately(open.keySet(), age.toSeconds() + CLOCK_SLACK_SECONDS)
                     .forEach(this::close);
             checkedAtNanos = now;

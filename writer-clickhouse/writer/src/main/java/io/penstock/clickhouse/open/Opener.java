@@ -97,18 +97,21 @@ final class Opener {
 
         Deleter deleter =
                 new Deleter(Site.of(written, settings), settings.get(TableOptions.DELETE_STRATEGY), plan.key());
+        Screen screen = new Screen(queries, layout, plan, settings);
         Sealer sealer = new Sealer(
                 queries,
                 layout,
                 deleter,
                 plan.clearsBeforeRepeat(),
                 deduplication.check(table, plan.harmOfRepeats(), settings),
-                compression);
+                compression,
+                screen.terms(ledger.routedName(schema.name())));
         Buffer buffer = plan.newBuffer(
                 layout,
                 context.parallelism(),
                 versions(plan, record),
-                () -> record.rows() == TableRecord.Rows.MIRRORED);
+                () -> record.rows() == TableRecord.Rows.MIRRORED,
+                () -> ledger.hasGaps(record));
         return new OpenTable(
                 table,
                 record,
@@ -116,7 +119,8 @@ final class Opener {
                 layout,
                 buffer,
                 sealer,
-                new StoredRowReader(queries, layout, context::awaitCommitted));
+                new StoredRowReader(queries, layout, context::awaitCommitted),
+                screen);
     }
 
     /** The table that gets the rows, under the name that users know. */

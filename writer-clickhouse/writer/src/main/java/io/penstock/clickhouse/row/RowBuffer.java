@@ -31,6 +31,12 @@ public final class RowBuffer {
         return last();
     }
 
+    /** Takes back the last row, which began at this size of its page. */
+    void dropRow(int start) {
+        rows--;
+        last().truncate(start);
+    }
+
     private ByteSink last() {
         return pages.get(pages.size() - 1);
     }

@@ -49,7 +49,12 @@ public final class RowEncoder {
      * @param function makes the value; null where that is the cell itself
      */
     private record Filler(
-            int slot, Codec codec, int cell, @Nullable BiFunction<Change, Row, @Nullable Object> function) {}
+            int slot, Codec codec, int cell, @Nullable BiFunction<Change, Row, @Nullable Object> function) {
+        @Nullable
+        Object value(Change change, Row row) {
+            return function == null ? row.get(cell) : function.apply(change, row);
+        }
+    }
 
     private final TableSchema schema;
     private final Layout layout;
@@ -148,9 +153,29 @@ public final class RowEncoder {
     /** Appends a row with no absent cell to a buffer of this encoder's {@link #shape}. */
     public void write(Change change, Row row, RowBuffer buffer) {
         ByteSink out = buffer.nextRow();
-        for (Filler filler : fillers) {
-            fill(filler, change, row, out);
+        int start = out.size();
+        try {
+            for (Filler filler : fillers) {
+                fill(filler, change, row, out);
+            }
+        } catch (PenstockException e) {
+            buffer.dropRow(start);
+            throw e;
         }
+    }
+
+    /** The values that a row gives some slots, before they are encoded. A slot that it leaves to the server gives none. */
+    public List<@Nullable Object> values(Change change, Row row, BitSet slots) {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (Filler filler : fillers) {
+            if (slots.get(filler.slot()) && fromRow.get(filler.slot())) {
+                if (filler.cell() >= 0 && row.isAbsent(filler.cell())) {
+                    return List.of();
+                }
+                values.add(filler.value(change, row));
+            }
+        }
+        return values;
     }
 
     /** Encodes a row of which cells may be absent. */
@@ -171,23 +196,33 @@ public final class RowEncoder {
 
     /** Encodes a change's after image, with each absent cell taken from its before image where that has it. */
     public Image encodeAfter(Change change) {
+        return encode(change, filledAfter(change));
+    }
+
+    private static Row filledAfter(Change change) {
         Row after = change.after();
         if (after.isComplete() || !change.hasBefore()) {
-            return encode(change, after);
+            return after;
         }
         Row.Builder filled = after.toBuilder();
         IntStream.range(0, after.size())
                 .filter(after::isAbsent)
                 .forEach(cell -> filled.copy(cell, change.before(), cell));
-        return encode(change, filled.build());
+        return filled.build();
+    }
+
+    /** The same update or delete, saying nothing of the stored row but its key. */
+    public Change withKeyAlone(Change change) {
+        Row.Builder key = Row.builder(change.before().size());
+        keyCells.forEach(cell -> key.copy(cell, change.before(), cell));
+        return (change.hasAfter() ? Change.update(key.build(), filledAfter(change)) : Change.delete(key.build()))
+                .derivedFrom(change);
     }
 
     private void fill(Filler filler, Change change, Row row, ByteSink out) {
         Object value = null;
         try {
-            value = filler.function() == null
-                    ? row.get(filler.cell())
-                    : filler.function().apply(change, row);
+            value = filler.value(change, row);
             filler.codec().write(value, out);
         } catch (Misfit misfit) {
             throw explain(

@@ -145,7 +145,12 @@ class ClusterStatementsTest {
                                 Compression.ZSTD,
                                 Bytes.wrap(new byte[] {1, -2}),
                                 Map.of("k", "v"),
-                                Optional.of(deleter))));
+                                Optional.of(deleter),
+                                new Terms(
+                                        new TableName("shop", "orders"),
+                                        ORDERS.sibling("home"),
+                                        List.of("c CHECK id > 0"),
+                                        true))));
 
         assertThat(Work.load(work.save())).isEqualTo(work);
     }

@@ -1,0 +1,167 @@
+package io.penstock.core.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.reject.Reject;
+import io.penstock.core.reject.RejectStore;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.reject.RecordRereader;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The way from the source to the writers, with a gate before each part. For the pipeline thread alone. */
+final class Course {
+    private final String sourceType;
+    private final List<ProcessorStep> shared;
+    private final List<Target> targets;
+    private final Rejects rejects;
+    private final Map<String, Gate> gates = new HashMap<>();
+    private final Gate entrance;
+
+    Course(String sourceType, List<ProcessorStep> shared, List<Target> targets, Rejects rejects) {
+        this.sourceType = sourceType;
+        this.shared = shared;
+        this.targets = targets;
+        this.rejects = rejects;
+        List<Gate> branches = targets.stream()
+                .flatMap(target -> chain(
+                        target.processors(),
+                        List.of(gate(Target.stateId(target.name()), new Stage.Writing(target.writer()))))
+                        .stream())
+                .toList();
+        entrance = gate(Parts.SOURCE_ID, new Stage.Processing(ProcessorStep.none(), chain(shared, branches)));
+        // A writer may not have saved what it learnt from a commit that was refused.
+        rejects.store().all().stream()
+                .map(RejectStore.Held::site)
+                .distinct()
+                .forEach(site -> gateAt(site).ifPresent(gate -> gate.noteGap(site.table())));
+    }
+
+    private List<Gate> chain(List<ProcessorStep> steps, List<Gate> last) {
+        List<Gate> next = last;
+        for (ProcessorStep step : Lists.reverse(steps)) {
+            next = List.of(gate(step.id(), new Stage.Processing(step, next)));
+        }
+        return next;
+    }
+
+    private Gate gate(String part, Stage stage) {
+        Gate gate = new Gate(part, stage, rejects);
+        gates.put(part, gate);
+        return gate;
+    }
+
+    private Optional<Gate> gateAt(Reject.Site site) {
+        return Optional.ofNullable(gates.get(site.part()));
+    }
+
+    /** Returns how many changes the poll held. */
+    int write(Poll poll) {
+        int changes = poll.events().stream()
+                .mapToInt(event ->
+                        event instanceof ChangeBatch batch ? batch.changes().size() : 0)
+                .sum();
+        rejects.passed(poll.badRecord().isPresent() ? 1 : changes);
+        poll.events().forEach(event -> entrance.write(event, Turn.LIVE));
+        poll.badRecord().ifPresent(entrance::reject);
+        return changes;
+    }
+
+    void repair(KeyRepair repair) {
+        for (Target target : targets) {
+            repair.writeTo(shared, target, requireNonNull(gates.get(Target.stateId(target.name())))::repaired);
+        }
+    }
+
+    /** Sends a reject on from where it was refused. If it is still bad it stays, with its new reason. */
+    void replay(Reject reject, Supplier<RecordRereader> source) {
+        if (reject.order().standing() == Reject.Standing.SUPERSEDED) {
+            return;
+        }
+        rejects.store().remove(reject.id());
+        Gate gate;
+        Optional<ChangeBatch> changes;
+        try {
+            gate = gateAt(reject.site())
+                    .orElseThrow(() -> PenstockException.data(
+                            "It was refused by " + reject.site().part() + ", which the pipeline no longer has"));
+            changes = takeUp(reject, source);
+        } catch (PenstockException e) {
+            if (e.kind() != PenstockException.Kind.DATA && e.kind() != PenstockException.Kind.CONFIG) {
+                throw e;
+            }
+            rejects.store().put(reject.because(e.getMessage()));
+            return;
+        }
+        changes.ifPresent(batch -> gate.replay(reject, batch));
+    }
+
+    /** Empty for a sealed row, which goes straight back to its writer. */
+    private Optional<ChangeBatch> takeUp(Reject reject, Supplier<RecordRereader> source) {
+        if (reject.order().standing() == Reject.Standing.OUTDATED) {
+            throw PenstockException.data("Its table has since changed in a way that it cannot follow");
+        }
+        if (reject.content() instanceof Reject.Changed changed) {
+            return Optional.of(ChangeBatch.of(changed.schema(), List.of(changed.change())));
+        }
+        SavedState content = ((Reject.Opaque) reject.content()).state();
+        if (reject.site().part().equals(Parts.SOURCE_ID)) {
+            return Optional.of(source.get().read(reject.site().table(), content));
+        }
+        targets.stream()
+                .filter(target ->
+                        Target.stateId(target.name()).equals(reject.site().part()))
+                .forEach(target -> target.writer().resend(content));
+        return Optional.empty();
+    }
+
+    /** A target's columns say how to read the source's only where no processor can have changed them on the way. Any thread may ask. */
+    Optional<List<Column>> targetColumns(TableName table) {
+        Predicate<ProcessorStep> intervenes = step -> step.selects(table);
+        if (shared.stream().anyMatch(intervenes)) {
+            return Optional.empty();
+        }
+        return targets.stream()
+                .filter(target -> target.processors().stream().noneMatch(intervenes))
+                .flatMap(target -> target.writer().targetColumns(table).stream())
+                .findFirst();
+    }
+
+    long bufferedBytes() {
+        return targets.stream()
+                .mapToLong(target -> target.writer().bufferedBytes())
+                .sum();
+    }
+
+    List<Checkpoint.Pending> prepare() {
+        return targets.stream().flatMap(target -> target.prepare().stream()).toList();
+    }
+
+    /** The checkpoint of all that has been prepared. */
+    Checkpoint checkpoint(Position position, List<Checkpoint.Pending> commits) {
+        Map<String, SavedState> states = new HashMap<>();
+        states.put(Parts.SOURCE_ID, SourceReader.save(position));
+        shared.forEach(step -> step.saveInto(states));
+        targets.forEach(target -> target.saveInto(states));
+        return new Checkpoint(
+                sourceType,
+                targets.stream().map(Target::name).collect(toSet()),
+                position.describe(),
+                states,
+                0,
+                commits);
+    }
+}

@@ -1,0 +1,12 @@
+package io.penstock.spi.reject;
+
+import io.penstock.spi.writer.Commit;
+import java.util.List;
+
+/**
+ * A commit that the target refused, taken apart.
+ *
+ * @param rest takes the commit's place, and is applied as a repeat of it
+ * @param refused at least one
+ */
+public record Sifted(Commit rest, List<BadRecord> refused) {}
