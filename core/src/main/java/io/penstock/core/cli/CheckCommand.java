@@ -1,15 +1,19 @@
 package io.penstock.core.cli;
 
+import io.penstock.core.check.CheckReport;
+import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineFile;
+import io.penstock.core.pipeline.Checker;
 import io.penstock.core.plugin.Catalog;
-import io.penstock.spi.PenstockException;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "check", description = "Check pipeline files, and report all the problems of one at once.")
+@Command(
+        name = "check",
+        description = "Test pipelines' sources and targets, and report every finding with its fix. It writes nothing.")
 @SuppressWarnings("NullAway.Init")
 final class CheckCommand extends Subcommand {
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "The pipeline file, or several.")
@@ -21,12 +25,22 @@ final class CheckCommand extends Subcommand {
     @Override
     public Integer call() {
         Catalog catalog = main.loadPlugins();
-        files.forEach(file -> PipelineFile.read(file, catalog));
-        if (!offline) {
-            throw PenstockException.config("This release checks the file alone, not the servers that it names")
-                    .remedy("The file is valid. Add --offline to ask for just that.");
+        Logging.keepToWarnings();
+        List<PipelineConfig> configs =
+                files.stream().map(file -> PipelineFile.read(file, catalog)).toList();
+        if (offline) {
+            files.forEach(file -> main.out().println(file + " is valid."));
+            return DONE;
         }
-        files.forEach(file -> main.out().println(file + " is valid."));
-        return DONE;
+        boolean faulty = false;
+        for (int i = 0; i < files.size(); i++) {
+            CheckReport report = Checker.check(configs.get(i), catalog);
+            if (i > 0) {
+                main.out().println();
+            }
+            report.lines(files.get(i).toString()).forEach(main.out()::println);
+            faulty |= report.hasFaults();
+        }
+        return faulty ? FailureReport.FAILED : DONE;
     }
 }

@@ -46,4 +46,12 @@ public final class Logging extends ContextAwareBase implements Configurator {
         // No lower: at INFO and below, libraries print their configuration and their traffic, secrets included.
         loggers.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(verbose ? Level.WARN : Level.OFF);
     }
+
+    /** Leaves out what sources say of their progress, which in a dry run would read as if rows were being loaded. */
+    static void keepToWarnings() {
+        ((LoggerContext) LoggerFactory.getILoggerFactory())
+                .getLoggerList().stream()
+                        .filter(logger -> Level.INFO.equals(logger.getLevel()))
+                        .forEach(logger -> logger.setLevel(Level.WARN));
+    }
 }

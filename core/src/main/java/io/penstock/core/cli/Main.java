@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             RunCommand.class,
             CopyCommand.class,
             CheckCommand.class,
+            PreviewCommand.class,
             RejectsCommand.class,
             VerifyCommand.class,
             ResyncCommand.class,

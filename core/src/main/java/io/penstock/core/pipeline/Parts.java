@@ -12,6 +12,8 @@ import io.penstock.core.plugin.Role;
 import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.format.FormatFactory;
 import io.penstock.spi.processor.Processor;
 import io.penstock.spi.processor.ProcessorFactory;
@@ -23,6 +25,7 @@ import io.penstock.spi.source.SourceFactory;
 import io.penstock.spi.source.SourceTables;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Rehearsal;
 import io.penstock.spi.writer.TargetTables;
 import io.penstock.spi.writer.Writer;
 import io.penstock.spi.writer.WriterContext;
@@ -34,10 +37,12 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -59,6 +64,9 @@ final class Parts implements AutoCloseable {
     private final StopSignal stop;
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
+
+    /** The steps that are open: each target's own under its name, and the shared ones under an empty name. */
+    private final Map<String, List<ProcessorStep>> opened = new HashMap<>();
 
     @Inject
     Parts(PipelineConfig config, Catalog catalog, Monitor monitor, StopSignal stop) {
@@ -128,7 +136,68 @@ final class Parts implements AutoCloseable {
             closers.push(processor::close);
             steps.add(new ProcessorStep(id, processor, part.settings().get(RuntimeOptions.PROCESSOR_TABLES)));
         }
+        opened.put(target, steps);
         return steps;
+    }
+
+    /** The shared steps, and then the target's own, which this opens. */
+    List<ProcessorStep> stepsTo(
+            PipelineConfig.Target target, List<ProcessorStep> shared, Map<String, SavedState> states) {
+        return Stream.concat(shared.stream(), openProcessors(target.name(), target.processors(), states).stream())
+                .toList();
+    }
+
+    void checkProcessors(Map<String, SavedState> states, Findings findings) {
+        checkProcessors("", config.processors(), states, findings);
+        config.targets().forEach(target -> checkProcessors(target.name(), target.processors(), states, findings));
+    }
+
+    private void checkProcessors(
+            String target, List<Part<ProcessorFactory>> parts, Map<String, SavedState> states, Findings findings) {
+        Iterator<String> ids = processorIds(target, parts).iterator();
+        parts.forEach(part -> findings.passes(
+                () -> part.factory().check(part.settings(), context(ids.next(), part, states), findings)));
+    }
+
+    /** Empty if the target makes no checks. */
+    Optional<DryTarget> rehearse(
+            PipelineConfig.Target target, List<ProcessorStep> steps, Map<String, SavedState> states) {
+        Optional<Rehearsal> rehearsal = openRehearsal(target, states);
+        rehearsal.ifPresent(open -> closers.push(open::close));
+        return rehearsal.map(open -> new DryTarget(target.name(), steps, open));
+    }
+
+    private Optional<Rehearsal> openRehearsal(PipelineConfig.Target target, Map<String, SavedState> states) {
+        Part<WriterFactory> part = target.writer();
+        return part.factory().rehearse(part.settings(), context(Target.stateId(target.name()), part, states));
+    }
+
+    /** The context of a source that is checked or previewed. */
+    SourceContext drySource(Map<String, SavedState> states, List<DryTarget> targets) {
+        return new ForSource(
+                context(SOURCE_ID, config.source(), states),
+                states.get(SOURCE_ID),
+                table -> DryTarget.columnsOf(table, targets),
+                table -> false,
+                findings -> {});
+    }
+
+    /** Adds the faults of the open processors, and those of the targets, to a starting source's. A writer logs its own warnings. */
+    private void checkDownstream(Findings findings, Map<String, SavedState> states) {
+        checkProcessors(states, findings);
+        for (PipelineConfig.Target target :
+                findings.tables().isEmpty() ? List.<PipelineConfig.Target>of() : config.targets()) {
+            List<ProcessorStep> steps = Stream.of("", target.name())
+                    .flatMap(owner -> opened.getOrDefault(owner, List.of()).stream())
+                    .toList();
+            Findings ofTarget = new Findings(Findings.Occasion.START);
+            openRehearsal(target, states).ifPresent(rehearsal -> {
+                try (rehearsal) {
+                    new DryTarget(target.name(), steps, rehearsal).check(findings.tables(), findings, ofTarget);
+                }
+            });
+            ofTarget.ofSeverity(Finding.Severity.FAULT).forEach(findings::add);
+        }
     }
 
     List<Target> openTargets(Map<String, SavedState> states, Committer committer) {
@@ -155,9 +224,16 @@ final class Parts implements AutoCloseable {
         Part<SourceFactory> part = config.source();
         PartContext services = context(SOURCE_ID, part, states);
         SourceReader.Opener opener = new SourceReader.Opener() {
+            private boolean openedBefore;
+
             @Override
             public Source source(@Nullable SavedState state, Predicate<TableName> reloads) {
-                return part.factory().open(part.settings(), new ForSource(services, state, targetColumns, reloads));
+                // Later the processors are the pipeline thread's, and the writers know more than the checkpoint does.
+                Consumer<Findings> downstream =
+                        openedBefore ? findings -> {} : findings -> checkDownstream(findings, states);
+                openedBefore = true;
+                return part.factory()
+                        .open(part.settings(), new ForSource(services, state, targetColumns, reloads, downstream));
             }
 
             @Override
@@ -199,11 +275,7 @@ final class Parts implements AutoCloseable {
                     .orElseThrow(() -> PenstockException.config(
                             "The " + part.factory().name() + " target cannot be read back, as verify and resync need"));
             closers.push(tables::close);
-            List<ProcessorStep> own = openProcessors(target.name(), target.processors(), states);
-            destinations.add(new Inspection.Destination(
-                    target.name(),
-                    tables,
-                    Stream.concat(shared.stream(), own.stream()).toList()));
+            destinations.add(new Inspection.Destination(target.name(), tables, stepsTo(target, shared, states)));
         }
         return destinations;
     }
@@ -257,13 +329,16 @@ final class Parts implements AutoCloseable {
     private final class ForSource extends PartContext implements SourceContext {
         private final Function<TableName, Optional<List<Column>>> targetColumns;
         private final Predicate<TableName> reloads;
+        private final Consumer<Findings> downstream;
 
         ForSource(
                 PartContext services,
                 @Nullable SavedState state,
                 Function<TableName, Optional<List<Column>>> targetColumns,
-                Predicate<TableName> reloads) {
+                Predicate<TableName> reloads,
+                Consumer<Findings> downstream) {
             super(services, state);
+            this.downstream = downstream;
             this.reloads = reloads;
             this.targetColumns = targetColumns;
         }
@@ -281,6 +356,12 @@ final class Parts implements AutoCloseable {
         @Override
         public boolean takesBadRecords() {
             return RuntimeOptions.takesRejects(config.settings());
+}
+
+@Override
+        public void vet(Findings findings) {
+            downstream.accept(findings);
+            findings.enforce();
         }
 
         @Override

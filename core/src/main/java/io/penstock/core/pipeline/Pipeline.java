@@ -115,7 +115,7 @@ public final class Pipeline {
     }
 
     /** Parts that commit nothing. Someone is waiting for them, so they retry nothing either. */
-    private static Parts idleParts(PipelineConfig config, Catalog catalog) {
+    static Parts idleParts(PipelineConfig config, Catalog catalog) {
         StopSignal stop = new StopSignal();
         stop.raise();
         return new Parts(config, catalog, new Monitor(config, InstantSource.system()), stop);

@@ -11,6 +11,8 @@ import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceTables;
 import io.penstock.spi.writer.Console;
+import io.penstock.spi.writer.PlannedTable;
+import io.penstock.spi.writer.Rehearsal;
 import io.penstock.spi.writer.StoredTable;
 import io.penstock.spi.writer.TargetTables;
 import io.penstock.spi.writer.Writer;
@@ -35,8 +37,10 @@ public final class PluginGuard {
             Console.class,
             SourceTables.class,
             TargetTables.class,
-            RecordRereader.class,
-            StoredTable.class);
+RecordRereader.class,
+            StoredTable.class,
+            Rehearsal.class,
+            PlannedTable.class);
 
     private final String plugin;
     private final ClassLoader loader;

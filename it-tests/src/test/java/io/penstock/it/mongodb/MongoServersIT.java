@@ -7,10 +7,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.mongodb.client.MongoCollection;
 import io.penstock.it.fixture.ClickHouseServer;
+import io.penstock.it.fixture.Examiner;
 import io.penstock.it.fixture.MongoServer;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Subscriber;
+import io.penstock.source.mongodb.MongoSourceFactory;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.ExpectedTable;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.source.Poll;
 import java.time.Duration;
@@ -70,6 +73,26 @@ class MongoServersIT {
         assertThat(failureOf(reader("collections", List.of("*.c"))::catchUp))
                 .contains("not authorized", "readAnyDatabase")
                 .doesNotContain(MongoServer.PASSWORD);
+    }
+
+    @Test
+    void theGrantThatCheckPrintsLetsAUserBePreviewedAndRun() throws InterruptedException {
+        database.command("{createUser: 'nobody', pwd: 'pw', roles: []}");
+        Examiner examiner =
+                new Examiner(new MongoSourceFactory(), database.settings("user", "nobody", "password", "pw"));
+
+        String fix = examiner.assertFinds("not authorized").get(0);
+        assertThat(fix).startsWith("db.getSiblingDB(\"" + database.name() + "\").runCommand(");
+        database.command(fix.replaceFirst(".*runCommand\\((.*)\\)", "$1"));
+
+        examiner.assertFinds();
+        assertThat(examiner.preview(5)).containsEntry("c", List.of("[1]", "[2]"));
+        assertThat(examiner.check().tables())
+                .map(ExpectedTable::schema)
+                .containsExactlyElementsOf(new Subscriber(examiner.factory(), examiner.settings())
+                        .catchUp()
+                        .schemas()
+                        .values());
     }
 
     private Subscriber overTls(String host, String query, Object... more) {
@@ -144,6 +167,15 @@ class MongoServersIT {
         assertThat(failureOf(subscriber::catchUp))
                 .contains("resume token has expired", subscriber.position().describe(), "resync FILE '*'");
 
+        Examiner examiner = new Examiner(
+                new MongoSourceFactory(),
+                database.settings("url", database.url() + "?authSource=admin", "user", "root", "password", "root"));
+        String fix = examiner.after(subscriber.position().save())
+                .assertFinds("resume token has expired", "The oplog is kept for")
+                .get(0);
+        guarded.command("admin", fix.replaceFirst("db.adminCommand\\((.*)\\)", "$1"));
+        examiner.assertFinds();
+        guarded.command("admin", "{replSetResizeOplog: 1, minRetentionHours: 0}");
         assertThat(database.lines(subscriber.resync("*").catchUp(), "c")).containsExactly("2");
         assertThat(subscriber.schemas()).containsOnlyKeys(database.table("c"));
     }
@@ -175,6 +207,15 @@ class MongoServersIT {
             assertThat(clickhouse.lines("SELECT _id, name, age FROM " + target))
                     .containsExactly("65a1b2c3d4e5f60718293a4b|Zoë|30");
             assertThat(failureOf(alone.subscriber()::catchUp)).contains("not part of a replica set", "mode = snapshot");
+
+            assertThat(new Examiner(
+                                    new MongoSourceFactory(),
+                                    alone.settings("collections", List.of("people", "peeple")))
+                            .assertFinds("restart it with --replSet", "peeple, which matches no collection"))
+                    .containsExactly("rs.initiate()");
+            server.restartForReplication();
+            server.initiate();
+            new Examiner(new MongoSourceFactory(), alone.settings()).assertFinds();
         }
     }
 }

@@ -45,6 +45,9 @@ final class FakeOracle implements AutoCloseable {
     final List<String> statements = Collections.synchronizedList(new ArrayList<>());
     volatile String logMode = "ARCHIVELOG";
     volatile long keptSince = 1;
+    volatile List<String> privileges = List.of("LOGMINING", "SELECT ANY TRANSACTION", "CREATE TABLE");
+    /** In seconds; 0 while no log has been deleted. */
+    volatile long deletedLogAge;
 
     /** The connections that Debezium opens go to the real driver, and so to the listener. */
     volatile boolean declinesTheMiner;
@@ -178,6 +181,8 @@ final class FakeOracle implements AutoCloseable {
         Map<String, List<Map<String, Object>>> answers = new LinkedHashMap<>();
         answers.put("dbid", one("77/1", "SHOPCDB", logMode, "YES", "YES", "SHOPPDB", 873, 2000));
         answers.put("WITH logs", one(keptSince));
+        answers.put("session_privs", privileges.stream().map(name -> row(name)).toList());
+        answers.put("MAX(next_time)", one(deletedLogAge));
         answers.put(
                 "gv$transaction", one(open.values().stream().min(Long::compare).orElse(null)));
         answers.put("current_scn", one(scn));

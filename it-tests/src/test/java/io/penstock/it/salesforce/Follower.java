@@ -21,6 +21,7 @@ import io.penstock.spi.source.SourceFactory;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.testkit.Conformance;
 import io.penstock.testkit.TestContext;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -188,11 +189,15 @@ final class Follower {
     /** The context, with up to five attempts at each call. */
     private static SourceContext retrying(TestContext context) {
         return (SourceContext) Proxy.newProxyInstance(
-                Follower.class.getClassLoader(),
-                new Class<?>[] {SourceContext.class},
-                (proxy, method, arguments) -> method.getName().equals("retry")
-                        ? retry((Supplier<?>) arguments[0], 5)
-                        : method.invoke(context, arguments));
+                Follower.class.getClassLoader(), new Class<?>[] {SourceContext.class}, (proxy, method, arguments) -> {
+                    try {
+                        return method.getName().equals("retry")
+                                ? retry((Supplier<?>) arguments[0], 5)
+                                : method.invoke(context, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
     }
 
     private static Object retry(Supplier<?> call, int attempts) {

@@ -115,7 +115,7 @@ class ExistingTablesIT extends WriterCase {
                 risky.land(FILE, insert(1, "a", 10));
             }
 
-            execute(failure.replaceFirst(".*Run: (.*?)\\. Or.*", "$1"));
+            execute(failure.replaceFirst(".*Run: ", ""));
             writing.restart()
                     .write(FILE, insert(1, "a", 1))
                     .flush(true)

@@ -2,12 +2,10 @@ package io.penstock.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.jdbc.option.Selection;
 import io.penstock.jdbc.read.Database;
 import io.penstock.jdbc.snapshot.Copier;
 import io.penstock.jdbc.state.Advance;
 import io.penstock.jdbc.state.DatabasePosition;
-import io.penstock.jdbc.state.PositionFormat;
 import io.penstock.jdbc.state.TableState;
 import io.penstock.jdbc.stream.Log;
 import io.penstock.spi.event.ChangeBatch;
@@ -17,15 +15,13 @@ import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Poll.Progress;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.source.Source;
-import io.penstock.spi.source.SourceContext;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the tables that need it, and follows the log whenever none does. */
-public final class DatabaseSource<D, C, B> implements Source {
+final class DatabaseSource<D, C, B> implements Source {
     private final Database<D, C> database;
     private final Copier<D, C, B> copier;
     private final @Nullable Log<D, C, B> log;
@@ -33,7 +29,7 @@ public final class DatabaseSource<D, C, B> implements Source {
     private boolean polled;
     private boolean caughtUp;
 
-    private DatabaseSource(
+    DatabaseSource(
             Database<D, C> database,
             Settings settings,
             @Nullable Log<D, C, B> log,
@@ -42,30 +38,6 @@ public final class DatabaseSource<D, C, B> implements Source {
         this.copier = new Copier<>(database, settings);
         this.log = log;
         this.position = position;
-    }
-
-    /** The log is null if the mode does not stream. The source closes it, also if it fails to open. */
-    public static <D, C, B> Source open(
-            Settings settings,
-            SourceContext context,
-            Selection selection,
-            PositionFormat<D, C, B> format,
-            Database<D, C> database,
-            @Nullable Log<D, C, B> log) {
-        try (Connection connection = database.connect()) {
-            Source source = new DatabaseSource<>(
-                    database,
-                    settings,
-                    log,
-                    new Startup<D, C, B>(settings, context, database, connection, selection).position(format, log));
-            source.markNow();
-            return source;
-        } catch (SQLException | RuntimeException e) {
-            if (log != null) {
-                log.close();
-            }
-            throw e instanceof SQLException failure ? database.explain(failure) : (RuntimeException) e;
-        }
     }
 
     @Override

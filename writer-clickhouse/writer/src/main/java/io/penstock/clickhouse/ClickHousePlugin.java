@@ -1,5 +1,6 @@
 package io.penstock.clickhouse;
 
+import io.penstock.clickhouse.check.ClickHouseRehearsal;
 import io.penstock.clickhouse.compare.ComparedTables;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Compression;
@@ -11,6 +12,7 @@ import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.writer.Console;
+import io.penstock.spi.writer.Rehearsal;
 import io.penstock.spi.writer.TargetTables;
 import io.penstock.spi.writer.Writer;
 import io.penstock.spi.writer.WriterContext;
@@ -80,5 +82,10 @@ public final class ClickHousePlugin implements Plugin, WriterFactory {
     @Override
     public Optional<TargetTables> openTables(Settings settings, PluginContext context) {
         return Optional.of(new ComparedTables(settings, context));
+    }
+
+    @Override
+    public Optional<Rehearsal> rehearse(Settings settings, PluginContext context) {
+        return Optional.of(new ClickHouseRehearsal(settings, context));
     }
 }

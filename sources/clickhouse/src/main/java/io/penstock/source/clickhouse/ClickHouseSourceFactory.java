@@ -13,18 +13,21 @@ import io.penstock.source.clickhouse.state.TableProgress.Stage;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
 import io.penstock.spi.source.SourceTables;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Hands out the {@code clickhouse} source. */
@@ -83,31 +86,70 @@ public final class ClickHouseSourceFactory implements Plugin, SourceFactory {
 
     @Override
     public Source open(Settings settings, SourceContext context) {
+        return connect(settings, context, server -> {
+            Findings findings = new Findings(Findings.Occasion.START);
+            List<TableReader> readers = readers(settings, context, server, findings);
+            context.vet(findings);
+            return new ClickHouseSource(server, readers, settings);
+        });
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        try (Server server = connect(settings, context, Function.identity())) {
+            readers(settings, context, server, findings);
+        }
+    }
+
+    /** A reader for each table that has no fault. None has asked the server for rows yet. */
+    private static List<TableReader> readers(
+            Settings settings, SourceContext context, Server server, Findings findings) {
         ClickHousePosition saved =
                 context.savedState().map(ClickHousePosition::restore).orElse(new ClickHousePosition(List.of()));
-        return connect(
-                settings,
-                context,
-                (server, selections) -> new ClickHouseSource(
-                        server,
-                        selections.stream()
-                                .map(selection -> new TableReader(
-                                        selection, start(selection, saved, settings, context), server, settings))
-                                .toList(),
-                        settings));
+        List<TableReader> readers = new ArrayList<>();
+        for (Selection selection : Catalog.select(settings, server, context.pipeline(), findings)) {
+            findings.attempt(() ->
+                            new TableReader(selection, start(selection, saved, settings, context), server, settings))
+                    .ifPresent(reader -> {
+                        readers.add(reader);
+                        if (findings.isThorough()
+                                || saved.table(selection.name()).isEmpty()) {
+                            findings.expect(reader.expected());
+                        }
+                    });
+        }
+        return readers;
+    }
+
+    @Override
+    public void preview(Settings settings, SourceContext context, Preview preview) {
+        try (Server server = connect(settings, context, Function.identity())) {
+            selections(settings, context, server).stream()
+                    .filter(selection -> preview.wants(selection.name()))
+                    .forEach(selection -> new FirstRows(server, selection).show(preview));
+        }
     }
 
     @Override
     public Optional<SourceTables> openTables(Settings settings, PluginContext context) {
-        return Optional.of(
-                connect(settings, context, (server, selections) -> new ClickHouseTables(server, selections, settings)));
+        return Optional.of(connect(
+                settings,
+                context,
+                server -> new ClickHouseTables(server, selections(settings, context, server), settings)));
     }
 
-    private static <T> T connect(
-            Settings settings, PluginContext context, BiFunction<Server, List<Selection>, T> user) {
+    private static List<Selection> selections(Settings settings, PluginContext context, Server server) {
+        Findings findings = new Findings(Findings.Occasion.START);
+        List<Selection> selections = Catalog.select(settings, server, context.pipeline(), findings);
+        findings.enforce();
+        return selections;
+    }
+
+    /** Connects, and makes what then owns the connection. */
+    private static <T> T connect(Settings settings, PluginContext context, Function<Server, T> owner) {
         Server server = Server.connect(settings, SourceOptions.database(settings), context.pipeline());
         try {
-            return user.apply(server, Catalog.select(settings, server, context.pipeline()));
+            return owner.apply(server);
         } catch (RuntimeException e) {
             server.close();
             throw e;

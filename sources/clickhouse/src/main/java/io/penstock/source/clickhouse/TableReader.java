@@ -15,6 +15,7 @@ import io.penstock.source.clickhouse.state.TableProgress;
 import io.penstock.source.clickhouse.state.TableProgress.Stage;
 import io.penstock.source.clickhouse.state.Ties;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.ExpectedTable;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
@@ -70,6 +71,15 @@ final class TableReader implements AutoCloseable {
         batchSize = settings.get(SourceOptions.BATCH_SIZE);
         pageSize = settings.get(SourceOptions.PAGE_SIZE);
         format = new RowFormat(selection, progress.binary(), server.info().zone());
+    }
+
+    /** The table as it is next sent. */
+    ExpectedTable expected() {
+        ExpectedTable table = ExpectedTable.of(format.schema());
+        if (progress.replaced().isPresent()) {
+            return table.unsettled();
+        }
+        return progress.stage() == Stage.AWAITED ? table.loading(Scope.WHOLE_TABLE) : table;
     }
 
     TableProgress progress() {

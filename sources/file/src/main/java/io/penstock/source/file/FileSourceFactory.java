@@ -1,9 +1,14 @@
 package io.penstock.source.file;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.ExpectedTable;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.reject.RecordRereader;
+import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
@@ -15,12 +20,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Opens file sources. */
 final class FileSourceFactory implements SourceFactory {
-    private static final Logger LOG = LoggerFactory.getLogger(FileSourceFactory.class);
 
     static final Option<Path> PATH = Option.path("path", "A file, a folder, or a glob such as data/**/*.csv.")
             .required();
@@ -96,17 +98,51 @@ final class FileSourceFactory implements SourceFactory {
         FilePosition position = context.savedState().map(FilePosition::restore).orElse(FilePosition.START);
         FileFinder finder = new FileFinder(settings, context.formats());
         Loader loader = new Loader(position, context);
+        Findings findings = new Findings(Findings.Occasion.START);
+        List<DataFile> files = find(settings, finder, position, findings);
+        if (settings.get(FOLLOW)) {
+            context.vet(findings);
+            return new FollowingSource(settings, finder, loader);
+        }
+        List<TableLoad> loads = TableLoad.plan(files, position);
+        if (context.savedState().isEmpty()) {
+            loads.forEach(load -> findings.attempt(() -> loader.sampleAhead(load.table(), load.sampled()))
+                    .filter(table -> !table.used().isEmpty())
+                    .ifPresent(table -> findings.expect(
+                            ExpectedTable.of(table.schema()).loading(SnapshotBoundary.Scope.ADDITION))));
+        }
+        context.vet(findings);
+        return new FileSource(loads, loader);
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        FilePosition position = context.savedState().map(FilePosition::restore).orElse(FilePosition.START);
+        List<DataFile> files = find(settings, new FileFinder(settings, context.formats()), position, findings);
+        new FileTrials(settings.get(FOLLOW), context).check(files, position, findings);
+    }
+
+    @Override
+    public void preview(Settings settings, SourceContext context, Preview preview) throws InterruptedException {
+        FileFinder finder = new FileFinder(settings, context.formats());
+        new FileTrials(settings.get(FOLLOW), context)
+                .preview(settings.get(FOLLOW) ? finder.findAny() : finder.find(), preview);
+    }
+
+    private static List<DataFile> find(Settings settings, FileFinder finder, FilePosition position, Findings findings) {
         if (!settings.get(FOLLOW)) {
-            return new FileSource(TableLoad.plan(finder.find(), position), loader);
+            return finder.find();
         }
         if (!position.loading().isEmpty()) {
-            throw settings.invalid(FOLLOW, "cannot begin while the load of " + position.loading() + " is unfinished")
-                    .remedy("Run once more without it.");
+            findings.add(Finding.fault(
+                    settings.invalid(FOLLOW, "cannot begin while the load of " + position.loading() + " is unfinished")
+                            .remedy("Run once more without it.")));
         }
-        if (finder.findAny().isEmpty()) {
-            LOG.warn("{} matches no data file yet", settings.get(PATH));
+        List<DataFile> files = finder.findAny();
+        if (files.isEmpty()) {
+            findings.add(Finding.warning(settings.get(PATH) + " matches no data file yet"));
         }
-        return new FollowingSource(settings, finder, loader);
+        return files;
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.penstock.spi.format.InputTable;
 import io.penstock.spi.reject.BadRecord;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.SourceContext;
+import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,6 +31,10 @@ final class Loader {
     private final SourceContext context;
     private final Map<TableName, InputTable> saved;
     private final Map<TableName, TableFeed> feeds = new HashMap<>();
+
+    /** For each table that was sampled before its turn, the target's columns at that time. */
+    private final Map<TableName, Optional<List<Column>>> sampledAhead = new HashMap<>();
+
     private final Outbox outbox = new Outbox(this::position);
     private final Map<String, Long> bytesRead = new ConcurrentHashMap<>();
     private FilePosition position;
@@ -57,8 +62,21 @@ final class Loader {
         return position;
     }
 
+    /** Samples a table before its turn. That sample serves for the load too, unless an earlier load creates the target. */
+    InputTable sampleAhead(TableName table, List<DataFile> files) {
+        InputTable sampled = sample(table, files).table();
+        sampledAhead.put(table, context.targetColumns(table));
+        return sampled;
+    }
+
     /** A table, with the columns that a sample of some of its files suggests. */
     TableFeed sample(TableName table, List<DataFile> files) {
+        if (sampledAhead.containsKey(table)) {
+            if (context.targetColumns(table).equals(sampledAhead.remove(table))) {
+                return requireNonNull(feeds.get(table));
+            }
+            feeds.remove(table);
+        }
         TableFeed feed = feeds.computeIfAbsent(
                 table,
                 name -> new TableFeed(

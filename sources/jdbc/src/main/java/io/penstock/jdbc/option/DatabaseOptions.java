@@ -1,9 +1,11 @@
 package io.penstock.jdbc.option;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Secret;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,6 +69,11 @@ public final class DatabaseOptions {
             problems.accept(
                     settings.invalid(startPosition, "needs mode = stream, since a snapshot has a position of its own"));
         }
+    }
+
+    /** The {@linkplain Finding#setting setting} that leaves a table out. */
+    public static String excluding(TableName table) {
+        return EXCLUDE_TABLES.key() + " += " + Finding.quoted(table);
     }
 
     /** The settings with which {@code copy} reads some tables, or all if it names none. */

@@ -1,10 +1,12 @@
 package io.penstock.jdbc.read;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 /** What one kind of database supplies so that its tables can be read. It holds no connection of its own. */
 public interface Database<D, C> {
@@ -27,6 +29,13 @@ public interface Database<D, C> {
      * @param control one more connection, for a brief lock or the catalog
      */
     View<D, C> begin(TableName table, Connection control, List<Connection> readers) throws SQLException;
+
+    /**
+     * Checks a table and gives its definition, unless it is gone or the user may not see that. Unlike {@link #describe}, it changes nothing.
+     *
+     * @param copied whether its rows are to be read
+     */
+    Optional<D> examine(Connection connection, TableName table, boolean copied, Findings findings) throws SQLException;
 
     /** Ends what {@link #begin} began on a reader, whose cursors have all been read to their ends. */
     void end(Connection reader) throws SQLException;

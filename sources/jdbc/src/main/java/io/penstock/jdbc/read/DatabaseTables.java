@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.jdbc.option.Selection;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.SourceTables;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
@@ -55,6 +57,34 @@ public final class DatabaseTables<D, C> implements SourceTables {
             return readers.values().stream().map(TableReader::schema).toList();
         } catch (SQLException e) {
             throw database.explain(e);
+        }
+    }
+
+    /** Shows the tables that are wanted, each whatever is wrong with the others. */
+    public void preview(Preview preview) throws InterruptedException {
+        try {
+            for (TableName name : database.tables(connection)) {
+                if (selection.test(name) && preview.wants(name)) {
+                    recover();
+                    preview(name, preview);
+                }
+            }
+        } catch (SQLException e) {
+            throw database.explain(e);
+        }
+    }
+
+    private void preview(TableName name, Preview preview) throws InterruptedException {
+        try {
+            if (database.describe(connection, name) instanceof View.Open<D, C> open) {
+                TableReader reader = database.reader(open.definition());
+                readers.put(name, reader);
+                preview.scan(this, reader.schema());
+            }
+        } catch (SQLException e) {
+            preview.fail(name, database.explain(e));
+        } catch (PenstockException e) {
+            preview.fail(name, e);
         }
     }
 

@@ -3,11 +3,25 @@ package io.penstock.jdbc.stream;
 import io.penstock.jdbc.state.Advance;
 import io.penstock.jdbc.state.DatabasePosition;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.type.TableName;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
 /** A database's log of changes. One thread calls it, and it connects for changes only at the first {@link #advance}. */
 public interface Log<D, C, B> extends AutoCloseable {
+    /** Checks that the log would hold every change to the selected tables, and changes nothing. Returns whether a {@link #gap} can be looked for. */
+    boolean checkServer(Connection connection, List<TableName> tables, Findings findings) throws SQLException;
+
+    /**
+     * Checks that the log can be secured for some tables, and changes nothing.
+     *
+     * @param first whether the pipeline has yet to {@link #start}
+     */
+    default void checkStart(List<TableName> tables, boolean first, Findings findings) throws SQLException {}
+
     /**
      * Secures the log from now on, or from {@code start-position}, and gives that place.
      *

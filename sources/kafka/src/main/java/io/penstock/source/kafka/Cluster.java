@@ -9,12 +9,14 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -26,6 +28,8 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -80,6 +84,29 @@ final class Cluster implements AutoCloseable {
         List<String> names =
                 await(admin.listTopics().names()).stream().filter(wanted).toList();
         return await(admin.describeTopics(names).allTopicNames()).values();
+    }
+
+    /** How long each topic keeps its messages. One that never removes any for their age is left out. */
+    Map<String, Duration> retention(Collection<String> topics) {
+        Map<String, Duration> kept = new TreeMap<>();
+        await(admin.describeConfigs(topics.stream()
+                                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+                                .toList())
+                        .all())
+                .forEach((topic, config) -> {
+                    ConfigEntry millis = config.get(TopicConfig.RETENTION_MS_CONFIG);
+                    ConfigEntry policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
+                    if (millis != null
+                            && !millis.value().startsWith("-")
+                            && (policy == null || policy.value().contains(TopicConfig.CLEANUP_POLICY_DELETE))) {
+                        kept.put(topic.name(), Duration.ofMillis(Long.parseLong(millis.value())));
+                    }
+                });
+        return kept;
+    }
+
+    String servers() {
+        return settings.servers();
     }
 
     /** The offset of each partition that a specification stands for; -1 for a time after its last message. */

@@ -3,10 +3,12 @@ package io.penstock.source.kafka;
 import io.penstock.records.Formats;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.reject.RecordRereader;
+import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
@@ -97,6 +99,23 @@ final class KafkaSourceFactory implements SourceFactory {
         } catch (RuntimeException e) {
             cluster.close();
             throw e;
+        }
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        RecordFormat format = Formats.named(FORMAT, settings, context.formats()).create(settings);
+        try (Cluster cluster = new Cluster(new ClientSettings(settings, context.pipeline()))) {
+            new TopicTrials(settings, context, cluster, format)
+                    .check(context.savedState().map(KafkaPosition::restore).orElse(KafkaPosition.START), findings);
+        }
+    }
+
+    @Override
+    public void preview(Settings settings, SourceContext context, Preview preview) throws InterruptedException {
+        RecordFormat format = Formats.named(FORMAT, settings, context.formats()).create(settings);
+        try (Cluster cluster = new Cluster(new ClientSettings(settings, context.pipeline()))) {
+            new TopicTrials(settings, context, cluster, format).preview(preview);
         }
     }
 

@@ -3,11 +3,15 @@ package io.penstock.source.kafka;
 import io.penstock.records.StateReader;
 import io.penstock.records.StateWriter;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -58,9 +62,21 @@ record Subscription(List<String> names, String regex, List<String> excluded) {
         }
     }
 
-    static PenstockException missing(String topic, Settings settings) {
-        return settings.invalid(TOPICS, "names " + topic + ", which does not exist or may not be described")
-                .remedy("Create the topic, or check its name and the user's ACLs.");
+    /** The settings that select one topic alone. */
+    static Map<String, Object> only(String topic) {
+        return Map.of(TOPICS.key(), List.of(topic), REGEX.key(), Pattern.quote(topic));
+    }
+
+    /** Holds the selected topics that the cluster has against those that are asked for. */
+    void check(Set<String> found, Settings settings, Findings findings) {
+        named().stream()
+                .filter(topic -> !found.contains(topic))
+                .forEach(topic -> findings.add(Finding.fault(
+                        settings.invalid(TOPICS, "names " + topic + ", which does not exist or may not be described")
+                                .remedy("Create the topic, or check its name and the user's ACLs."))));
+        if (found.isEmpty() && named().isEmpty()) {
+            findings.add(Finding.warning("No topic matches yet"));
+        }
     }
 
     boolean selects(String topic) {

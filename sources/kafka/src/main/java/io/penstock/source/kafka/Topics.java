@@ -8,6 +8,7 @@ import io.penstock.source.kafka.KafkaPosition.Partition;
 import io.penstock.source.kafka.KafkaPosition.Reload;
 import io.penstock.source.kafka.KafkaPosition.Topic;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.option.Settings;
@@ -82,15 +83,15 @@ final class Topics {
     boolean discover() {
         Map<String, TopicDescription> found = new TreeMap<>();
         cluster.describe(subscription::selects).forEach(topic -> found.put(topic.name(), topic));
+        if (!looked) {
+            Findings findings = new Findings(Findings.Occasion.START);
+            subscription.check(found.keySet(), settings, findings);
+            context.vet(findings);
+        }
         for (String topic : subscription.named()) {
             if (!found.containsKey(topic)) {
-                throw looked
-                        ? PenstockException.transientFailure("The topic " + topic + " is gone")
-                        : Subscription.missing(topic, settings);
+                throw PenstockException.transientFailure("The topic " + topic + " is gone");
             }
-        }
-        if (!looked && found.isEmpty()) {
-            LOG.warn("No topic matches yet");
         }
         Map<TopicPartition, OffsetAndMetadata> before = position().offsets(this::isReading);
         for (String topic : List.copyOf(readers.keySet())) {

@@ -6,6 +6,7 @@ import io.penstock.source.mongodb.server.Server;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Source;
@@ -61,6 +62,15 @@ public final class MongoSourceFactory implements Plugin, SourceFactory {
     @Override
     public Source open(Settings settings, SourceContext context) {
         return Server.handTo(settings, server -> new Startup(server, settings, context).open());
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        Server.handTo(settings, server -> {
+                    new Startup(server, settings, context).check(findings);
+                    return server;
+                })
+                .close();
     }
 
     @Override

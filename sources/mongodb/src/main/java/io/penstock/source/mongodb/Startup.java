@@ -6,30 +6,36 @@ import io.penstock.source.mongodb.option.MongoOptions;
 import io.penstock.source.mongodb.option.Selection;
 import io.penstock.source.mongodb.read.Census;
 import io.penstock.source.mongodb.read.Follower;
+import io.penstock.source.mongodb.server.ChangeFeed;
 import io.penstock.source.mongodb.server.Documents;
 import io.penstock.source.mongodb.server.Failures;
 import io.penstock.source.mongodb.server.Server;
+import io.penstock.source.mongodb.server.ServerChecks;
 import io.penstock.source.mongodb.state.MongoPosition;
 import io.penstock.source.mongodb.state.Place;
 import io.penstock.source.mongodb.state.Progress;
 import io.penstock.source.mongodb.state.Track;
 import io.penstock.source.mongodb.state.Track.Stage;
+import io.penstock.spi.check.ExpectedTable;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
+import io.penstock.spi.type.TableSchema;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.bson.BsonTimestamp;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what is left to do, from the saved position, the pipeline file and the server's collections. */
 final class Startup {
-    private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
 
     private final Server server;
     private final Settings settings;
@@ -54,20 +60,72 @@ final class Startup {
                         .toList()));
     }
 
-    Source open() {
-        // Taken before the list, so that the stream tells of whatever the list misses.
-        BsonTimestamp now = mode == MongoOptions.Mode.SNAPSHOT ? null : server.now();
-        Map<TableName, UUID> listed = server.collections(selection);
+    /**
+     * What the checks saw.
+     *
+     * @param place where the stream goes on; null if none is followed
+     */
+    record Sight(Map<TableName, UUID> listed, @Nullable Place place, boolean startsOver) {}
+
+    /** Changes nothing. What it gives is whole only if it finds no fault. */
+    Sight check(Findings findings) {
+        ServerChecks checks = new ServerChecks(server, selection, findings);
         boolean isNew = context.savedState().isEmpty();
-        if (isNew) {
-            checkPatterns(listed.keySet());
+        // Taken before the list, so that the stream tells of whatever the list misses.
+        Optional<BsonTimestamp> now = mode == MongoOptions.Mode.SNAPSHOT ? Optional.empty() : checks.now();
+        Map<TableName, UUID> listed =
+                checks.attempt(() -> server.collections(selection)).orElse(null);
+        if (listed == null) {
+            return new Sight(Map.of(), null, false);
         }
-        boolean startsOver = now != null && !isNew && reloadsAll(listed.keySet());
-        if (now != null) {
-            progress.moveTo(startsOver ? Place.after(now) : place(now, isNew));
+        if (isNew) {
+            checkPatterns(listed.keySet(), findings);
+        }
+        boolean startsOver = now.isPresent() && !isNew && reloadsAll(listed.keySet());
+        Optional<Place> place =
+                now.flatMap(time -> findings.attempt(() -> startsOver ? Place.after(time) : place(time, isNew)));
+        place.ifPresent(from -> checks.attempt(() -> {
+            new ChangeFeed(server, selection, from).check();
+            return from;
+        }));
+        if (now.isPresent() && findings.isThorough()) {
+            checks.checkOplog();
+        }
+        listed.forEach((name, uuid) -> {
+            if (isNew || findings.isThorough()) {
+                checks.attempt(() -> expected(name, uuid, isNew)).ifPresent(findings::expect);
+            }
+        });
+        return new Sight(listed, place.orElse(null), startsOver);
+    }
+
+    private ExpectedTable expected(TableName name, UUID uuid, boolean isNew) {
+        Optional<Track> track = progress.track(name);
+        Optional<TableSchema> sent = track.map(this::underTheSettings).flatMap(Track::schema);
+        ExpectedTable table = ExpectedTable.of(sent.orElseGet(
+                () -> Shape.guess(name, new Documents(server, name, uuid).sample(), typing)
+                        .schema(name)));
+        Stage stage = track.map(Track::stage)
+                .orElse(isNew && mode != MongoOptions.Mode.STREAM ? Stage.TO_COPY : Stage.LOADED);
+        return switch (stage) {
+            case TO_COPY -> table.loading(SnapshotBoundary.Scope.WHOLE_TABLE);
+            case COPYING, LOADED -> table;
+            case TO_REPLACE, TO_RESTART, REPLACING, TO_DROP -> table.unsettled();
+        };
+    }
+
+    Source open() {
+        Findings findings = new Findings(Findings.Occasion.START);
+        Sight sight = check(findings);
+        context.vet(findings);
+        Map<TableName, UUID> listed = sight.listed();
+        Place place = sight.place();
+        boolean isNew = context.savedState().isEmpty();
+        if (place != null) {
+            progress.moveTo(place);
         }
         for (Track track : progress.tracks()) {
-            if (startsOver && !listed.containsKey(track.name())) {
+            if (sight.startsOver() && !listed.containsKey(track.name())) {
                 progress.put(track.with(Stage.TO_DROP));
             } else if (!context.mustReload(track.name())) {
                 progress.put(underTheSettings(track));
@@ -78,27 +136,29 @@ final class Startup {
                 progress.put(progress.track(name)
                         .orElse(Track.of(name, uuid, Stage.LOADED))
                         .toReplace(uuid));
-            } else if (progress.track(name).isEmpty() && (isNew || now == null)) {
+            } else if (progress.track(name).isEmpty() && (isNew || place == null)) {
                 adopt(name, uuid);
             }
         });
-        Follower follower = now == null
+        Follower follower = place == null
                 ? null
                 : new Follower(server, progress, selection, typing, new Census(progress, listed, this::adopt));
         return new MongoSource(server, progress, typing, follower);
     }
 
     /** A name with no star is more likely misspelt than yet to be created. */
-    private void checkPatterns(Set<TableName> listed) {
+    private void checkPatterns(Set<TableName> listed, Findings findings) {
         for (String pattern : selection.patterns()) {
             if (listed.stream().anyMatch(TablePattern.of(pattern)::matches)) {
                 continue;
             }
             if (mode == MongoOptions.Mode.SNAPSHOT || !pattern.contains("*")) {
-                throw settings.invalid(MongoOptions.COLLECTIONS, "has " + pattern + ", which matches no collection")
-                        .remedy("Check its spelling and letter case. Views and time series cannot be loaded.");
+                findings.add(Finding.fault(settings.invalid(
+                                MongoOptions.COLLECTIONS, "has " + pattern + ", which matches no collection")
+                        .remedy("Check its spelling and letter case. Views and time series cannot be loaded.")));
+            } else {
+                findings.add(Finding.warning(pattern + " matches no collection yet"));
             }
-            LOG.warn("{} matches no collection yet", pattern);
         }
     }
 

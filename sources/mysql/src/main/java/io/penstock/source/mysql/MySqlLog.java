@@ -1,7 +1,6 @@
 package io.penstock.source.mysql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.penstock.jdbc.option.Selection;
 import io.penstock.jdbc.state.Advance;
@@ -19,13 +18,17 @@ import io.penstock.source.mysql.server.BinaryLog;
 import io.penstock.source.mysql.server.Catalog;
 import io.penstock.source.mysql.server.Endpoint;
 import io.penstock.source.mysql.server.GtidIndex;
+import io.penstock.source.mysql.server.LogChecks;
 import io.penstock.source.mysql.server.Session;
 import io.penstock.source.mysql.stream.Follower;
 import io.penstock.source.mysql.stream.StatementReader;
 import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.source.mysql.value.RowDecoder;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.type.TableName;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -51,8 +54,7 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
         this.start = start;
     }
 
-    /** Fails unless the log records all that happens to the selected tables. */
-    static MySqlLog checked(
+    static MySqlLog of(
             Endpoint endpoint,
             Session session,
             Selection selection,
@@ -60,24 +62,31 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
             Optional<StartPosition> start)
             throws SQLException {
         Catalog catalog = new Catalog(session);
-        new BinaryLog(session)
-                .requireComplete(catalog.tables().stream()
-                        .filter(selection)
-                        .map(TableName::namespace)
-                        .collect(toSet()));
-        List<TableName> cascading =
-                catalog.cascadingTables().stream().filter(selection).toList();
-        if (!cascading.isEmpty()) {
-            LOG.warn(
-                    "The server does not log what CASCADE or SET NULL does to the rows of {}, so their copies will miss it",
-                    cascading);
-        }
         StatementReader statements =
                 new StatementReader(catalog.collations(), catalog.foldsNames(), session.isMariaDb());
         return new MySqlLog(
                 endpoint,
                 from -> new Follower(new EngineLogReader(endpoint, from.bookmark(), selection), statements, style),
                 start);
+    }
+
+    @Override
+    public boolean checkServer(Connection connection, List<TableName> tables, Findings findings) throws SQLException {
+        Session session = new Session(connection);
+        boolean visible = new LogChecks(session, findings).check(tables);
+        if (visible && start.orElse(null) instanceof StartPosition.InFile file) {
+            new BinaryLog(session)
+                    .gap(file.position())
+                    .ifPresent(gap -> findings.add(
+                            Finding.fault(gap).remedy("Correct start-position, or leave it out and take a snapshot.")));
+        } else if (visible && start.orElse(null) instanceof StartPosition.After after && findings.isThorough()) {
+            try {
+                new GtidIndex(session).after(after.transactions());
+            } catch (PenstockException e) {
+                findings.add(Finding.fault(e));
+            }
+        }
+        return visible;
     }
 
     @Override
@@ -88,9 +97,6 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
             GtidIndex.Point end = index.end();
             GtidIndex.Point point = end;
             if (start.orElse(null) instanceof StartPosition.InFile file) {
-                log.gap(file.position()).ifPresent(gap -> {
-                    throw gap.remedy("Correct start-position, or leave it out and take a snapshot.");
-                });
                 point = index.at(file.position());
             } else if (start.orElse(null) instanceof StartPosition.After after) {
                 point = index.after(after.transactions());

@@ -4,7 +4,7 @@ import static io.penstock.jdbc.option.DatabaseOptions.MODE;
 import static io.penstock.jdbc.option.DatabaseOptions.PASSWORD;
 import static io.penstock.jdbc.option.DatabaseOptions.TABLES;
 
-import io.penstock.jdbc.DatabaseSource;
+import io.penstock.jdbc.Setup;
 import io.penstock.jdbc.option.DatabaseOptions;
 import io.penstock.jdbc.option.Selection;
 import io.penstock.jdbc.read.DatabaseTables;
@@ -22,12 +22,15 @@ import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.source.mysql.value.RowDecoder;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
 import io.penstock.spi.source.SourceTables;
+import java.net.URL;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -90,16 +93,25 @@ public final class MySqlSourceFactory implements SourceFactory {
 
     @Override
     public Source open(Settings settings, SourceContext context) {
+        return setup(settings, context).open(context);
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        setup(settings, context).check(context, findings);
+    }
+
+    private static Setup<TableDefinition, LogPosition, Place> setup(Settings settings, PluginContext context) {
         Endpoint endpoint = endpoint(settings);
         Optional<StartPosition> start = settings.find(START_POSITION)
                 .filter(position -> context.savedState().isEmpty());
         try (Session session = Session.open(endpoint)) {
             Selection selection = selection(settings, session);
             MySqlLog log = settings.get(MODE).streams()
-                    ? MySqlLog.checked(endpoint, session, selection, style(settings), start)
+                    ? MySqlLog.of(endpoint, session, selection, style(settings), start)
                     : null;
             MySqlDatabase database = new MySqlDatabase(endpoint, style(settings), log != null && start.isEmpty());
-            return DatabaseSource.open(settings, context, selection, FORMAT, database, log);
+            return new Setup<>(settings, selection, FORMAT, database, log);
         } catch (SQLException e) {
             throw ServerFailures.explain(endpoint, e);
         }
@@ -107,10 +119,21 @@ public final class MySqlSourceFactory implements SourceFactory {
 
     @Override
     public Optional<SourceTables> openTables(Settings settings, PluginContext context) {
+        return Optional.of(tables(settings));
+    }
+
+    @Override
+    public void preview(Settings settings, SourceContext context, Preview preview) throws InterruptedException {
+        try (DatabaseTables<?, ?> tables = tables(settings)) {
+            tables.preview(preview);
+        }
+    }
+
+    private static DatabaseTables<?, ?> tables(Settings settings) {
         Endpoint endpoint = endpoint(settings);
         try (Session session = Session.open(endpoint)) {
-            return Optional.of(new DatabaseTables<>(
-                    new MySqlDatabase(endpoint, style(settings), false), selection(settings, session)));
+            return new DatabaseTables<>(
+                    new MySqlDatabase(endpoint, style(settings), false), selection(settings, session));
         } catch (SQLException e) {
             throw ServerFailures.explain(endpoint, e);
         }

@@ -2,7 +2,7 @@ package io.penstock.source.oracle;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.jdbc.DatabaseSource;
+import io.penstock.jdbc.Setup;
 import io.penstock.jdbc.option.DatabaseOptions;
 import io.penstock.jdbc.option.Selection;
 import io.penstock.jdbc.read.DatabaseTables;
@@ -22,8 +22,10 @@ import io.penstock.source.oracle.table.TableDefinition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
@@ -113,6 +115,15 @@ public final class OracleSourceFactory implements Plugin, SourceFactory {
 
     @Override
     public Source open(Settings settings, SourceContext context) {
+        return setup(settings, context).open(context);
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        setup(settings, context).check(context, findings);
+    }
+
+    private static Setup<TableDefinition, Long, Bookmark> setup(Settings settings, PluginContext context) {
         Endpoint endpoint = endpoint(settings);
         Selection selection = selection(settings);
         Optional<StartPosition> start = settings.find(START_POSITION)
@@ -124,7 +135,7 @@ public final class OracleSourceFactory implements Plugin, SourceFactory {
             try (Connection connection = endpoint.connect()) {
                 Mining.Plan plan = new Mining.Plan(
                         endpoint,
-                        RedoLog.check(connection),
+                        RedoLog.facts(connection),
                         selection,
                         flushTable(context),
                         settings.get(POLL_INTERVAL));
@@ -133,13 +144,23 @@ public final class OracleSourceFactory implements Plugin, SourceFactory {
                 throw database.explain(e);
             }
         }
-        return DatabaseSource.open(settings, context, selection, FORMAT, database, log);
+        return new Setup<>(settings, selection, FORMAT, database, log);
     }
 
     @Override
     public Optional<SourceTables> openTables(Settings settings, PluginContext context) {
-        return Optional.of(
-                new DatabaseTables<>(new OracleDatabase(endpoint(settings), following(settings)), selection(settings)));
+        return Optional.of(tables(settings));
+    }
+
+    @Override
+    public void preview(Settings settings, SourceContext context, Preview preview) throws InterruptedException {
+        try (DatabaseTables<?, ?> tables = tables(settings)) {
+            tables.preview(preview);
+        }
+    }
+
+    private static DatabaseTables<?, ?> tables(Settings settings) {
+        return new DatabaseTables<>(new OracleDatabase(endpoint(settings), following(settings)), selection(settings));
     }
 
     @Override

@@ -4,7 +4,7 @@ import static io.penstock.jdbc.option.DatabaseOptions.MODE;
 import static io.penstock.jdbc.option.DatabaseOptions.PASSWORD;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.jdbc.DatabaseSource;
+import io.penstock.jdbc.Setup;
 import io.penstock.jdbc.option.DatabaseOptions;
 import io.penstock.jdbc.option.Selection;
 import io.penstock.jdbc.read.DatabaseTables;
@@ -24,8 +24,10 @@ import io.penstock.source.postgres.stream.SlotLog;
 import io.penstock.source.postgres.table.TableDefinition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
@@ -105,6 +107,15 @@ public final class PostgresSourceFactory implements SourceFactory {
 
     @Override
     public Source open(Settings settings, SourceContext context) {
+        return setup(settings, context).open(context);
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        setup(settings, context).check(context, findings);
+    }
+
+    private static Setup<TableDefinition, Cut, Bookmark> setup(Settings settings, PluginContext context) {
         Endpoint endpoint = endpoint(settings);
         Reading reading = reading(settings, context);
         Selection selection = selection(settings);
@@ -122,7 +133,7 @@ public final class PostgresSourceFactory implements SourceFactory {
                             settings.find(START_POSITION),
                             settings.get(ON_PARTITION_CHANGE))
                     : null;
-            return DatabaseSource.open(settings, context, selection, FORMAT, database, log);
+            return new Setup<>(settings, selection, FORMAT, database, log);
         } catch (SQLException e) {
             throw database.explain(e);
         }
@@ -130,8 +141,19 @@ public final class PostgresSourceFactory implements SourceFactory {
 
     @Override
     public Optional<SourceTables> openTables(Settings settings, PluginContext context) {
-        return Optional.of(new DatabaseTables<>(
-                new PostgresDatabase(endpoint(settings), reading(settings, context), false), selection(settings)));
+        return Optional.of(tables(settings, context));
+    }
+
+    @Override
+    public void preview(Settings settings, SourceContext context, Preview preview) throws InterruptedException {
+        try (DatabaseTables<?, ?> tables = tables(settings, context)) {
+            tables.preview(preview);
+        }
+    }
+
+    private static DatabaseTables<?, ?> tables(Settings settings, PluginContext context) {
+        return new DatabaseTables<>(
+                new PostgresDatabase(endpoint(settings), reading(settings, context), false), selection(settings));
     }
 
     /** A slot that was taken over is its maker's to drop. A pipeline that has streamed has one, whatever its mode is now. */

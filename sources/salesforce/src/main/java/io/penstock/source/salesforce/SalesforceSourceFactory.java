@@ -12,6 +12,9 @@ import io.penstock.source.salesforce.state.SalesforcePosition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.ExpectedTable;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Source;
@@ -55,9 +58,23 @@ public final class SalesforceSourceFactory implements Plugin, SourceFactory {
 
     @Override
     public Source open(Settings settings, SourceContext context) {
+        Session session = Session.open(settings, context.metrics());
+        Findings findings = new Findings(Findings.Occasion.START);
+        List<ObjectProgress> objects = objects(settings, context, session, findings);
+        context.vet(findings);
+        return new SalesforceSource(objects, Org.of(session.patient(context), settings), settings);
+    }
+
+    @Override
+    public void check(Settings settings, SourceContext context, Findings findings) {
+        objects(settings, context, Session.open(settings, context.metrics()), findings);
+    }
+
+    /** Where each object that has no fault goes on. */
+    private static List<ObjectProgress> objects(
+            Settings settings, SourceContext context, Session session, Findings findings) {
         SalesforcePosition saved =
                 context.savedState().map(SalesforcePosition::restore).orElse(new SalesforcePosition(List.of()));
-        Session session = Session.open(settings, context.metrics());
         Org org = Org.of(session, settings);
         String orgId = org.soap().orgId();
         Optional<Instant> streamStart = settings.get(ReadOptions.MODE) == Mode.STREAM
@@ -66,7 +83,7 @@ public final class SalesforceSourceFactory implements Plugin, SourceFactory {
                         .truncatedTo(ChronoUnit.SECONDS))
                 : Optional.empty();
         List<ObjectProgress> objects = new ArrayList<>();
-        for (Shape shape : org.catalog().select()) {
+        for (Shape shape : org.catalog().select(findings)) {
             Optional<ObjectProgress> earlier = saved.object(shape.name());
             if (context.mustReload(TableName.of(shape.name()))) {
                 objects.add(ObjectProgress.toCopy(
@@ -74,14 +91,24 @@ public final class SalesforceSourceFactory implements Plugin, SourceFactory {
                         shape,
                         earlier.map(SalesforceSourceFactory::lastSent).orElse(shape)));
             } else if (earlier.isPresent()) {
-                objects.add(checkFit(earlier.get(), orgId, shape));
+                findings.attempt(() -> checkFit(earlier.get(), orgId, shape)).ifPresent(objects::add);
+                if (findings.isThorough()) {
+                    findings.expect(expected(earlier.get(), shape));
+                }
             } else {
                 objects.add(streamStart
                         .map(start -> ObjectProgress.toPoll(orgId, shape, start))
                         .orElse(ObjectProgress.toCopy(orgId, shape, null)));
+                ExpectedTable table = ExpectedTable.of(shape.schema());
+                findings.expect(streamStart.isPresent() ? table : table.loading(SnapshotBoundary.Scope.WHOLE_TABLE));
             }
         }
-        return new SalesforceSource(objects, Org.of(session.patient(context), settings), settings);
+        return objects;
+    }
+
+    private static ExpectedTable expected(ObjectProgress saved, Shape now) {
+        ExpectedTable table = ExpectedTable.of(now.schema());
+        return saved.replaced() == null && saved.shape().schema().equals(now.schema()) ? table : table.unsettled();
     }
 
     private static Shape lastSent(ObjectProgress progress) {

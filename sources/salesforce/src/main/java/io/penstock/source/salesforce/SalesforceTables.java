@@ -7,6 +7,7 @@ import io.penstock.source.salesforce.object.Soql;
 import io.penstock.source.salesforce.object.Version;
 import io.penstock.source.salesforce.read.Org;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.source.SourceTables;
 import io.penstock.spi.type.TableName;
@@ -27,7 +28,8 @@ final class SalesforceTables implements SourceTables {
 
     SalesforceTables(Org org) {
         this.org = org;
-        org.catalog().select().forEach(shape -> shapes.put(TableName.of(shape.name()), shape));
+        Findings.require(findings ->
+                org.catalog().select(findings).forEach(shape -> shapes.put(TableName.of(shape.name()), shape)));
     }
 
     @Override

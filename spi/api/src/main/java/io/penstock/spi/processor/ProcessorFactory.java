@@ -2,6 +2,8 @@ package io.penstock.spi.processor;
 
 import io.penstock.spi.Factory;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Settings;
 
 /** Creates processors of one type. */
@@ -11,4 +13,9 @@ public interface ProcessorFactory extends Factory {
      * takes it up from the context's {@linkplain PluginContext#savedState saved state}.
      */
     Processor create(Settings settings, PluginContext context);
+
+    /** Checks whatever the processor needs beside its settings, and changes nothing. Each table is checked by {@link Processor#bind}. */
+    default void check(Settings settings, PluginContext context, Findings findings) {
+        findings.add(Finding.note("The " + name() + " processor makes no checks of its own"));
+    }
 }

@@ -1,6 +1,7 @@
 package io.penstock.spi.source;
 
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.format.FormatFactory;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
@@ -33,5 +34,13 @@ public interface SourceContext extends PluginContext {
      */
     default boolean takesBadRecords() {
         return false;
+}
+
+/**
+     * Fails with every fault among a source's findings at {@linkplain Findings.Occasion#START start} and, at a run's first open, with those that the
+     * processors and targets find in the tables expected. Call it from {@link SourceFactory#open}, before anything is created.
+     */
+    default void vet(Findings findings) {
+        findings.enforce();
     }
 }

@@ -1,9 +1,13 @@
 package io.penstock.spi.source;
 
 import io.penstock.spi.Factory;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.reject.RecordRereader;
+import io.penstock.spi.type.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +20,31 @@ public interface SourceFactory extends Factory {
      * last position that the source gave, after each transient failure of {@link Source#poll}.
      */
     Source open(Settings settings, SourceContext context);
+
+    /**
+     * Checks the system against the settings and the saved state, and {@linkplain Findings#expect names} the tables that it would send.
+     * It must change nothing. A failure that it throws is one more fault. So that a run makes the same checks, over the
+     * connection that it needs anyway, {@link #open} should hand its own findings to {@link SourceContext#vet}.
+     */
+    default void check(Settings settings, SourceContext context, Findings findings) {
+        findings.add(
+                Finding.note("This source makes no checks of its own, and does not say which tables it would send"));
+    }
+
+    /**
+     * Reads the first rows of each table that is wanted, wherever the saved position is. It must change nothing, and return once the system
+     * has no more just now. By default it scans the tables of {@link #openTables}.
+     */
+    default void preview(Settings settings, SourceContext context, Preview preview) throws InterruptedException {
+        try (SourceTables tables = openTables(settings, context)
+                .orElseThrow(() -> PenstockException.config("The " + name() + " source cannot be previewed"))) {
+            for (TableSchema table : tables.tables()) {
+                if (preview.wants(table.name())) {
+                    preview.scan(tables, table);
+                }
+            }
+        }
+    }
 
     /** Whether the source reads record formats. If so, their options are accepted beside its own. */
     default boolean readsFormats() {

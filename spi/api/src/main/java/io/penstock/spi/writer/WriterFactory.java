@@ -19,4 +19,12 @@ public interface WriterFactory extends Factory {
     default Optional<TargetTables> openTables(Settings settings, PluginContext context) {
         return Optional.empty();
     }
+
+    /**
+     * Connects for {@code check} and {@code preview}, and before a run takes up new tables, with the state that the writer last saved. Empty if the
+     * target makes no checks.
+     */
+    default Optional<Rehearsal> rehearse(Settings settings, PluginContext context) {
+        return Optional.empty();
+    }
 }

@@ -14,6 +14,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -56,6 +57,13 @@ public final class Server implements AutoCloseable {
             server.close();
             throw e;
         }
+    }
+
+    /** As {@link #connect}, but empty in place of an embedded ClickHouse that has never run, and whose start would create its folder. */
+    public static Optional<Server> connectIfThere(Settings settings, String defaultDatabase, String user) {
+        return settings.isSet(ConnectionOptions.URL) || EmbeddedClickHouse.hasRun()
+                ? Optional.of(connect(settings, defaultDatabase, user))
+                : Optional.empty();
     }
 
     private ServerInfo greet() {

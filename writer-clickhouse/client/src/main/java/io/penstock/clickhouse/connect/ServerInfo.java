@@ -1,5 +1,6 @@
 package io.penstock.clickhouse.connect;
 
+import io.penstock.clickhouse.embedded.Engine;
 import io.penstock.clickhouse.encode.Codecs;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -7,6 +8,11 @@ import java.util.Arrays;
 /** What a server says of itself. Features that came after the oldest supported release are gated here. */
 public record ServerInfo(String version, ZoneId zone) {
     static final String OLDEST = "24.8";
+
+    /** What the embedded ClickHouse would say, at the least. It takes the machine's zone. */
+    public static ServerInfo ofEmbedded() {
+        return new ServerInfo(Engine.OLDEST_PROGRAM, ZoneId.systemDefault());
+    }
 
     public boolean isAtLeast(String release) {
         return Arrays.compare(numbers(version), numbers(release)) >= 0;
@@ -29,5 +35,9 @@ public record ServerInfo(String version, ZoneId zone) {
 
     public boolean hasPatchDeletes() {
         return isAtLeast("25.8");
+    }
+
+    public boolean checksGrants() {
+        return isAtLeast("25.1");
     }
 }

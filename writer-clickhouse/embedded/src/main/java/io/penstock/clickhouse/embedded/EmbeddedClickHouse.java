@@ -39,6 +39,11 @@ public final class EmbeddedClickHouse implements AutoCloseable {
         this.usersLock = users.lock(0, Long.MAX_VALUE, true);
     }
 
+    /** Whether the engine has a data folder. */
+    public static boolean hasRun() {
+        return Files.isDirectory(ServerProcess.data(UserFolders.data()));
+    }
+
     /** Takes a lease, which {@link #close} gives back. */
     public static synchronized EmbeddedClickHouse lease() {
         try {

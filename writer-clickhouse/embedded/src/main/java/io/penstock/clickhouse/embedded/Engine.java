@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 /** A ClickHouse engine on this machine: a {@code clickhouse} program, or the chDB library. */
 public record Engine(Kind kind, Path path) {
     /** The engine that wrote a data folder may be chDB's, and an older one might not read it. */
-    static final String OLDEST_PROGRAM = "26.7";
+    public static final String OLDEST_PROGRAM = "26.7";
 
     private static final Pattern PROGRAM_VERSION = Pattern.compile("version (\\d+\\.[1-9]\\d*)");
     private static final int VERSION_TIMEOUT_SECONDS = 20;

@@ -61,7 +61,7 @@ record ServerProcess(ProcessHandle process, int port) {
         return new ServerProcess(process.toHandle(), port);
     }
 
-    private static Path data(Path folder) {
+    static Path data(Path folder) {
         return folder.resolve("data");
     }
 

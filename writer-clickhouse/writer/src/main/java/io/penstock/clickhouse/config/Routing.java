@@ -87,6 +87,11 @@ public final class Routing {
         return routes.computeIfAbsent(source, this::find);
     }
 
+    /** Whether an entry of {@code tables} is for a source, so that a later one would have no effect. */
+    public boolean hasEntry(TableName source) {
+        return entries.stream().anyMatch(entry -> entry.get(FROM).matches(source));
+    }
+
     private Route find(TableName source) {
         for (Settings entry : entries) {
             Optional<List<String>> wildcards = entry.get(FROM).wildcards(source);

@@ -117,11 +117,7 @@ public final class Loads {
 
     private static void stage(TableSchema schema, OpenTable open, Strategy strategy, Settings settings, Script script) {
         TargetTable table = open.table();
-        obstacleToStaging(table, strategy).ifPresent(reason -> {
-            throw settings.invalid(TableOptions.STRATEGY, strategy + " cannot be used on " + table.id() + ": " + reason)
-                    .remedy("Use truncate+insert, merge or append.");
-        });
-        Handover.checkIncrementalKey(table, settings);
+        checkStaging(table, strategy, settings);
         script.add(
                 table.id(), Script.emptyCopy(table, OpenTables.staging(table.id()), TableOptions.onCluster(settings)));
         open.record().begin(new Load(schema.name(), strategy, true, true, false));
@@ -129,15 +125,10 @@ public final class Loads {
 
     private void start(SnapshotBoundary boundary, OpenTable open, Settings settings, Script script) {
         TargetTable table = open.table();
-        boolean whole = boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE;
         boolean empty = !queries.hasRows(table.id().sql());
         Strategy strategy = settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND);
-        checkStart(boundary, open, settings, empty);
-
-        Optional<String> obstacle = obstacleToStaging(table, strategy);
-        boolean staged =
-                strategy.onlyAdds() ? whole && !empty && obstacle.isEmpty() : strategy != Strategy.TRUNCATE_INSERT;
-        if (staged) {
+        checkStart(boundary, table, open.record(), settings, empty);
+        if (isStaged(boundary, table, strategy, empty)) {
             stage(boundary.schema(), open, strategy, settings, script);
             return;
         }
@@ -153,10 +144,18 @@ public final class Loads {
                         false));
     }
 
+    private static boolean isStaged(SnapshotBoundary boundary, TargetTable table, Strategy strategy, boolean empty) {
+        return strategy.onlyAdds()
+                ? boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE
+                        && !empty
+                        && obstacleToStaging(table, strategy).isEmpty()
+                : strategy != Strategy.TRUNCATE_INSERT;
+    }
+
     /** Refuses a load that would remove, or hide among its own, rows that it does not stand for. */
-    private static void checkStart(SnapshotBoundary boundary, OpenTable open, Settings settings, boolean empty) {
-        TableId id = open.table().id();
-        TableRecord record = open.record();
+    public static void checkStart(
+            SnapshotBoundary boundary, TargetTable table, TableRecord record, Settings settings, boolean empty) {
+        TableId id = table.id();
         TableName source = boundary.schema().name();
         boolean whole = boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE;
         boolean shared = record.sources().size() > 1;
@@ -185,6 +184,17 @@ public final class Loads {
             throw PenstockException.config("Two sources are loading " + id + " at once")
                     .remedy("Give each a table of its own.");
         }
+        if (isStaged(boundary, table, strategy, empty)) {
+            checkStaging(table, strategy, settings);
+        }
+    }
+
+    private static void checkStaging(TargetTable table, Strategy strategy, Settings settings) {
+        obstacleToStaging(table, strategy).ifPresent(reason -> {
+            throw settings.invalid(TableOptions.STRATEGY, strategy + " cannot be used on " + table.id() + ": " + reason)
+                    .remedy("Use truncate+insert, merge or append.");
+        });
+        Handover.checkIncrementalKey(table, settings);
     }
 
     private static Optional<String> obstacleToStaging(TargetTable table, Strategy strategy) {

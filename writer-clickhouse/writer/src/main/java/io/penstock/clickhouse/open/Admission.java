@@ -1,6 +1,5 @@
 package io.penstock.clickhouse.open;
 
-import io.penstock.clickhouse.config.EngineName;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Queries;
@@ -30,6 +29,7 @@ final class Admission {
     private final Queries queries;
     private final Tables tables;
     private final Ledger ledger;
+    private final Claims claims;
 
     /** Something else may have written to a table while the pipeline was stopped. */
     private final Set<TableId> seenInThisRun = new HashSet<>();
@@ -38,6 +38,7 @@ final class Admission {
         this.queries = queries;
         this.tables = tables;
         this.ledger = ledger;
+        this.claims = new Claims(ledger);
     }
 
     /**
@@ -47,15 +48,19 @@ final class Admission {
      */
     TargetTable admit(TableSchema schema, Route route, TableId id, Consumer<TargetTable> beforeCreating) {
         Optional<TargetTable> leftover = clearLeftover(id, route.settings());
-        route.fixedTarget().ifPresent(unused -> followRerouting(schema, id));
         Optional<TableRecord> known = ledger.find(id);
-        known.ifPresent(record -> checkSharing(record, schema, route, id));
+        known.ifPresent(record -> claims.checkSharing(record, schema, route, id));
         TargetTable table = tables.describe(id).orElseGet(() -> {
-            known.filter(record -> !record.identity.isEmpty()).ifPresent(record -> reportLoss(schema, id, record));
+            claims.checkCreatable(schema, route, id);
+            claims.written(id)
+                    .ifPresent(lost -> LOG.warn(
+                            "{} is gone. It is created anew, and rows that were written before are not sent again",
+                            id));
             Settings settings = leftover.map(old -> Succession.settings(old, schema, route.settings()))
                     .orElse(route.settings());
             return create(schema, settings, id, beforeCreating);
         });
+        route.fixedTarget().ifPresent(unused -> followRerouting(schema, id));
         TableRecord record = known.orElseGet(TableRecord::new);
         boolean unknown = known.isEmpty() || (!record.identity.isEmpty() && !record.identity.equals(table.identity()));
         if (unknown) {
@@ -75,18 +80,8 @@ final class Admission {
     /** The settings now send a source elsewhere. That is right only if the user has taken its earlier rows there too. */
     private void followRerouting(TableSchema schema, TableId id) {
         TableName source = ledger.routedName(schema.name());
-        for (TableId former : ledger.targetsOf(source)) {
+        for (TableId former : claims.formerTargets(schema, id)) {
             TableRecord record = ledger.find(former).orElseThrow();
-            if (former.equals(id) || record.isLeftover()) {
-                continue;
-            }
-            boolean needsEarlierRows = schema.isChanging() || record.load().isPresent();
-            if (needsEarlierRows && tables.describe(id).isEmpty()) {
-                throw PenstockException.config(source + " was written to " + former + " and now maps to " + id
-                                + ", which would lack all earlier rows")
-                        .remedy(
-                                "Undo the change, or rename the table to its new name, or start over with 'penstock reset'.");
-            }
             LOG.warn("{} was written to {}, and now goes to {}. Earlier rows are not sent again", source, former, id);
             record.sources().remove(source);
             if (record.sources().isEmpty()) {
@@ -139,35 +134,8 @@ final class Admission {
         return target.copyAs(id);
     }
 
-    void checkSharing(TableRecord record, TableSchema schema, Route route, TableId id) {
-        TableName source = ledger.routedName(schema.name());
-        if (!route.isNamed() && !record.sources().isEmpty() && !record.sources().contains(source)) {
-            throw PenstockException.config("Both " + record.sources().iterator().next() + " and " + source
-                            + " would be written to " + id)
-                    .remedy("Give one of them another target under tables, as in { from = \"" + source
-                            + "\", to = \"other_name\" }.");
-        }
-    }
-
-    private static void reportLoss(TableSchema schema, TableId id, TableRecord record) {
-        if (schema.isChanging() || record.load().isPresent()) {
-            throw PenstockException.external(id + " is gone, and with it the rows that this pipeline wrote there")
-                    .remedy("Restore the table, or load it again with 'penstock resync'.");
-        }
-        LOG.warn("{} is gone. It is created anew, and rows that were written before are not sent again", id);
-    }
-
     private TargetTable create(
             TableSchema schema, Settings settings, TableId id, Consumer<TargetTable> beforeCreating) {
-        Optional<EngineName> manual = settings.find(TableOptions.ENGINE)
-                .filter(engine -> !engine.family().isCreatable());
-        if (!settings.get(TableOptions.CREATE_TABLES) || manual.isPresent()) {
-            throw PenstockException.external(id + " does not exist, and "
-                            + manual.map(engine -> "Penstock does not create " + engine + " tables")
-                                    .orElse("create-tables is off"))
-                    .at(schema.name().toString())
-                    .remedy("Create the table, and run again.");
-        }
         Definition definition = NewTable.define(schema, settings);
         // Only the server can spell out a type that the user wrote.
         if (!settings.isSet(TableOptions.COLUMN_TYPES)) {

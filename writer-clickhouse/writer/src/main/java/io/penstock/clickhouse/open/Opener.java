@@ -3,7 +3,6 @@ package io.penstock.clickhouse.open;
 import io.penstock.clickhouse.commit.Deleter;
 import io.penstock.clickhouse.commit.Sealer;
 import io.penstock.clickhouse.commit.Site;
-import io.penstock.clickhouse.config.Family;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Compression;
@@ -15,19 +14,17 @@ import io.penstock.clickhouse.engine.Plan;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.clickhouse.sql.TableId;
-import io.penstock.clickhouse.table.Clause;
 import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.Fitness;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
-import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.WriterContext;
-import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -91,9 +88,8 @@ final class Opener {
         Layout layout = new Layout(written, id, mapping.key(), queries.info().codecs());
         Plan plan = Plan.of(schema, layout, mapping, settings);
         if (plan.folds()) {
-            fitness.checkDeletes(table, settings);
+            fitness.checkDeletes(table, settings, this::heed);
         }
-        advise(table, plan, layout);
 
         Deleter deleter =
                 new Deleter(Site.of(written, settings), settings.get(TableOptions.DELETE_STRATEGY), plan.key());
@@ -103,7 +99,7 @@ final class Opener {
                 layout,
                 deleter,
                 plan.clearsBeforeRepeat(),
-                deduplication.check(table, plan.harmOfRepeats(), settings),
+                deduplication.check(table, plan.harmOfRepeats(), settings, this::heed),
                 compression,
                 screen.terms(ledger.routedName(schema.name())));
         Buffer buffer = plan.newBuffer(
@@ -132,29 +128,17 @@ final class Opener {
     OpenTable.Feeder bind(TableSchema schema, Route route, OpenTable open) {
         Settings settings = route.settings();
         TableId id = open.table().id();
-        admission.checkSharing(open.record(), schema, route, id);
+        new Claims(ledger).checkSharing(open.record(), schema, route, id);
         ColumnMapping mapping = ColumnMapping.of(
                 schema,
                 withColumnsOf(open.layout().table(), open.table()),
                 settings,
                 open.record().ignoredChanges());
-        if (!Plan.of(schema, open.layout(), mapping, settings).equals(open.plan())) {
-            throw PenstockException.config(schema.name() + " would be written to " + id
-                            + " with another key or mode than its other sources")
-                    .remedy("Give all the sources of one table the same key-columns and mode.");
-        }
-        if (!mapping.passedOver().isEmpty()) {
-            warnOnce("The columns " + mapping.passedOver() + " of " + schema.name() + " are not written: " + id
-                    + " computes its own");
-        }
+        Claims.checkSamePlan(Plan.of(schema, open.layout(), mapping, settings), open.plan(), schema, id);
         open.record().sources().add(ledger.routedName(schema.name()));
-        if (open.plan().folds() && open.record().sources().size() > 1 && !settings.isSet(TableOptions.KEY_COLUMNS)) {
-            warnOnce("Several sources share " + id
-                    + ". If two of them ever have the same key, they overwrite each other's row");
-        }
-        if (open.plan().folds() && TableOptions.hasMode(settings, TableOptions.Mode.APPEND)) {
-            warnOnce("mode = append has no effect on " + id + ", whose engine keeps only each key's latest row");
-        }
+        new Advice(open.table(), open.layout(), open.plan(), settings)
+                .on(schema, mapping, open.record())
+                .forEach(this::heed);
         Function<TargetColumn, Codecs> codecs = column -> codecs(id, column, settings.get(TableOptions.OUT_OF_RANGE));
         return new OpenTable.Feeder(
                 new RowEncoder(schema, open.layout(), mapping, codecs, versions(open.plan(), open.record())),
@@ -179,16 +163,11 @@ final class Opener {
         });
     }
 
-    private void advise(TargetTable table, Plan plan, Layout layout) {
-        BitSet partitioning = layout.inputsOf(table.definition().clause(Clause.PARTITION_BY));
-        if (plan.folds() && plan.family() == Family.COLLAPSING && partitioning.intersects(layout.place())) {
-            warnOnce("Rows of " + table.id() + " can move between partitions. Query it with FINAL and"
-                    + " SETTINGS do_not_merge_across_partitions_select_final = 1, or a moved row can show wrongly");
+    private void heed(Finding finding) {
+        if (finding.severity() == Finding.Severity.FAULT) {
+            throw finding.toFailure();
         }
-        if (plan.clearsBeforeRepeat() && !table.views().isEmpty()) {
-            warnOnce("The materialized views on " + table.id()
-                    + " see each new version of a row at least once, and no deletes");
-        }
+        warnOnce(finding.toString());
     }
 
     private void warnOnce(String warning) {

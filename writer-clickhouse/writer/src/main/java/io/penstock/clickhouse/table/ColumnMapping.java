@@ -5,6 +5,7 @@ import io.penstock.clickhouse.config.Expression;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Column;
@@ -13,10 +14,12 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -36,10 +39,22 @@ public record ColumnMapping(
      */
     public static ColumnMapping of(
             TableSchema schema, TargetTable table, Settings settings, Map<String, String> ignoredChanges) {
+        return of(schema, table, settings, ignoredChanges, lost -> {
+            throw lost.toFailure();
+        });
+    }
+
+    /** Matches the columns, and hands on a fault for each source column that would be lost. */
+    public static ColumnMapping of(
+            TableSchema schema,
+            TargetTable table,
+            Settings settings,
+            Map<String, String> ignoredChanges,
+            Consumer<Finding> lost) {
         checkSourceColumns(schema, settings);
         Matching matching = new Matching(schema, table, settings, ignoredChanges);
         matching.mapExplicitly();
-        matching.matchTheRest();
+        matching.matchTheRest(column -> lost.accept(lackOf(column, schema, table, settings)));
         List<String> key = matching.key(settings.find(TableOptions.KEY_COLUMNS).orElse(schema.key()));
         if (key.isEmpty() && settings.isSet(TableOptions.KEY_COLUMNS)) {
             throw settings.invalid(
@@ -49,6 +64,20 @@ public record ColumnMapping(
         List<String> sourceKey = matching.key(schema.key());
         return new ColumnMapping(
                 matching.feeds, key, !sourceKey.isEmpty() && key.containsAll(sourceKey), matching.passedOver);
+    }
+
+    private static Finding lackOf(Column column, TableSchema schema, TargetTable table, Settings settings) {
+        Finding fault = Finding.fault(PenstockException.config(
+                        table.id() + " has no column for '" + column.name() + "' of " + schema.name()))
+                .remedy("Add the column to the table, map it with column-map, or list it in exclude-columns.");
+        TargetColumn added = TargetColumn.plain(
+                column.name(),
+                NewTable.typeOf(column.name(), column, false, table.definition().family(), settings));
+        for (TableId id : new LinkedHashSet<>(List.of(table.storage(), table.id()))) {
+            fault = fault.fix(
+                    "ALTER TABLE " + id.sql() + TableOptions.onCluster(settings) + " ADD COLUMN " + added.sql());
+        }
+        return fault;
     }
 
     /** The target columns that the settings give a source column: those that {@code column-map} names, else its namesake. */
@@ -125,7 +154,7 @@ public record ColumnMapping(
             });
         }
 
-        void matchTheRest() {
+        void matchTheRest(Consumer<Column> lost) {
             Iterator<TargetColumn> inOrder = table.columns().stream()
                     .filter(column -> column.isInsertable() && !explicit.contains(column.name()))
                     .filter(column -> !isBookkeeping(column))
@@ -144,9 +173,7 @@ public record ColumnMapping(
                 if (column.isPresent()) {
                     match(index, column.get());
                 } else if (!placed && !matchNested(index) && !"".equals(ignoredChanges.get(name))) {
-                    throw PenstockException.config(id + " has no column for '" + name + "' of " + schema.name())
-                            .remedy(
-                                    "Add the column to the table, map it with column-map, or list it in exclude-columns.");
+                    lost.accept(schema.columns().get(index));
                 }
             }
         }

@@ -10,18 +10,18 @@ import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.sql.Expressions;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
 import io.penstock.spi.option.Settings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Finds out for how long a table recognises a repeated insert, and acts on the answer before any row is written. */
+/** Finds out for how long a table recognises a repeated insert, and says what follows from that before any row is written. */
 public final class Deduplication {
     static final String SECONDS_SETTING = "replicated_deduplication_window_seconds";
 
@@ -29,8 +29,6 @@ public final class Deduplication {
 
     /** The setting with which a replicated table forgets inserts only by their number. */
     public static final String FOR_GOOD = SECONDS_SETTING + " = " + TEN_YEARS_IN_SECONDS;
-
-    private static final Logger LOG = LoggerFactory.getLogger(Deduplication.class);
 
     /** What a repeated insert does to a table that does not recognise it. */
     public enum Harm {
@@ -51,7 +49,7 @@ public final class Deduplication {
 
     private final Queries queries;
     private final Tables tables;
-    private final Set<String> warned = new HashSet<>();
+
     private final Supplier<Map<String, String>> serverDefaults = Suppliers.memoize(this::readDefaults);
 
     public Deduplication(Queries queries, Tables tables) {
@@ -69,9 +67,9 @@ public final class Deduplication {
     }
 
     /** The window that commits must stay within: the smallest among the table and those that its views feed. */
-    public Window check(TargetTable table, Harm harm, Settings settings) {
+    public Window check(TargetTable table, Harm harm, Settings settings, Consumer<Finding> findings) {
         List<Window> windows = new ArrayList<>();
-        check(table, harm, settings, windows, new HashSet<>());
+        check(table, harm, settings, windows, new HashSet<>(), findings);
         // With at-least-once, a commit that is too old to be recognised is sent all the same.
         boolean exact = settings.get(TableOptions.DELIVERY) == TableOptions.Delivery.EXACTLY_ONCE;
         return new Window(least(windows, Window::parts), exact ? least(windows, Window::seconds) : 0);
@@ -85,7 +83,13 @@ public final class Deduplication {
                 .orElse(0);
     }
 
-    private void check(TargetTable table, Harm harm, Settings settings, List<Window> windows, Set<TableId> visited) {
+    private void check(
+            TargetTable table,
+            Harm harm,
+            Settings settings,
+            List<Window> windows,
+            Set<TableId> visited,
+            Consumer<Finding> findings) {
         if (!visited.add(table.id())) {
             return;
         }
@@ -93,12 +97,13 @@ public final class Deduplication {
             Window window = windowOf(table.definition());
             windows.add(window);
             if (window.parts() == 0 && settings.get(TableOptions.DELIVERY) == TableOptions.Delivery.EXACTLY_ONCE) {
-                report(table, harm, visited.size() > 1);
+                findings.accept(lackOfWindow(table, harm, visited.size() > 1));
             }
         }
         for (TableId view : table.views()) {
             tables.destinationOf(view)
-                    .ifPresent(fed -> check(fed, harmTo(fed.definition().family()), settings, windows, visited));
+                    .ifPresent(
+                            fed -> check(fed, harmTo(fed.definition().family()), settings, windows, visited, findings));
         }
     }
 
@@ -111,23 +116,22 @@ public final class Deduplication {
         };
     }
 
-    private void report(TargetTable table, Harm harm, boolean fedByView) {
+    private static Finding lackOfWindow(TargetTable table, Harm harm, boolean fedByView) {
         EngineName engine = table.definition().engineName();
         String subject = table.storage() + (fedByView ? ", which a materialized view feeds," : "");
         String alter = "ALTER TABLE " + table.storage().sql() + " MODIFY SETTING " + windowSetting(engine) + " = 10000";
         if (harm == Harm.CORRUPTION) {
-            throw PenstockException.config(
+            return Finding.fault(PenstockException.config(
                             subject + " has no deduplication window, so a retried insert would corrupt this " + engine
-                                    + " table for good")
-                    .remedy("Run: " + alter + ". Or accept the risk with delivery = at-least-once.");
+                                    + " table for good"))
+                    .remedy("Give it one, or accept the risk with delivery = at-least-once.")
+                    .fix(alter);
         }
-        String warning = engine.family().isMergeTree()
-                ? subject + " has no deduplication window, so delivery is at least once. For exactly once, run: "
-                        + alter
-                : subject + " has the engine " + engine + ", which cannot deduplicate, so delivery is at least once";
-        if (warned.add(warning)) {
-            LOG.warn("{}", warning);
-        }
+        return engine.family().isMergeTree()
+                ? Finding.warning(subject + " has no deduplication window, so delivery is at least once")
+                        .fix(alter)
+                : Finding.warning(subject + " has the engine " + engine
+                        + ", which cannot deduplicate, so delivery is at least once");
     }
 
     private Window windowOf(Definition table) {

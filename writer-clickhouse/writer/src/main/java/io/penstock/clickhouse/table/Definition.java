@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collector;
 
 /**
  * All that CREATE TABLE says of a table but its name.
@@ -84,19 +85,28 @@ public record Definition(
 
     /** The statement that creates the table if it is missing. {@code onCluster} is that clause, or empty. */
     public String create(TableId table, String onCluster) {
+        return create(table, onCluster, " ", joining(", ", " (", ")"));
+    }
+
+    /** The same statement, laid out for people. */
+    public String createInLines(TableId table, String onCluster) {
+        return create(table, onCluster, "\n", joining(",\n  ", " (\n  ", "\n)"));
+    }
+
+    private String create(TableId table, String onCluster, String gap, Collector<CharSequence, ?, String> list) {
         StringBuilder sql = new StringBuilder("CREATE TABLE IF NOT EXISTS " + table.sql() + onCluster)
-                .append(columns.stream().map(TargetColumn::sql).collect(joining(", ", " (", ")")))
+                .append(columns.stream().map(TargetColumn::sql).collect(list))
                 .append(" ENGINE = ")
                 .append(engine);
         for (Clause clause : Clause.values()) {
             List<String> elements = clause(clause);
             if (!elements.isEmpty()) {
-                sql.append(' ')
+                sql.append(gap)
                         .append(clause.keyword())
                         .append(' ')
                         .append(clause == Clause.TTL ? String.join(", ", elements) : Sql.tuple(elements));
             } else if (clause == Clause.ORDER_BY && family().isMergeTree()) {
-                sql.append(" ORDER BY tuple()");
+                sql.append(gap).append("ORDER BY tuple()");
             }
         }
         if (!settings.isEmpty()) {
@@ -106,7 +116,7 @@ public record Definition(
                                             ? setting.getKey()
                                             : Sql.identifier(setting.getKey()))
                                     + " = " + setting.getValue())
-                            .collect(joining(", ", " SETTINGS ", "")));
+                            .collect(joining(", ", gap + "SETTINGS ", "")));
         }
         return sql.toString();
     }

@@ -13,6 +13,7 @@ import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.sql.Expressions;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Holds an existing table against the settings, so that a pipeline never writes to a table other than it describes. */
@@ -120,25 +122,24 @@ public final class Fitness {
                 .collect(toMap(row -> row.get(0), row -> row.get(1), (first, second) -> first));
     }
 
-    /** Stops unless the table and the server can delete rows in the way that the settings ask for. */
-    public void checkDeletes(TargetTable table, Settings settings) {
+    /** Finds a fault unless the table and the server can delete rows in the way that the settings ask for. */
+    public void checkDeletes(TargetTable table, Settings settings, Consumer<Finding> findings) {
         if (settings.get(TableOptions.DELETE_STRATEGY) != DeleteStrategy.PATCH) {
             return;
         }
         if (!queries.info().hasPatchDeletes()) {
-            throw settings.invalid(
+            findings.accept(Finding.fault(settings.invalid(
                     TableOptions.DELETE_STRATEGY,
                     "patch needs ClickHouse 25.8 or later, and the server is "
-                            + queries.info().version());
-        }
-        if (!PATCH_SETTINGS.stream()
+                            + queries.info().version())));
+        } else if (!PATCH_SETTINGS.stream()
                 .allMatch(name -> plain(table.definition().settings().getOrDefault(name, "0"))
                         .equals("1"))) {
-            throw settings.invalid(
+            findings.accept(Finding.fault(settings.invalid(
                             TableOptions.DELETE_STRATEGY,
-                            "patch needs block number and offset columns, which " + table.storage() + " lacks")
-                    .remedy("Run: ALTER TABLE " + table.storage().sql() + " MODIFY SETTING "
-                            + String.join(" = 1, ", PATCH_SETTINGS) + " = 1");
+                            "patch needs block number and offset columns, which " + table.storage() + " lacks"))
+                    .fix("ALTER TABLE " + table.storage().sql() + " MODIFY SETTING "
+                            + String.join(" = 1, ", PATCH_SETTINGS) + " = 1"));
         }
     }
 }

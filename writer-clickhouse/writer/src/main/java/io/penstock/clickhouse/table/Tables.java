@@ -174,9 +174,17 @@ public final class Tables {
 
     /** Creates the database only if it is missing, since a user who may create tables often may not create databases. */
     public void createDatabase(String database, String onCluster) {
-        if (!queries.hasRows("system.databases WHERE name = " + Sql.literal(database))) {
-            queries.query("CREATE DATABASE IF NOT EXISTS " + Sql.identifier(database) + onCluster, Map.of());
+        if (!hasDatabase(database)) {
+            queries.query(creationOf(database, onCluster), Map.of());
         }
+    }
+
+    public boolean hasDatabase(String database) {
+        return queries.hasRows("system.databases WHERE name = " + Sql.literal(database));
+    }
+
+    public static String creationOf(String database, String onCluster) {
+        return "CREATE DATABASE IF NOT EXISTS " + Sql.identifier(database) + onCluster;
     }
 
     public TargetTable create(TableId id, Definition definition, String onCluster) {

@@ -18,6 +18,7 @@ import io.penstock.clickhouse.sql.Expressions;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.source.clickhouse.result.Field;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
@@ -51,21 +52,27 @@ public final class Catalog {
         this.server = server;
     }
 
-    /** The tables, or the query, that the settings name. */
-    public static List<Selection> select(Settings settings, Server server, String pipeline) {
+    /** The tables, or the query, that the settings name. One with a fault is left out. */
+    public static List<Selection> select(Settings settings, Server server, String pipeline, Findings findings) {
         Catalog catalog = new Catalog(settings, server);
         if (settings.isSet(QUERY)) {
             String query = CharMatcher.whitespace().or(CharMatcher.is(';')).trimTrailingFrom(settings.get(QUERY));
             TableName name = TableName.of(settings.find(QUERY_NAME).orElse(pipeline));
-            return List.of(catalog.describe(StoredTable.view(name), "(" + query + "\n)"));
+            return findings.attempt(() -> catalog.describe(StoredTable.view(name), "(" + query + "\n)")).stream()
+                    .toList();
         }
         return settings.get(TABLE).stream()
-                .flatMap(pattern -> catalog.tables(pattern).stream())
+                .flatMap(pattern -> findings.attempt(() -> catalog.tables(pattern)).orElse(List.of()).stream())
                 .distinct()
-                .map(table -> catalog.describe(
-                        table,
-                        new TableId(table.name().namespace(), table.name().name()).sql()
-                                + (table.folds() ? " FINAL" : "")))
+                .flatMap(table -> findings
+                        .attempt(() -> catalog.describe(
+                                table,
+                                new TableId(
+                                                        table.name().namespace(),
+                                                        table.name().name())
+                                                .sql()
+                                        + (table.folds() ? " FINAL" : "")))
+                        .stream())
                 .toList();
     }
 

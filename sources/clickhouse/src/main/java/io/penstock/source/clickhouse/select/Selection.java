@@ -69,6 +69,11 @@ public final class Selection {
                 + (cursor.indexed() ? " LIMIT " + rows + " WITH TIES" : "");
     }
 
+    /** Some rows, in whatever order they are found. */
+    public String some(int rows) {
+        return select(List.of()) + " LIMIT " + rows;
+    }
+
     /** The rows that tie for the last place. */
     public String last() {
         return select(List.of()) + " ORDER BY " + cursor.expressions().get(0) + " DESC LIMIT 1 WITH TIES";

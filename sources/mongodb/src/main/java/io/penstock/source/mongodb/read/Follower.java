@@ -52,7 +52,6 @@ public final class Follower implements AutoCloseable {
         namespaces = new Namespaces(progress, selection);
         lookups = new Lookups(server);
         mark = server.now();
-        feed.check();
     }
 
     /** Moves the mark to a later time. */

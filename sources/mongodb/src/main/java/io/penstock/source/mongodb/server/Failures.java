@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 
 /** Says what the driver's exceptions mean, and which are worth another try. */
 public final class Failures {
-    private static final int UNAUTHORIZED = 13;
+    static final int UNAUTHORIZED = 13;
 
     /** The server's codes for an election, a shutdown, a lost cursor, or a snapshot that it no longer has. */
     private static final Set<Integer> PASSING = Set.of(

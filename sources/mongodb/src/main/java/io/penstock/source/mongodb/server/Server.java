@@ -89,7 +89,8 @@ public final class Server implements AutoCloseable {
         BsonDocument hello = hello();
         if (!hello.isTimestamp("operationTime")) {
             throw PenstockException.config("The server is not part of a replica set, and so has no change stream")
-                    .remedy("Set mode = snapshot, or make it a replica set of one member.");
+                    .remedy(
+                            "Set mode = snapshot, or make it a replica set of one member: restart it with --replSet rs0.");
         }
         return hello.getTimestamp("operationTime");
     }

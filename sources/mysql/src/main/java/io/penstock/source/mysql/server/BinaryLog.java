@@ -1,7 +1,6 @@
 package io.penstock.source.mysql.server;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.penstock.source.mysql.log.LogFailures;
@@ -12,19 +11,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/** The server's binary log: where it ends, and whether it holds all that Penstock needs. */
+/** The server's binary log: where it starts and ends, and whose it is. */
 public final class BinaryLog {
     private static final int SYNTAX_ERROR = 1064;
-
-    private record Requirement(String variable, String value) {}
-
-    private static final List<Requirement> REQUIREMENTS = List.of(
-            new Requirement("binlog_format", "ROW"),
-            new Requirement("binlog_row_image", "FULL"),
-            new Requirement("binlog_row_value_options", ""),
-            new Requirement("log_bin_compress", "OFF"));
 
     private final Session session;
 
@@ -76,50 +66,8 @@ public final class BinaryLog {
                 .get(0);
     }
 
-    /** Fails unless the user may read the log, and it records every change to the given databases in full. */
-    public void requireComplete(Set<String> databases) throws SQLException {
-        Map<String, String> variables =
-                session.query("SHOW GLOBAL VARIABLES WHERE Variable_name RLIKE '^(binlog|log)_'").stream()
-                        .collect(toMap(row -> row.get(0), row -> row.get(1)));
-
-        if (!"ON".equals(variables.get("log_bin"))) {
-            throw unsuitable("has its binary log off", "Start it with --log-bin, or set mode = snapshot.");
-        }
-        List<Requirement> unmet = REQUIREMENTS.stream()
-                .filter(need ->
-                        !variables.getOrDefault(need.variable(), need.value()).equals(need.value()))
-                .toList();
-        if (!unmet.isEmpty()) {
-            throw unsuitable(
-                    unmet.stream()
-                            .map(need -> need.variable() + " = " + variables.get(need.variable()))
-                            .collect(joining(" and ", "has ", "")),
-                    unmet.stream()
-                            .map(need -> need.variable() + " = '" + need.value() + "'")
-                            .collect(joining(
-                                    ", ",
-                                    session.isMariaDb() ? "Run SET GLOBAL " : "Run SET PERSIST ",
-                                    ", and have its clients reconnect.")));
-        }
-        if ("OFF".equals(variables.getOrDefault("log_replica_updates", variables.get("log_slave_updates")))
-                && !queryEither("SHOW REPLICA STATUS", "SHOW SLAVE STATUS").isEmpty()) {
-            throw unsuitable("is a replica that does not log what it applies", "Start it with --log-replica-updates.");
-        }
-        List<String> status = status();
-        databases.forEach(database -> requireLogged(database, status.get(2), status.get(3)));
-        // This takes the same privilege as reading the log does, so that a missing one shows before a long snapshot.
-        session.query("SHOW BINLOG EVENTS IN ? LIMIT 1", status.get(0));
-    }
-
-    private static void requireLogged(String database, String only, String ignored) {
-        boolean logged = only.isEmpty()
-                ? !List.of(ignored.split(",", -1)).contains(database)
-                : List.of(only.split(",", -1)).contains(database);
-        if (!logged) {
-            throw unsuitable(
-                    "leaves the database " + database + " out of its binary log",
-                    "Start it without --binlog-do-db and --binlog-ignore-db.");
-        }
+    boolean isReplica() throws SQLException {
+        return !queryEither("SHOW REPLICA STATUS", "SHOW SLAVE STATUS").isEmpty();
     }
 
     /** The failure to report unless the log still reaches from a position to its end. */
@@ -134,9 +82,5 @@ public final class BinaryLog {
                             + files.get(0).get(0)));
         }
         return Optional.empty();
-    }
-
-    private static PenstockException unsuitable(String problem, String remedy) {
-        return PenstockException.external("The server " + problem).remedy(remedy);
     }
 }

@@ -7,11 +7,13 @@ import io.penstock.source.mysql.log.LogPosition;
 import io.penstock.source.mysql.server.BinaryLog;
 import io.penstock.source.mysql.server.Catalog;
 import io.penstock.source.mysql.server.Endpoint;
+import io.penstock.source.mysql.server.Grants;
 import io.penstock.source.mysql.server.ServerFailures;
 import io.penstock.source.mysql.server.Session;
 import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.source.mysql.value.RowDecoder;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -92,6 +94,31 @@ public final class MySqlDatabase implements Database<TableDefinition, LogPositio
             }
             failedAttempts++;
             return new View.Busy<>();
+        }
+    }
+
+    @Override
+    public Optional<TableDefinition> examine(Connection connection, TableName table, boolean copied, Findings findings)
+            throws SQLException {
+        Session session = new Session(connection);
+        Catalog catalog = new Catalog(session);
+        Grants grants = new Grants(session, findings);
+        boolean readable = !copied || grants.checkSelect(table);
+        if (copied
+                && style.changing()
+                && (!session.isMariaDb()
+                        || catalog.storage(table)
+                                .filter(storage -> !storage.hasSnapshots())
+                                .isPresent())) {
+            grants.checkLock(table.namespace());
+        }
+        try {
+            return Optional.of(catalog.definition(table));
+        } catch (SQLException e) {
+            if (readable && !isMissing(e)) {
+                throw e;
+            }
+            return Optional.empty();
         }
     }
 

@@ -2,10 +2,13 @@ package io.penstock.source.oracle.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.jdbc.option.DatabaseOptions;
 import io.penstock.source.oracle.table.ColumnDefinition;
 import io.penstock.source.oracle.table.Family;
 import io.penstock.source.oracle.table.TableDefinition;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -128,27 +131,27 @@ final class Catalog {
                 segment);
     }
 
-    /** Refuses a table whose changes LogMiner would not give, or not with what identifies their rows. */
-    void requireMinable(TableDefinition table) throws SQLException {
+    /** Finds a fault in a table whose changes LogMiner would not give, or not with what identifies their rows. */
+    void checkMinable(TableDefinition table, Findings findings) throws SQLException {
         TableName name = table.name();
         Stream.concat(Stream.of(name.name()), table.columns().stream().map(ColumnDefinition::name))
                 .filter(each -> each.getBytes(UTF_8).length > LONGEST_MINED_NAME)
-                .forEach(each -> {
-                    throw PenstockException.config("LogMiner gives no changes of " + name + ", since the name " + each
-                                    + " has more than 30 bytes")
-                            .remedy("Shorten it, add the table to exclude-tables, or use mode = snapshot.");
-                });
+                .forEach(each -> findings.add(Finding.fault(PenstockException.config("LogMiner gives no changes of "
+                                + name + ", since the name " + each + " has more than 30 bytes"))
+                        .remedy("Shorten it, add the table to exclude-tables, or use mode = snapshot.")
+                        .setting(DatabaseOptions.excluding(name))));
         boolean keyed = !table.key().isEmpty();
         if (!keyed && table.hasLargeColumns()) {
-            throw PenstockException.config(
-                            name + " has a LOB and no primary key, so its changes cannot be matched with its rows")
-                    .remedy("Give it a primary key, add it to exclude-tables, or use mode = snapshot.");
+            findings.add(Finding.fault(PenstockException.config(
+                            name + " has a LOB and no primary key, so its changes cannot be matched with its rows"))
+                    .remedy("Give it a primary key, add it to exclude-tables, or use mode = snapshot.")
+                    .setting(DatabaseOptions.excluding(name)));
         }
         List<String> logging = texts(LOGGING, name);
         if (!logging.contains("ALL COLUMN LOGGING") && !(keyed && logging.contains("PRIMARY KEY LOGGING"))) {
-            throw PenstockException.external("The redo log does not say which rows of " + name + " an update changes")
-                    .remedy("Run: ALTER TABLE " + Sql.table(name) + " ADD SUPPLEMENTAL LOG DATA ("
-                            + (keyed ? "PRIMARY KEY" : "ALL") + ") COLUMNS");
+            findings.add(Finding.fault("The redo log does not say which rows of " + name + " an update changes")
+                    .fix("ALTER TABLE " + Sql.table(name) + " ADD SUPPLEMENTAL LOG DATA ("
+                            + (keyed ? "PRIMARY KEY" : "ALL") + ") COLUMNS"));
         }
     }
 

@@ -9,6 +9,7 @@ import io.penstock.jdbc.read.TableReader;
 import io.penstock.jdbc.read.View;
 import io.penstock.source.oracle.table.TableDefinition;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
@@ -74,11 +75,31 @@ public final class OracleDatabase implements Database<TableDefinition, Long> {
     }
 
     private TableDefinition definition(Catalog catalog, TableName table) throws SQLException {
+        Findings findings = new Findings(Findings.Occasion.START);
+        TableDefinition definition = definition(catalog, table, findings);
+        findings.enforce();
+        return definition;
+    }
+
+    private TableDefinition definition(Catalog catalog, TableName table, Findings findings) throws SQLException {
         TableDefinition definition = catalog.definition(table);
         if (following != Following.NOT_AT_ALL) {
-            catalog.requireMinable(definition);
+            catalog.checkMinable(definition, findings);
         }
         return definition;
+    }
+
+    @Override
+    public Optional<TableDefinition> examine(Connection connection, TableName table, boolean copied, Findings findings)
+            throws SQLException {
+        Catalog catalog = new Catalog(connection);
+        if (!catalog.exists(table)) {
+            return Optional.empty();
+        }
+        if (copied && findings.isThorough()) {
+            new Grants(connection, endpoint.user(), findings).checkCopying(table);
+        }
+        return Optional.of(definition(catalog, table, findings));
     }
 
     /**

@@ -3,10 +3,15 @@ package io.penstock.source.oracle.server;
 import static java.util.Objects.requireNonNullElse;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Retention;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import org.slf4j.LoggerFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** What the server says of its redo log. */
 public final class RedoLog {
@@ -16,6 +21,9 @@ public final class RedoLog {
               (SELECT NLS_CHARSET_ID(value) FROM nls_database_parameters WHERE parameter = 'NLS_CHARACTERSET'),
               (SELECT NLS_CHARSET_ID(value) FROM nls_database_parameters WHERE parameter = 'NLS_NCHAR_CHARACTERSET')
             FROM v$database""";
+
+    private static final String DELETED_AGE =
+            "SELECT CEIL((SYSDATE - MAX(next_time)) * 86400) FROM v$archived_log WHERE standby_dest = 'NO' AND deleted = 'YES'";
 
     /** The start of the oldest log that is there, or the end of the newest that is not, whichever is later. */
     private static final String KEPT_SINCE = """
@@ -28,39 +36,69 @@ public final class RedoLog {
               UNION ALL SELECT MAX(next_change#) FROM logs GROUP BY thread#, sequence# HAVING COUNT(CASE WHEN status = 'A' THEN 1 END) = 0)""";
 
     /**
-     * A database that can be mined.
+     * What a database says of itself.
      *
      * @param identity tells its log from that of any other database, and from its own before a RESETLOGS
      * @param container the pluggable database, or empty if it has none
+     * @param shortcomings what keeps LogMiner from giving every change
      */
-    public record Facts(String identity, String database, String container, int charset, int nationalCharset) {}
+    public record Facts(
+            String identity,
+            String database,
+            String container,
+            int charset,
+            int nationalCharset,
+            List<Finding> shortcomings) {}
 
     private RedoLog() {}
 
-    /** Fails unless the database keeps the redo that LogMiner needs. */
-    public static Facts check(Connection connection) throws SQLException {
-        return Sql.list(connection, FACTS, RedoLog::checked).get(0);
+    public static Facts facts(Connection connection) throws SQLException {
+        return Sql.list(connection, FACTS, RedoLog::read).get(0);
     }
 
-    private static Facts checked(ResultSet row) throws SQLException {
+    private static Facts read(ResultSet row) throws SQLException {
         String container = requireNonNullElse(row.getString(6), "");
+        List<Finding> findings = new ArrayList<>();
         if (!row.getString(3).equals("ARCHIVELOG")) {
-            throw PenstockException.external("The database " + row.getString(2) + " does not archive its redo log")
-                    .remedy("Mount it and run ALTER DATABASE ARCHIVELOG, or use mode = snapshot.");
+            findings.add(Finding.fault("The database " + row.getString(2) + " does not archive its redo log")
+                    .remedy("Restart it from SQL*Plus, as SYSDBA in the root container, or use mode = snapshot.")
+                    .fix("SHUTDOWN IMMEDIATE")
+                    .fix("STARTUP MOUNT")
+                    .fix("ALTER DATABASE ARCHIVELOG")
+                    .fix("ALTER DATABASE OPEN"));
         }
         if (row.getString(4).equals("NO")) {
-            throw PenstockException.external("The database " + row.getString(2) + " has no supplemental logging")
-                    .remedy("Run, in the root container: ALTER DATABASE ADD SUPPLEMENTAL LOG DATA");
+            findings.add(Finding.fault("The database " + row.getString(2) + " has no supplemental logging")
+                    .remedy("Turn it on in the root container.")
+                    .fix("ALTER DATABASE ADD SUPPLEMENTAL LOG DATA"));
         }
         if (container.equals("CDB$ROOT")) {
-            throw PenstockException.config("url leads to the root container")
-                    .remedy("Name the pluggable database with pdb, or by its service in url.");
+            findings.add(Finding.fault(PenstockException.config("url leads to the root container"))
+                    .remedy("Name the pluggable database with pdb, or by its service in url."));
         }
         if (row.getString(5).equals("NO")) {
-            LoggerFactory.getLogger(RedoLog.class)
-                    .warn("FORCE LOGGING is off, so the rows of a direct load into a NOLOGGING table will be missed");
+            findings.add(Finding.warning(
+                            "FORCE LOGGING is off, so the rows of a direct load into a NOLOGGING table will be missed")
+                    .fix("ALTER DATABASE FORCE LOGGING"));
         }
-        return new Facts(row.getString(1) + "/" + container, row.getString(2), container, row.getInt(7), row.getInt(8));
+        return new Facts(
+                row.getString(1) + "/" + container,
+                row.getString(2),
+                container,
+                row.getInt(7),
+                row.getInt(8),
+                List.copyOf(findings));
+    }
+
+    /** Judges by the youngest archived log that has been deleted, if any has. */
+    public static Optional<Finding> checkRetention(Connection connection) throws SQLException {
+        long seconds = Sql.number(connection, DELETED_AGE);
+        return seconds == 0
+                ? Optional.empty()
+                : Retention.judge("The archived log", Duration.ofSeconds(seconds))
+                        .map(
+                                warning -> warning.remedy(
+                                        "Have the job that deletes it spare a week, as RMAN's DELETE ARCHIVELOG ALL COMPLETED BEFORE 'SYSDATE - 7' does."));
     }
 
     public static long now(Connection connection) throws SQLException {

@@ -12,15 +12,20 @@ import io.penstock.source.oracle.log.Bookmark;
 import io.penstock.source.oracle.log.Entry;
 import io.penstock.source.oracle.mine.Mining;
 import io.penstock.source.oracle.redo.Values;
+import io.penstock.source.oracle.server.Grants;
 import io.penstock.source.oracle.server.OracleDatabase;
 import io.penstock.source.oracle.server.RedoLog;
 import io.penstock.source.oracle.table.TableDefinition;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -48,20 +53,31 @@ public final class OracleLog implements Log<TableDefinition, Long, Bookmark> {
     }
 
     @Override
+    public boolean checkServer(Connection connection, List<TableName> tables, Findings findings) throws SQLException {
+        plan.facts().shortcomings().forEach(findings::add);
+        if (findings.isThorough()) {
+            new Grants(connection, plan.endpoint().user(), findings).checkMining();
+            RedoLog.checkRetention(connection).ifPresent(findings::add);
+        }
+        if (start.isPresent()
+                && (start.get().after() > RedoLog.now(connection)
+                        || start.get().from() < RedoLog.keptSince(connection))) {
+            findings.add(
+                    Finding.fault(PenstockException.config("start-position is not in the log, which reaches from SCN "
+                            + RedoLog.keptSince(connection) + " to " + RedoLog.now(connection))));
+        }
+        return true;
+    }
+
+    @Override
     public Bookmark start(boolean afterGap) throws SQLException {
         String identity = plan.facts().identity();
+        if (!afterGap && start.isPresent()) {
+            return Bookmark.after(identity, start.get().from() - 1, start.get().after());
+        }
         try (Connection connection = database.connect()) {
-            if (afterGap || start.isEmpty()) {
-                long from = RedoLog.beforeOpenTransactions(connection);
-                return Bookmark.after(identity, from, RedoLog.now(connection));
-            }
-            Bookmark bookmark =
-                    Bookmark.after(identity, start.get().from() - 1, start.get().after());
-            if (start.get().after() > RedoLog.now(connection) || bookmark.from() + 1 < RedoLog.keptSince(connection)) {
-                throw PenstockException.config("start-position is not in the log, which reaches from SCN "
-                        + RedoLog.keptSince(connection) + " to " + RedoLog.now(connection));
-            }
-            return bookmark;
+            long from = RedoLog.beforeOpenTransactions(connection);
+            return Bookmark.after(identity, from, RedoLog.now(connection));
         }
     }
 

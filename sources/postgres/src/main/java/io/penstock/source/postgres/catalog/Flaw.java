@@ -1,14 +1,17 @@
 package io.penstock.source.postgres.catalog;
 
+import io.penstock.jdbc.option.DatabaseOptions;
 import io.penstock.source.postgres.server.Session;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
 import io.penstock.spi.type.TableName;
+import java.util.Optional;
 
 /** What keeps a table out of a publication. */
 public enum Flaw {
     NO_IDENTITY(
             "has no replica identity, so the server would refuse updates and deletes of it once it was published",
-            "Give it a primary key that is not deferrable and REPLICA IDENTITY DEFAULT, or run ALTER TABLE %s REPLICA IDENTITY FULL."),
+            "Give %s a primary key that is not deferrable and REPLICA IDENTITY DEFAULT, or have all its columns logged."),
     PARTITIONS_WITHOUT_IDENTITY(
             "is partitioned, and lacks a primary key that identifies the rows of every present and future partition",
             "Give %s a primary key that is not deferrable, and it and its partitions REPLICA IDENTITY DEFAULT or FULL."),
@@ -27,9 +30,21 @@ public enum Flaw {
         this.remedy = remedy;
     }
 
-    public PenstockException refusal(TableName table) {
-        return PenstockException.config(table + " " + problem)
+    /** The statement that mends a table, where one does. */
+    public Optional<String> cure(TableName table) {
+        return this == NO_IDENTITY
+                ? Optional.of("ALTER TABLE " + Session.quote(table) + " REPLICA IDENTITY FULL")
+                : Optional.empty();
+    }
+
+    public Finding finding(TableName table) {
+        Finding fault = Finding.fault(PenstockException.config(table + " " + problem))
                 .remedy(remedy.formatted(Session.quote(table)) + " Or add \"" + table
                         + "\" to exclude-tables, or set mode = snapshot.");
+        return cure(table).map(fault::fix).orElseGet(() -> fault.setting(DatabaseOptions.excluding(table)));
+    }
+
+    public PenstockException refusal(TableName table) {
+        return finding(table).toFailure();
     }
 }

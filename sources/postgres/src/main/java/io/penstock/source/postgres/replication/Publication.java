@@ -5,15 +5,23 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.source.postgres.catalog.CatalogTable;
 import io.penstock.source.postgres.server.Session;
 import io.penstock.source.postgres.table.TableDefinition;
-import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /** The list of tables whose changes the server sends. Penstock alters and drops only one that it made, which a comment marks. */
 public record Publication(String name) {
     private static final String COMMENT = "Made by Penstock, which keeps its list of tables.";
     private static final int STORED_COLUMNS_SINCE = 18;
+
+    private static final String MAY_PUBLISH = """
+            SELECT (NOT EXISTS (SELECT FROM pg_class WHERE oid = ANY (?::oid[]) AND NOT pg_has_role(relowner, 'USAGE'))
+                    AND coalesce((SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?),
+                                 has_database_privilege(current_database(), 'CREATE')))::text
+            """;
 
     private enum Maker {
         NOBODY,
@@ -33,6 +41,49 @@ public record Publication(String name) {
         return maker(session) != Maker.NOBODY;
     }
 
+    /** Finds what would keep {@link #include} from publishing the tables. One that no statement can mend is passed over. */
+    public void check(Session session, List<CatalogTable> tables, Findings findings) throws SQLException {
+        List<CatalogTable> absent = tables.stream()
+                .filter(table -> table.definition().membership() == 0)
+                .filter(table -> table.flaw().isEmpty() || cure(table).isPresent())
+                .toList();
+        if (absent.isEmpty()) {
+            return;
+        }
+        List<TableDefinition> definitions =
+                absent.stream().map(CatalogTable::definition).toList();
+        Maker maker = maker(session);
+        if (maker != Maker.OTHER
+                && session.value(
+                                MAY_PUBLISH,
+                                definitions.stream().map(TableDefinition::oid).toList(),
+                                name)
+                        .equals("true")) {
+            return;
+        }
+        Finding fault = maker == Maker.OTHER
+                ? lacking(definitions)
+                : Finding.fault("The user " + session.user()
+                                + " would get \"permission denied\" as it filled the publication " + name)
+                        .remedy(
+                                "It needs to own the tables, with CREATE on the database, or else a publication that their owner has made.");
+        // To publish a table with no identity would make the application's updates fail.
+        for (String cure :
+                absent.stream().flatMap(table -> cure(table).stream()).toList()) {
+            fault = fault.fix(cure);
+        }
+        findings.add((maker == Maker.NOBODY ? fault.fix(creation(session)) : fault).fix(adding(definitions)));
+    }
+
+    private static Optional<String> cure(CatalogTable table) {
+        return table.flaw().flatMap(flaw -> flaw.cure(table.definition().name()));
+    }
+
+    private String creation(Session session) throws SQLException {
+        return "CREATE PUBLICATION " + sql() + " WITH (publish_via_partition_root = true"
+                + (session.version() >= STORED_COLUMNS_SINCE ? ", publish_generated_columns = stored)" : ")");
+    }
+
     /** Makes sure that the publication exists and has the tables. Call it in a transaction, so that a refusal leaves nothing. */
     public void include(Session session, List<CatalogTable> tables) throws SQLException {
         tables.forEach(CatalogTable::requireSound);
@@ -42,25 +93,24 @@ public record Publication(String name) {
                 .toList();
         Maker maker = maker(session);
         if (maker == Maker.NOBODY) {
-            session.execute("CREATE PUBLICATION " + sql() + " WITH (publish_via_partition_root = true"
-                    + (session.version() >= STORED_COLUMNS_SINCE ? ", publish_generated_columns = stored)" : ")"));
+            session.execute(creation(session));
             session.execute("COMMENT ON PUBLICATION " + sql() + " IS " + Session.literal(COMMENT));
         }
         if (absent.isEmpty()) {
             return;
         }
         if (maker == Maker.OTHER) {
-            throw lacking(absent);
+            throw lacking(absent).fix(adding(absent)).toFailure();
         }
         session.execute(adding(absent));
     }
 
-    private PenstockException lacking(List<TableDefinition> tables) {
-        return PenstockException.external("The publication " + name + " does not send all the changes of "
+    private Finding lacking(List<TableDefinition> tables) {
+        return Finding.fault("The publication " + name + " does not send all the changes of "
                         + tables.stream().map(table -> table.name().toString()).collect(joining(", ")))
-                .remedy("Have its owner run " + adding(tables)
-                        + ". It must publish insert, update, delete and truncate, with no row filter"
-                        + " or column list, and with publish_via_partition_root for a partitioned table.");
+                .remedy(
+                        "Have its owner add them. It must publish insert, update, delete and truncate, with no row filter"
+                                + " or column list, and with publish_via_partition_root for a partitioned table.");
     }
 
     private String adding(List<TableDefinition> tables) {

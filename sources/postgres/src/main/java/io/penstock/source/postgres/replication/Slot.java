@@ -17,19 +17,9 @@ public record Slot(String name) {
 
     private record State(boolean suits, int reader, boolean lost, Lsn confirmed, Lsn end) {}
 
-    /** Fails unless the server can decode its log. */
-    public static void requireSupport(Session session) throws SQLException {
-        String level = session.value("SHOW wal_level");
-        if (!level.equals("logical")) {
-            throw PenstockException.external(
-                            "The server's wal_level is " + level + ", so its log does not hold the changes to rows")
-                    .remedy("Set wal_level = logical and restart the server, or set mode = snapshot.");
-        }
-        if (session.value("SELECT pg_is_in_recovery()::text").equals("true")) {
-            throw PenstockException.external(
-                            "The server is a standby, and Penstock follows the changes of a primary only")
-                    .remedy("Name the primary in url, or set mode = snapshot.");
-        }
+    /** Fails if the slot is there, and is of another kind or has a reader. */
+    public void requireFree(Session session) throws SQLException {
+        state(session);
     }
 
     /**

@@ -85,6 +85,10 @@ public record Session(Connection connection) implements AutoCloseable {
         return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 
+    public String user() throws SQLException {
+        return connection.getMetaData().getUserName();
+    }
+
     public int version() throws SQLException {
         return connection.getMetaData().getDatabaseMajorVersion();
     }

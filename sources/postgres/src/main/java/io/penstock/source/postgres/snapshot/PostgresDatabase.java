@@ -13,6 +13,8 @@ import io.penstock.source.postgres.server.ServerFailures;
 import io.penstock.source.postgres.server.Session;
 import io.penstock.source.postgres.table.TableDefinition;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -67,13 +69,6 @@ public final class PostgresDatabase implements Database<TableDefinition, Cut> {
         record Sight(Optional<CatalogTable> table, String snapshot) {}
         Sight sight = session.atomically(() -> new Sight(new Catalog(session, reading).table(name), snapshot(session)));
         Cut cut = streamsFromNow ? Cut.parse(sight.snapshot(), session.markLogDurably()) : null;
-        sight.table()
-                .map(CatalogTable::unlogged)
-                .filter(columns -> !columns.isEmpty())
-                .ifPresent(columns -> LOG.warn(
-                        "The generated columns {} of {} are left out, since the log does not carry them",
-                        columns,
-                        name));
         return sight.table().isEmpty()
                 ? new View.Missing<>(cut)
                 : new View.Open<>(sight.table().get().definition(), cut);
@@ -102,6 +97,25 @@ public final class PostgresDatabase implements Database<TableDefinition, Cut> {
             }
             throw e;
         }
+    }
+
+    @Override
+    public Optional<TableDefinition> examine(Connection connection, TableName name, boolean copied, Findings findings)
+            throws SQLException {
+        Session session = new Session(connection);
+        CatalogTable table = look(session, name).orElse(null);
+        if (table == null) {
+            return Optional.empty();
+        }
+        table.flaw().filter(unused -> reading.streams()).ifPresent(flaw -> findings.add(flaw.finding(name)));
+        if (!table.unlogged().isEmpty()) {
+            findings.add(Finding.warning("The generated columns " + table.unlogged() + " of " + name
+                    + " are left out, since the log does not carry them"));
+        }
+        if (copied) {
+            Grants.check(session, table.definition(), findings);
+        }
+        return Optional.of(table.definition());
     }
 
     private Optional<CatalogTable> look(Session session, TableName name) throws SQLException {

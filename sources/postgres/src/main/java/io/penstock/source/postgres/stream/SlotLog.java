@@ -14,6 +14,7 @@ import io.penstock.source.postgres.log.Bookmark;
 import io.penstock.source.postgres.log.Cut;
 import io.penstock.source.postgres.log.LogReader;
 import io.penstock.source.postgres.replication.Publication;
+import io.penstock.source.postgres.replication.ServerChecks;
 import io.penstock.source.postgres.replication.Slot;
 import io.penstock.source.postgres.server.Endpoint;
 import io.penstock.source.postgres.server.Lsn;
@@ -21,10 +22,15 @@ import io.penstock.source.postgres.server.ServerFailures;
 import io.penstock.source.postgres.server.Session;
 import io.penstock.source.postgres.table.TableDefinition;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.type.TableName;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that a slot holds, with those of the catalog placed among them. */
@@ -42,6 +48,7 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
     private @Nullable LogReader reader;
     private @Nullable Follower follower;
     private Lsn mark = new Lsn(0);
+    private boolean decodes;
 
     public SlotLog(
             Endpoint endpoint,
@@ -61,13 +68,44 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
     }
 
     @Override
+    public boolean checkServer(Connection connection, List<TableName> tables, Findings findings) throws SQLException {
+        decodes = new ServerChecks(session, findings).check();
+        return decodes;
+    }
+
+    @Override
+    public void checkStart(List<TableName> names, boolean first, Findings findings) throws SQLException {
+        if (findings.occasion() == Findings.Occasion.CHECK_WHILE_RUNNING) {
+            return;
+        }
+        if (first || findings.isThorough()) {
+            new ServerChecks(session, findings).checkRoom(slot);
+        }
+        Set<TableName> wanted = Set.copyOf(names);
+        List<CatalogTable> tables = names.isEmpty()
+                ? List.of()
+                : session.atomically(() -> new Catalog(session, reading).tables(wanted::contains));
+        if (!first || startPosition.isEmpty()) {
+            new Publication(reading.publication()).check(session, tables, findings);
+        }
+        try {
+            if (first && decodes && startPosition.isPresent()) {
+                requireTakeOver(startPosition.get(), tables);
+            } else if (first && decodes) {
+                slot.requireFree(session);
+            }
+        } catch (PenstockException e) {
+            findings.add(Finding.fault(e));
+        }
+    }
+
+    @Override
     public Bookmark start(boolean afterGap) throws SQLException {
-        Slot.requireSupport(session);
+        if (startPosition.isPresent() && !afterGap) {
+            return new Bookmark(startPosition.get(), 0, session.markLog());
+        }
         Publication publication = new Publication(reading.publication());
         List<CatalogTable> tables = session.atomically(() -> new Catalog(session, reading).tables(selection));
-        if (startPosition.isPresent() && !afterGap) {
-            return takeOver(startPosition.get(), publication, tables);
-        }
         // The server cannot decode from a place at which the publication did not exist.
         boolean existed = publication.exists(session);
         session.atomically(() -> {
@@ -77,8 +115,7 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
         return Bookmark.at(slot.secure(session, existed));
     }
 
-    private Bookmark takeOver(Lsn from, Publication publication, List<CatalogTable> tables) throws SQLException {
-        tables.forEach(CatalogTable::requireSound);
+    private void requireTakeOver(Lsn from, List<CatalogTable> tables) throws SQLException {
         List<String> unpublished = tables.stream()
                 .map(CatalogTable::definition)
                 .filter(table -> table.membership() == 0)
@@ -88,18 +125,16 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
                 .or(() -> unpublished.stream()
                         .findFirst()
                         .map(table ->
-                                "the publication " + publication.name() + " does not send all those of " + table));
+                                "the publication " + reading.publication() + " does not send all those of " + table));
         if (gap.isPresent()) {
             throw PenstockException.config("The changes since start-position " + from + " cannot be read: " + gap.get())
                     .remedy(
                             "Set slot and publication to those of the tool that reached this position, or remove start-position and mode to copy the tables.");
         }
-        return new Bookmark(from, 0, session.markLog());
     }
 
     @Override
     public Optional<PenstockException> gap(Bookmark saved) throws SQLException {
-        Slot.requireSupport(session);
         Optional<String> gap = slot.gap(session, saved.lsn());
         if (gap.isEmpty() && !new Publication(reading.publication()).exists(session)) {
             gap = Optional.of("the publication " + reading.publication() + " does not exist");

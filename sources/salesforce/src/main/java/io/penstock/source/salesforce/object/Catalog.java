@@ -13,6 +13,8 @@ import io.penstock.source.salesforce.option.ReadOptions;
 import io.penstock.source.salesforce.option.ReadOptions.Numbers;
 import io.penstock.source.salesforce.option.ReadOptions.Picklists;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
@@ -58,7 +60,7 @@ public final class Catalog {
     }
 
     /** A pattern takes in only objects that are meant for replication. Many others cannot be queried whole. */
-    public List<Shape> select() {
+    public List<Shape> select(Findings findings) {
         List<DescribeGlobalSObjectResult> objects = api.objects();
         Set<String> names = new LinkedHashSet<>();
         for (String text : settings.get(ReadOptions.OBJECTS)) {
@@ -69,29 +71,29 @@ public final class Catalog {
                     .filter(name -> wanted.test(TableName.of(name)))
                     .toList();
             if (found.isEmpty()) {
-                throw settings.invalid(
-                                ReadOptions.OBJECTS,
-                                "has '" + text + "', which matches no object that the user can query")
-                        .remedy(
-                                "Use the API name, which ends in __c for a custom object, and let the user read the object.");
+                findings.add(
+                        Finding.fault(
+                                settings.invalid(
+                                                ReadOptions.OBJECTS,
+                                                "has '" + text + "', which matches no object that the user can query")
+                                        .remedy(
+                                                "Use the API name, which ends in __c for a custom object, and let the user read the object.")));
             }
             names.addAll(found);
         }
         Predicate<TableName> excluded =
                 anyOf(settings.find(ReadOptions.EXCLUDE_OBJECTS).orElse(List.of()));
-        names.removeIf(name -> excluded.test(TableName.of(name)));
-        if (names.isEmpty()) {
-            throw settings.invalid(ReadOptions.EXCLUDE_OBJECTS, "leaves no object");
+        if (names.removeIf(name -> excluded.test(TableName.of(name))) && names.isEmpty()) {
+            findings.add(Finding.fault(settings.invalid(ReadOptions.EXCLUDE_OBJECTS, "leaves no object")));
         }
-        return names.stream().map(this::describe).peek(Catalog::warnOfDeletes).toList();
-    }
-
-    private static void warnOfDeletes(Shape shape) {
-        if (shape.polled() && !shape.logsDeletes() && shape.hasRecycleBin()) {
-            LOG.warn(
-                    "Salesforce logs no deletes of {}, so only those that are in the Recycle Bin at a poll are seen",
-                    shape.name());
-        }
+        List<Shape> shapes = names.stream()
+                .flatMap(name -> findings.attempt(() -> describe(name)).stream())
+                .toList();
+        shapes.stream()
+                .filter(shape -> shape.polled() && !shape.logsDeletes() && shape.hasRecycleBin())
+                .forEach(shape -> findings.add(Finding.warning("Salesforce logs no deletes of " + shape.name()
+                        + ", so only those that are in the Recycle Bin at a poll are seen")));
+        return shapes;
     }
 
     /** The object as it is now. */

@@ -1,0 +1,61 @@
+package io.penstock.core.cli;
+
+import io.penstock.core.check.PreviewReport;
+import io.penstock.core.config.PipelineFile;
+import io.penstock.core.pipeline.Previewer;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.type.TablePattern;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "preview",
+        description = "Print the first rows of each table as the target would store them. It writes nothing.")
+@SuppressWarnings("NullAway.Init")
+final class PreviewCommand extends Subcommand {
+    private static final int MOST_ROWS = 10_000;
+
+    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+    private Path file;
+
+    @Option(names = "--rows", paramLabel = "N", description = "How many rows of each table to show; by default, 10.")
+    private int rows = 10;
+
+    @Option(
+            names = "--table",
+            paramLabel = "TABLE",
+            description = "Show only the source's tables that match, such as shop.order_*.")
+    private String table = "*";
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (rows < 1 || rows > MOST_ROWS) {
+            throw PenstockException.config("--rows must be from 1 to " + MOST_ROWS);
+        }
+        if (table.isBlank()) {
+            throw PenstockException.config("--table must name a table");
+        }
+        Catalog catalog = main.loadPlugins();
+        Logging.keepToWarnings();
+        PreviewReport report =
+                Previewer.preview(PipelineFile.read(file, catalog), catalog, TablePattern.of(table)::matches, rows);
+        if (report.tables().isEmpty() && report.failures().isEmpty()) {
+            main.out()
+                    .println(
+                            table.equals("*")
+                                    ? "The source has no records yet."
+                                    : "No table that matches '" + table + "' has records.");
+        }
+        main.out()
+                .print(report.tables().stream()
+                        .map(grid -> String.join("\n", grid.lines()) + "\n")
+                        .collect(Collectors.joining("\n")));
+        main.out().flush();
+        report.failures().forEach(failure -> FailureReport.print(failure, false, main.err()));
+        return report.failures().isEmpty() ? DONE : FailureReport.FAILED;
+    }
+}

@@ -1,0 +1,38 @@
+package io.penstock.core.pipeline;
+
+import io.penstock.spi.check.ExpectedTable;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Rehearsal;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A target that is open for a rehearsal.
+ *
+ * @param steps all the processors that a change passes on its way there
+ */
+record DryTarget(String name, List<ProcessorStep> steps, Rehearsal rehearsal) {
+    /** As in a run, a target's columns count only where no processor can have changed them on the way. */
+    static Optional<List<Column>> columnsOf(TableName table, List<DryTarget> targets) {
+        return targets.stream()
+                .filter(target -> target.steps.stream().noneMatch(step -> step.selects(table)))
+                .flatMap(target -> target.rehearsal.targetColumns(table).stream())
+                .findFirst();
+    }
+
+    /** Passes the source's tables through the processors, and has the target check what comes out. */
+    void check(List<ExpectedTable> tables, Findings ofProcessors, Findings ofTarget) {
+        rehearsal.check(outputsOf(steps, tables, ofProcessors), ofTarget);
+    }
+
+    static List<ExpectedTable> outputsOf(List<ProcessorStep> steps, List<ExpectedTable> tables, Findings findings) {
+        return tables.stream()
+                .flatMap(table ->
+                        findings
+                                .attempt(() -> table.withSchema(ProcessorStep.outputOf(steps, table.schema())))
+                                .stream())
+                .toList();
+    }
+}

@@ -1,0 +1,49 @@
+package io.penstock.it.salesforce;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.it.fixture.Examiner;
+import io.penstock.it.fixture.Subscriber;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SalesforceCheckIT extends OrgCase {
+    @Test
+    void eachObjectThatCannotBeLoadedIsNamedAndTheOthersAreExpected() {
+        org.create("Lookup").fields.keySet().removeAll(List.of("CreatedDate", FakeObject.STAMP));
+        account.replicateable = false;
+        Examiner examiner = new Examiner(
+                Follower.FACTORY,
+                follower.set("objects", List.of("Acount", "Lookup", "Account", "Nope"))
+                        .settings());
+
+        examiner.assertFinds(
+                "'Acount'", "'Nope'", "Lookup cannot be polled", "WARNING Salesforce logs no deletes of Account");
+
+        assertThat(examiner.check().tables())
+                .map(table -> table.schema().name().name())
+                .containsExactly("Account");
+    }
+
+    @Test
+    void aWrongSecretIsNotShown() {
+        Examiner examiner = new Examiner(
+                Follower.FACTORY, follower.set("client-secret", "hunter2").settings());
+
+        assertThat(Subscriber.failureOf(examiner::check))
+                .contains("refused the login")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aPreviewStopsAtItsFirstBatch() throws InterruptedException {
+        List<String> ids = oldAccounts(450);
+
+        assertThat(new Examiner(Follower.FACTORY, follower.settings())
+                        .preview(2)
+                        .get("Account"))
+                .satisfiesExactly(
+                        row -> assertThat(row).contains(ids.get(0), "n0"),
+                        row -> assertThat(row).contains(ids.get(1), "n1"));
+    }
+}

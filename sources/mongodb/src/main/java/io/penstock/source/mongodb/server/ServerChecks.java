@@ -1,0 +1,116 @@
+package io.penstock.source.mongodb.server;
+
+import com.mongodb.MongoCommandException;
+import com.mongodb.MongoException;
+import io.penstock.source.mongodb.option.Selection;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.check.Retention;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonInvalidOperationException;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
+
+/** What a deployment lacks, with the {@code mongosh} command that gives it. */
+public record ServerChecks(Server server, Selection selection, Findings findings) {
+    /** The span of an oplog that is less full says little of how far it will reach. */
+    private static final double LEAST_FILL = 0.5;
+
+    /** The time of the latest write; empty on a server with no oplog. */
+    public Optional<BsonTimestamp> now() {
+        try {
+            return Optional.of(server.now());
+        } catch (PenstockException e) {
+            findings.add(
+                    e.kind() == PenstockException.Kind.CONFIG
+                            ? Finding.fault(e).fix("rs.initiate()")
+                            : Finding.fault(e));
+            return Optional.empty();
+        }
+    }
+
+    /** As {@link Findings#attempt}, for a step that uses the driver. A lack of privileges gets its fix. */
+    public <T> Optional<T> attempt(Supplier<T> step) {
+        return findings.attempt(() -> {
+                    try {
+                        return Optional.of(Failures.explained(step));
+                    } catch (PenstockException e) {
+                        if (!isUnauthorized(e.getCause())) {
+                            throw e;
+                        }
+                        findings.add(grant().map(Finding.fault(e)::fix).orElse(Finding.fault(e)));
+                        return Optional.<T>empty();
+                    }
+                })
+                .flatMap(Function.identity());
+    }
+
+    private static boolean isUnauthorized(@Nullable Throwable failure) {
+        return failure instanceof MongoException refusal && refusal.getCode() == Failures.UNAUTHORIZED;
+    }
+
+    private Optional<String> grant() {
+        String role = selection
+                .databases()
+                .filter(names -> names.size() == 1)
+                .map(names -> "{role: \"read\", db: " + Finding.quoted(names.get(0)) + "}")
+                .orElse("{role: \"readAnyDatabase\", db: \"admin\"}");
+        return run("admin", "{connectionStatus: 1}").getDocument("authInfo").getArray("authenticatedUsers").stream()
+                .map(BsonValue::asDocument)
+                .map(user -> "db.getSiblingDB("
+                        + Finding.quoted(user.getString("db").getValue()) + ").runCommand({grantRolesToUser: "
+                        + Finding.quoted(user.getString("user").getValue()) + ", roles: [" + role + "]})")
+                .findFirst();
+    }
+
+    /** Judges how far back the oplog reaches, if the user may look. A router has none to look at. */
+    public void checkOplog() {
+        try {
+            BsonDocument sizes = run("local", "{collStats: 'oplog.rs'}");
+            double hours = run("admin", "{serverStatus: 1}")
+                    .getDocument("oplogTruncation", new BsonDocument())
+                    .getNumber("oplogMinRetentionHours", new BsonInt32(0))
+                    .doubleValue();
+            double fill = sizes.getNumber("size").doubleValue()
+                    / sizes.getNumber("maxSize").doubleValue();
+            if (fill >= LEAST_FILL) {
+                double seconds = Math.max(
+                        (oplogEnd(-1) - oplogEnd(1)) / fill,
+                        hours * Duration.ofHours(1).toSeconds());
+                Retention.judge("The oplog", Duration.ofSeconds((long) seconds))
+                        .map(warning -> warning.remedy("Keep it longer, on each member.")
+                                .fix("db.adminCommand({replSetResizeOplog: 1, minRetentionHours: "
+                                        + Retention.ADVISED.toHours() + "})"))
+                        .ifPresent(findings::add);
+            }
+        } catch (MongoCommandException | BsonInvalidOperationException e) {
+            findings.add(
+                    Finding.note(
+                            "The oplog's window was not checked, which takes a member of a replica set, clusterMonitor, and read on local"));
+        }
+    }
+
+    private long oplogEnd(int direction) {
+        return run(
+                        "local",
+                        "{find: 'oplog.rs', sort: {$natural: " + direction
+                                + "}, projection: {ts: 1}, limit: 1, singleBatch: true}")
+                .getDocument("cursor")
+                .getArray("firstBatch")
+                .get(0)
+                .asDocument()
+                .getTimestamp("ts")
+                .getTime();
+    }
+
+    private BsonDocument run(String database, String command) {
+        return server.run(database, BsonDocument.parse(command));
+    }
+}

@@ -1,0 +1,110 @@
+package io.penstock.source.mysql.server;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.check.Retention;
+import io.penstock.spi.type.TableName;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Whether the user may read the binary log, and it records every change to some tables in full. */
+public final class LogChecks {
+    private record Requirement(String variable, String value) {}
+
+    private static final List<Requirement> REQUIREMENTS = List.of(
+            new Requirement("binlog_format", "ROW"),
+            new Requirement("binlog_row_image", "FULL"),
+            new Requirement("binlog_row_value_options", ""),
+            new Requirement("log_bin_compress", "OFF"));
+
+    private final Session session;
+    private final Findings findings;
+    private final Map<String, String> variables;
+
+    public LogChecks(Session session, Findings findings) throws SQLException {
+        this.session = session;
+        this.findings = findings;
+        variables = session.query("SHOW GLOBAL VARIABLES WHERE Variable_name RLIKE '^(binlog|log)_'").stream()
+                .collect(toMap(row -> row.get(0), row -> row.get(1)));
+    }
+
+    /** Returns whether there is a log in which a position can be looked up. */
+    public boolean check(List<TableName> tables) throws SQLException {
+        boolean on = "ON".equals(variables.get("log_bin"));
+        if (!on) {
+            findings.add(Finding.fault("The server has its binary log off")
+                    .remedy("Start it with --log-bin, or set mode = snapshot."));
+        }
+        checkFormat();
+        checkRetention();
+        Grants grants = new Grants(session, findings);
+        boolean visible = grants.checkLog() && on;
+        BinaryLog log = new BinaryLog(session);
+        if ("OFF".equals(variables.getOrDefault("log_replica_updates", variables.get("log_slave_updates")))
+                && grants.checkReplicaStatus()
+                && visible
+                && log.isReplica()) {
+            findings.add(Finding.fault("The server is a replica that does not log what it applies")
+                    .remedy("Start it with --log-replica-updates."));
+        }
+        if (visible) {
+            List<String> status = log.status();
+            tables.forEach(table -> checkLogged(table.namespace(), status.get(2), status.get(3)));
+        }
+        new Catalog(session)
+                .cascadingTables().stream()
+                        .filter(Set.copyOf(tables)::contains)
+                        .forEach(
+                                table -> findings.add(
+                                        Finding.warning(
+                                                        "The server does not log what CASCADE or SET NULL does to the rows of "
+                                                                + table + ", so its copy will miss that")
+                                                .remedy(
+                                                        "Have the application change those rows itself, or mend the copy with 'penstock verify --repair'.")));
+        return visible;
+    }
+
+    private void checkFormat() throws SQLException {
+        for (Requirement need : REQUIREMENTS) {
+            String actual = variables.getOrDefault(need.variable(), need.value());
+            if (!actual.equals(need.value())) {
+                findings.add(Finding.fault("The server has " + need.variable() + " = " + actual)
+                        .remedy(
+                                session.isMariaDb()
+                                        ? "Change it, also in the option file, and have its clients reconnect."
+                                        : "Change it, and have its clients reconnect.")
+                        .fix(set(need.variable(), "'" + need.value() + "'")));
+            }
+        }
+    }
+
+    /** Zero stands for no limit. */
+    private void checkRetention() throws SQLException {
+        String variable = "binlog_expire_logs_seconds";
+        long seconds = Long.parseLong(variables.getOrDefault(variable, "0"));
+        String fix = set(variable, String.valueOf(Retention.ADVISED.toSeconds()));
+        if (seconds > 0 && !"OFF".equals(variables.get("binlog_expire_logs_auto_purge"))) {
+            Retention.judge("The binary log", Duration.ofSeconds(seconds))
+                    .ifPresent(warning -> findings.add(warning.fix(fix)));
+        }
+    }
+
+    private String set(String variable, String value) throws SQLException {
+        return (session.isMariaDb() ? "SET GLOBAL " : "SET PERSIST ") + variable + " = " + value;
+    }
+
+    private void checkLogged(String database, String only, String ignored) {
+        boolean logged = only.isEmpty()
+                ? !List.of(ignored.split(",", -1)).contains(database)
+                : List.of(only.split(",", -1)).contains(database);
+        if (!logged) {
+            findings.add(Finding.fault("The server leaves the database " + database + " out of its binary log")
+                    .remedy("Start it without --binlog-do-db and --binlog-ignore-db."));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.penstock.clickhouse.check;
+
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.Routing;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.connect.Server;
+import io.penstock.clickhouse.open.Ledger;
+import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.NewTable;
+import io.penstock.clickhouse.table.SourceView;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.ExpectedTable;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.PlannedTable;
+import io.penstock.spi.writer.Rehearsal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Answers for the writer from a copy of its ledger, which is never saved. */
+public final class ClickHouseRehearsal implements Rehearsal {
+    private final Routing routing;
+    private final Ledger ledger;
+    private final Optional<Server> server;
+    private final Optional<Queries> queries;
+    private final Outlook outlook;
+    private final Map<List<Object>, PlannedTable> shown = new HashMap<>();
+
+    public ClickHouseRehearsal(Settings settings, PluginContext context) {
+        routing = new Routing(settings);
+        ledger = new Ledger(context.savedState());
+        server = Server.connectIfThere(settings, "system", context.pipeline());
+        queries = server.map(connected -> new Queries(connected, context));
+        outlook = new Outlook(queries, ledger);
+    }
+
+    @Override
+    public Optional<List<Column>> targetColumns(TableName source) {
+        Route route = routing.route(source);
+        return route.fixedTarget()
+                .flatMap(outlook::find)
+                .map(table -> SourceView.of(
+                        table.definition(), route.settings(), outlook.info().zone()));
+    }
+
+    @Override
+    public void check(List<ExpectedTable> tables, Findings findings) {
+        findings.add(Finding.note(
+                server.map(connected -> "ClickHouse " + connected.info().version() + " at " + connected.address())
+                        .orElse("The embedded ClickHouse has no data yet, and was not started")));
+        Optional<ServerChecks> checks = queries.map(open -> new ServerChecks(open, findings));
+        TableChecks ofTables = new TableChecks(routing, ledger, outlook, checks, findings);
+        tables.forEach(table -> findings.passes(() -> ofTables.check(table)));
+        checks.ifPresent(ServerChecks::finish);
+    }
+
+    @Override
+    public PlannedTable table(TableSchema schema, Optional<Change> change) {
+        Route route = routing.route(ledger.routedName(schema.name()));
+        TableId id = route.fixedTarget().or(() -> change.map(route::target)).orElse(new TableId("?", "?"));
+        return shown.computeIfAbsent(List.of(schema, id), unused -> {
+            TargetTable table =
+                    outlook.find(id).orElseGet(() -> outlook.plan(id, NewTable.define(schema, route.settings())));
+            Map<String, String> ignored =
+                    ledger.find(id).map(TableRecord::ignoredChanges).orElse(Map.of());
+            return new ShownTable(
+                    schema,
+                    table,
+                    ColumnMapping.of(schema, table, route.settings(), ignored),
+                    outlook.info().codecs(),
+                    route.settings().get(TableOptions.OUT_OF_RANGE));
+        });
+    }
+
+    @Override
+    public void close() {
+        server.ifPresent(Server::close);
+    }
+}

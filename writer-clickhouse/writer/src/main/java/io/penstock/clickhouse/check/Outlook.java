@@ -1,0 +1,90 @@
+package io.penstock.clickhouse.check;
+
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.connect.ServerInfo;
+import io.penstock.clickhouse.open.Ledger;
+import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import java.time.DateTimeException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The tables as they would be: those that the server has, and those that the writer would create. */
+final class Outlook {
+    /** A table with no identity is yet to be created. */
+    private final Map<TableId, Optional<TargetTable>> known = new HashMap<>();
+
+    private final Optional<Queries> queries;
+    private final Optional<Tables> tables;
+    private final Ledger ledger;
+
+    /** There is nobody to query where the embedded ClickHouse has yet to run for the first time. */
+    Outlook(Optional<Queries> queries, Ledger ledger) {
+        this.queries = queries;
+        this.tables = queries.map(Tables::new);
+        this.ledger = ledger;
+    }
+
+    static boolean exists(TargetTable table) {
+        return !table.identity().isEmpty();
+    }
+
+    ServerInfo info() {
+        return queries.map(Queries::info).orElseGet(ServerInfo::ofEmbedded);
+    }
+
+    /** The table of a name, unless that is free or is held only by what a dropped source left. */
+    Optional<TargetTable> find(TableId id) {
+        return known.computeIfAbsent(id, unused -> {
+            if (ledger.find(id).filter(TableRecord::isLeftover).isPresent()) {
+                ledger.forget(id);
+                return Optional.empty();
+            }
+            return tables.flatMap(server -> server.describe(id));
+        });
+    }
+
+    /** Takes a table as created from now on. */
+    TargetTable plan(TableId id, Definition definition) {
+        List<TargetColumn> columns = definition.columns().stream()
+                .map(column -> column.withType(spelt(id, column)))
+                .toList();
+        TargetTable table = new TargetTable(
+                id,
+                "",
+                new Definition(columns, definition.engine(), definition.clauses(), definition.settings()),
+                Optional.empty(),
+                List.of(),
+                false,
+                0);
+        known.put(id, Optional.of(table));
+        return table;
+    }
+
+    /** The server knows other names for some types, and a user may have written one of those. */
+    private ColumnType spelt(TableId id, TargetColumn column) {
+        if (hasCodec(column.type())) {
+            return column.type();
+        }
+        return tables.orElseThrow(() -> PenstockException.config("The type " + column.type() + " of " + id + "."
+                                + column.name() + " cannot be looked up before the embedded ClickHouse has run")
+                        .remedy("Write it as ClickHouse prints it, such as Decimal(18, 2) for Decimal64(2)."))
+                .spell(column.type());
+    }
+
+    private boolean hasCodec(ColumnType type) {
+        try {
+            return info().codecs().of(type).isPresent();
+        } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {
+            return false;
+        }
+    }
+}

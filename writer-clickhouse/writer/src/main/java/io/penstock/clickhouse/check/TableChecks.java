@@ -1,0 +1,148 @@
+package io.penstock.clickhouse.check;
+
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.Routing;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.engine.Plan;
+import io.penstock.clickhouse.load.Loads;
+import io.penstock.clickhouse.open.Advice;
+import io.penstock.clickhouse.open.Claims;
+import io.penstock.clickhouse.open.Ledger;
+import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.NewTable;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.check.ExpectedTable;
+import io.penstock.spi.check.Finding;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableSchema;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Takes each table through the refusals that the writer would meet as it opened it, and goes on past each where it can. */
+final class TableChecks {
+    private final Routing routing;
+    private final Ledger ledger;
+    private final Claims claims;
+    private final Outlook outlook;
+    private final Optional<ServerChecks> server;
+    private final Findings findings;
+    private final Map<TableId, Plan> plans = new HashMap<>();
+
+    TableChecks(Routing routing, Ledger ledger, Outlook outlook, Optional<ServerChecks> server, Findings findings) {
+        this.routing = routing;
+        this.ledger = ledger;
+        this.claims = new Claims(ledger);
+        this.outlook = outlook;
+        this.server = server;
+        this.findings = findings;
+    }
+
+    void check(ExpectedTable expected) {
+        TableSchema schema = expected.schema();
+        Route route = routing.route(ledger.routedName(schema.name()));
+        TableId id = route.fixedTarget().orElse(null);
+        if (id == null || !expected.isSettled()) {
+            findings.add(Finding.note(schema.name() + " is not held against its target, since "
+                    + (id == null
+                            ? "each record picks its own table"
+                            : "a schema change or a new copy is on its way")));
+            return;
+        }
+        int faults = faults();
+        Optional<TargetTable> found = outlook.find(id);
+        TableRecord record = ledger.find(id).orElseGet(TableRecord::new);
+        claims.checkSharing(record, schema, route, id);
+        record.sources().add(ledger.routedName(schema.name()));
+        server.ifPresent(checks -> checks.checkGrants(id, found.isPresent(), schema, route.settings()));
+        TargetTable table = found.orElseGet(() -> plan(schema, route, id));
+        ledger.put(id, record);
+        if (Outlook.exists(table)) {
+            server.ifPresent(checks -> checks.checkFit(table, route.settings()));
+        }
+        // The running pipeline may have begun the load since it last saved its state.
+        expected.load()
+                .filter(scope -> findings.occasion() != Findings.Occasion.CHECK_WHILE_RUNNING)
+                .ifPresent(scope -> findings.passes(() -> Loads.checkStart(
+                        SnapshotBoundary.of(schema, SnapshotBoundary.Phase.STARTED, scope),
+                        table,
+                        record,
+                        route.settings(),
+                        isEmpty(table))));
+        checkWriting(schema, table, record, route.settings());
+        if (faults() == faults) {
+            findings.add(verdict(schema, table, found.isPresent(), route.settings()));
+        }
+    }
+
+    private int faults() {
+        return findings.ofSeverity(Finding.Severity.FAULT).size();
+    }
+
+    private boolean isEmpty(TargetTable table) {
+        return !Outlook.exists(table) || !server.orElseThrow().hasRows(table.id());
+    }
+
+    private TargetTable plan(TableSchema schema, Route route, TableId id) {
+        claims.checkCreatable(schema, route, id);
+        TargetTable table = outlook.plan(id, NewTable.define(schema, route.settings()));
+        server.filter(unused -> findings.isThorough()).ifPresent(checks -> checks.checkNew(table, route.settings()));
+        return table;
+    }
+
+    private void checkWriting(TableSchema schema, TargetTable table, TableRecord record, Settings settings) {
+        ColumnMapping mapping = ColumnMapping.of(schema, table, settings, record.ignoredChanges(), findings::add);
+        Codecs codecs = outlook.info().codecs();
+        Layout layout = new Layout(table, table.id(), mapping.key(), codecs);
+        mapping.feeds().keySet().stream()
+                .filter(column -> layout.indexOf(column).isEmpty())
+                .forEach(column -> findings.add(Finding.fault(layout.unsupported(column))));
+        if (findings.isThorough()) {
+            new Losses(schema, table, mapping, settings, codecs).find().forEach(findings::add);
+        }
+        Optional<Plan> plan = choose(schema, layout, mapping, settings);
+        plan.ifPresent(chosen -> {
+            findings.passes(() -> Claims.checkSamePlan(
+                    chosen, plans.computeIfAbsent(table.id(), unused -> chosen), schema, table.id()));
+            new Advice(table, layout, chosen, settings)
+                    .on(schema, mapping, record)
+                    .forEach(findings::add);
+        });
+        server.ifPresent(checks -> checks.checkRepeats(table, plan, settings));
+    }
+
+    private Optional<Plan> choose(TableSchema schema, Layout layout, ColumnMapping mapping, Settings settings) {
+        try {
+            return Optional.of(Plan.of(schema, layout, mapping, settings));
+        } catch (PenstockException e) {
+            Finding fault = Finding.fault(e);
+            boolean mayLog = schema.isChanging()
+                    && schema.key().isEmpty()
+                    && mapping.key().isEmpty()
+                    && layout.table().definition().family() == Family.MERGE_TREE
+                    && !routing.hasEntry(schema.name());
+            findings.add(
+                    mayLog
+                            ? fault.setting("tables += { from = " + Finding.quoted(schema.name())
+                                    + ", engine = MergeTree, mode = append }")
+                            : fault);
+            return Optional.empty();
+        }
+    }
+
+    private static Finding verdict(TableSchema schema, TargetTable table, boolean found, Settings settings) {
+        String pair = schema.name() + " → " + table.id();
+        return found
+                ? Finding.note(pair + " (" + table.definition().engine().name() + ") fits")
+                : Finding.note(pair + " will be created")
+                        .fix(table.definition().createInLines(table.id(), TableOptions.onCluster(settings)));
+    }
+}

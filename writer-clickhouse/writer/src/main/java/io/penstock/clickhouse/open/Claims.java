@@ -1,0 +1,78 @@
+package io.penstock.clickhouse.open;
+
+import io.penstock.clickhouse.config.EngineName;
+import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.engine.Plan;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import java.util.List;
+import java.util.Optional;
+
+/** The reasons for which a source table may not have a target table. They need no server. */
+public record Claims(Ledger ledger) {
+    /** The other tables that a source has written to, and that the settings no longer send it to. */
+    List<TableId> formerTargets(TableSchema schema, TableId id) {
+        return ledger.targetsOf(ledger.routedName(schema.name())).stream()
+                .filter(former ->
+                        !former.equals(id) && !ledger.find(former).orElseThrow().isLeftover())
+                .toList();
+    }
+
+    /** Fails if the table, which does not exist, must not be created. */
+    public void checkCreatable(TableSchema schema, Route route, TableId id) {
+        for (TableId former : route.fixedTarget().isPresent() ? formerTargets(schema, id) : List.<TableId>of()) {
+            if (needsEarlierRows(schema, ledger.find(former).orElseThrow())) {
+                throw PenstockException.config(ledger.routedName(schema.name()) + " was written to " + former
+                                + " and now maps to " + id + ", which would lack all earlier rows")
+                        .remedy(
+                                "Undo the change, or rename the table to its new name, or start over with 'penstock reset'.");
+            }
+        }
+        if (written(id).filter(record -> needsEarlierRows(schema, record)).isPresent()) {
+            throw PenstockException.external(id + " is gone, and with it the rows that this pipeline wrote there")
+                    .remedy("Restore the table, or load it again with 'penstock resync'.");
+        }
+        Optional<EngineName> manual = route.settings()
+                .find(TableOptions.ENGINE)
+                .filter(engine -> !engine.family().isCreatable());
+        if (!route.settings().get(TableOptions.CREATE_TABLES) || manual.isPresent()) {
+            throw PenstockException.external(id + " does not exist, and "
+                            + manual.map(engine -> "Penstock does not create " + engine + " tables")
+                                    .orElse("create-tables is off"))
+                    .at(schema.name().toString())
+                    .remedy("Create the table, and run again.");
+        }
+    }
+
+    /** The record of a table that the pipeline has seen. */
+    Optional<TableRecord> written(TableId id) {
+        return ledger.find(id).filter(record -> !record.identity.isEmpty());
+    }
+
+    private static boolean needsEarlierRows(TableSchema schema, TableRecord record) {
+        return schema.isChanging() || record.load().isPresent();
+    }
+
+    /** Fails if two sources would share the table by an accident of names. */
+    public void checkSharing(TableRecord record, TableSchema schema, Route route, TableId id) {
+        TableName source = ledger.routedName(schema.name());
+        if (!route.isNamed() && !record.sources().isEmpty() && !record.sources().contains(source)) {
+            throw PenstockException.config("Both " + record.sources().iterator().next() + " and " + source
+                            + " would be written to " + id)
+                    .remedy("Give one of them another target under tables, as in { from = \"" + source
+                            + "\", to = \"other_name\" }.");
+        }
+    }
+
+    /** Fails unless a source would be written in the way that the table's others are. */
+    public static void checkSamePlan(Plan own, Plan others, TableSchema schema, TableId id) {
+        if (!own.equals(others)) {
+            throw PenstockException.config(schema.name() + " would be written to " + id
+                            + " with another key or mode than its other sources")
+                    .remedy("Give all the sources of one table the same key-columns and mode.");
+        }
+    }
+}
