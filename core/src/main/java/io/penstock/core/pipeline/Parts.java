@@ -251,7 +251,12 @@ final class Parts implements AutoCloseable {
         return part.factory()
                 .openRereader(
                         part.settings(),
-                        new ForSource(context(SOURCE_ID, part, Map.of()), state, targetColumns, table -> false))
+                        new ForSource(
+                                context(SOURCE_ID, part, Map.of()),
+                                state,
+                                targetColumns,
+                                table -> false,
+                                findings -> {}))
                 .orElseThrow(() -> PenstockException.config(
                         "The " + part.factory().name() + " source cannot read a bad record again"));
     }
@@ -356,9 +361,9 @@ final class Parts implements AutoCloseable {
         @Override
         public boolean takesBadRecords() {
             return RuntimeOptions.takesRejects(config.settings());
-}
+        }
 
-@Override
+        @Override
         public void vet(Findings findings) {
             downstream.accept(findings);
             findings.enforce();

@@ -6,6 +6,7 @@ import io.penstock.core.check.PreviewReport;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.config.RuntimeOptions;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
@@ -22,9 +23,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Passes the first rows of a source's tables through the processors, and asks each target what it would store. */
 public final class Previewer implements Preview {
+    private static final Logger LOG = LoggerFactory.getLogger(Previewer.class);
+
     /** Processors may drop rows, so reading goes on until enough are left, or this many more have been read. */
     private static final int MOST_SPARE_ROWS = 100_000;
 
@@ -39,11 +44,18 @@ public final class Previewer implements Preview {
     private final List<DryTarget> targets;
     private final Predicate<TableName> asked;
     private final int rows;
+    private final boolean rejects;
     private final Map<TableName, List<Portion>> portions = new LinkedHashMap<>();
     private final Map<TableName, Long> read = new HashMap<>();
     private final List<PenstockException> failures = new ArrayList<>();
 
-    private Previewer(List<ProcessorStep> shared, List<DryTarget> targets, Predicate<TableName> asked, int rows) {
+    private Previewer(
+            List<ProcessorStep> shared,
+            List<DryTarget> targets,
+            Predicate<TableName> asked,
+            int rows,
+            boolean rejects) {
+        this.rejects = rejects;
         this.shared = shared;
         this.targets = targets;
         this.asked = asked;
@@ -63,7 +75,8 @@ public final class Previewer implements Preview {
                             .orElseThrow(() -> PenstockException.config(
                                     "The " + target.writer().factory().name() + " target cannot be previewed")))
                     .toList();
-            Previewer previewer = new Previewer(shared, targets, tables, rows);
+            Previewer previewer =
+                    new Previewer(shared, targets, tables, rows, RuntimeOptions.takesRejects(config.settings()));
             config.source().factory().preview(config.source().settings(), parts.drySource(states, targets), previewer);
             return new PreviewReport(
                     previewer.portions.values().stream()
@@ -161,12 +174,25 @@ public final class Previewer implements Preview {
         for (Change change : batch.changes()) {
             if (change.hasAfter() && wants(portion)) {
                 PlannedTable planned = target.rehearsal().table(batch.schema(), Optional.of(change));
-                gridOf(table, planned, target, portion).add(planned.cells(change));
+                Grid grid = gridOf(table, planned, target, portion);
+                cellsOf(change, planned).ifPresent(grid::add);
                 portion.rows++;
             }
         }
         if (portion.rows == 0) {
             gridOf(table, target.rehearsal().table(batch.schema(), Optional.empty()), target, portion);
+        }
+    }
+
+    private Optional<List<String>> cellsOf(Change change, PlannedTable planned) {
+        try {
+            return Optional.of(planned.cells(change));
+        } catch (PenstockException e) {
+            if (!rejects || e.kind() != PenstockException.Kind.DATA) {
+                throw e;
+            }
+            LOG.warn("A run would reject {}: {}", e.place().orElse("a row"), e.getMessage());
+            return Optional.empty();
         }
     }
 

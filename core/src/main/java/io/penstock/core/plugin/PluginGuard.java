@@ -37,7 +37,7 @@ public final class PluginGuard {
             Console.class,
             SourceTables.class,
             TargetTables.class,
-RecordRereader.class,
+            RecordRereader.class,
             StoredTable.class,
             Rehearsal.class,
             PlannedTable.class);

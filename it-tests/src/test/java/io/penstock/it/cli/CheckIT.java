@@ -163,4 +163,25 @@ class CheckIT {
         assertThat(workspace.server().lines("SHOW TABLES FROM " + workspace.database()))
                 .containsExactly("b", "c");
     }
+
+    @Test
+    void aPreviewEndsAtABadRecordUnlessARunWouldRejectIt() throws IOException {
+        workspace.write("orders.csv", "id,code\n1,ab\n2,long\nx,cd\n4,ef\n");
+        workspace
+                .server()
+                .execute("CREATE TABLE " + workspace.table("orders")
+                        + " (id UInt8, code FixedString(2)) ENGINE = MergeTree ORDER BY id");
+
+        Penstock.Result stopped = penstock.run("preview", workspace.pipeline())
+                .assertFailed(1, "orders.csv line 3", "'long' does not fit");
+        Penstock.Result lenient = penstock.run("preview", workspace.pipeline("on-error = reject"));
+
+        assertThat(Printout.of(stopped, 1).grid("orders"))
+                .map(row -> row.get(1))
+                .containsExactly("code", "FixedString(2)", "ab");
+        assertThat(Printout.of(lenient, 0).grid("orders"))
+                .map(row -> row.get(1))
+                .containsExactly("code", "FixedString(2)", "ab", "ef");
+        assertThat(lenient.err()).contains("would reject orders.csv line 3", "would reject orders.csv line 4");
+    }
 }

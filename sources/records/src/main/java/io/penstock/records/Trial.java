@@ -10,27 +10,32 @@ import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.type.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads the start of a source that has one table. It acknowledges nothing, so no position moves. */
 public final class Trial {
+    private static final Logger LOG = LoggerFactory.getLogger(Trial.class);
+
+    /** A source that gives nothing but bad records is not read to its end. */
+    private static final int MOST_BAD_RECORDS = 10;
+
     private Trial() {}
 
     public static void preview(TableName table, Supplier<Source> source, Preview preview) throws InterruptedException {
         try {
-            Source open = source.get();
-            Poll poll;
-            do {
-                poll = open.poll();
-                poll.events()
-                        .forEach(event -> preview.add(
-                                event instanceof ChangeBatch batch
-                                        ? batch
-                                        : ChangeBatch.of(event.schema(), List.of())));
-            } while (poll.progress() == Poll.Progress.BEHIND && preview.wants(table));
+            read(
+                    source.get(),
+                    event -> preview.add(
+                            event instanceof ChangeBatch batch ? batch : ChangeBatch.of(event.schema(), List.of())),
+                    () -> preview.wants(table));
         } catch (PenstockException e) {
             if (e.kind() == PenstockException.Kind.TRANSIENT) {
                 throw e;
@@ -42,15 +47,28 @@ public final class Trial {
     /** The table as the source's first event shows it; empty if it has none to give. */
     public static Optional<ExpectedTable> expect(Source source) {
         try {
-            Poll poll;
-            do {
-                poll = source.poll();
-            } while (poll.events().isEmpty() && poll.progress() == Poll.Progress.BEHIND);
-            return poll.events().stream().findFirst().map(Trial::expect);
+            List<Event> events = new ArrayList<>();
+            read(source, events::add, events::isEmpty);
+            return events.stream().findFirst().map(Trial::expect);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException("The check was given up");
         }
+    }
+
+    private static void read(Source source, Consumer<Event> events, BooleanSupplier goesOn)
+            throws InterruptedException {
+        int bad = 0;
+        Poll poll;
+        do {
+            poll = source.poll();
+            poll.events().forEach(events);
+            if (poll.badRecord().isPresent()) {
+                PenstockException reason = poll.badRecord().get().reason();
+                LOG.warn("A run would reject {}: {}", reason.place().orElse("a record"), reason.getMessage());
+                bad++;
+            }
+        } while (poll.progress() == Poll.Progress.BEHIND && bad < MOST_BAD_RECORDS && goesOn.getAsBoolean());
     }
 
     private static ExpectedTable expect(Event first) {

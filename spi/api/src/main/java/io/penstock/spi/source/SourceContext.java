@@ -34,9 +34,9 @@ public interface SourceContext extends PluginContext {
      */
     default boolean takesBadRecords() {
         return false;
-}
+    }
 
-/**
+    /**
      * Fails with every fault among a source's findings at {@linkplain Findings.Occasion#START start} and, at a run's first open, with those that the
      * processors and targets find in the tables expected. Call it from {@link SourceFactory#open}, before anything is created.
      */
