@@ -47,7 +47,7 @@ final class Registry {
     private static final int MOST_BYTES = 8 << 20;
     private static final int MOST_REFERENCES = 1000;
     private static final int MOST_KEPT = 1000;
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private final ObjectMapper json = new ObjectMapper();
 
     private final String base;
     private final Optional<String> credentials;
@@ -134,7 +134,7 @@ final class Registry {
                 if (response.statusCode() != HttpURLConnection.HTTP_OK) {
                     throw refusal(response.statusCode(), what);
                 }
-                return JSON.readTree(body.readNBytes(MOST_BYTES));
+                return json.readTree(body.readNBytes(MOST_BYTES));
             }
         } catch (JsonProcessingException e) {
             throw PenstockException.external(base + " did not answer with JSON of up to 8 MiB")
