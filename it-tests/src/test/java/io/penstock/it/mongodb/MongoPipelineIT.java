@@ -13,7 +13,9 @@ import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
 import io.penstock.it.fixture.Slow;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -173,5 +175,26 @@ class MongoPipelineIT {
         mirror.command("resync", "renamed").assertSucceeded();
         assertThat(mirror.lines("SELECT _id, v FROM $target.renamed FINAL ORDER BY _id"))
                 .containsExactly("1|\"kept\"", "2|[1]");
+    }
+
+    @Test
+    void documentsThatDoNotFitAreRejectedInTheCopyAndInTheStream() throws IOException {
+        database.insert("items", "{_id: 1, n: 1, s: 'a'}", "{_id: 2, n: 'two', s: 'b'}", "{_id: 3, n: 3, s: 'c'}");
+        Mirroring mirror = mirror("on-error = reject, source.columns = [\"n: int32\"]");
+        mirror.catchUp();
+        database.insert("items", "{_id: 4, n: 4, s: 44}", "{_id: 5, n: 5, s: 'e'}")
+                .update("items", "{_id: 2}", "{$set: {n: 2}}");
+        mirror.catchUp();
+        assertThat(mirror.lines("SELECT _id FROM $target.items FINAL ORDER BY _id"))
+                .containsExactly("1", "2", "3", "5");
+
+        Files.writeString(mirror.file(), "\nsource.columns += \"s: text\"", StandardOpenOption.APPEND);
+
+        assertThat(Penstock.installed()
+                        .run("rejects", "replay", mirror.file())
+                        .assertSucceeded()
+                        .out())
+                .contains("1 written, 1 dropped for a newer change");
+        mirror.assertEqual("items", "_id, n, s");
     }
 }

@@ -2,13 +2,17 @@ package io.penstock.source.mongodb;
 
 import io.penstock.source.mongodb.option.MongoOptions;
 import io.penstock.source.mongodb.option.MongoUrl;
+import io.penstock.source.mongodb.read.BadDocuments;
 import io.penstock.source.mongodb.server.Server;
+import io.penstock.source.mongodb.state.MongoPosition;
+import io.penstock.source.mongodb.state.Progress;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.source.SourceFactory;
@@ -76,5 +80,11 @@ public final class MongoSourceFactory implements Plugin, SourceFactory {
     @Override
     public Optional<SourceTables> openTables(Settings settings, PluginContext context) {
         return Optional.of(Server.handTo(settings, server -> new MongoTables(server, settings, context)));
+    }
+
+    @Override
+    public Optional<RecordRereader> openRereader(Settings settings, SourceContext context) {
+        return Optional.of(new BadDocuments(
+                new Progress(MongoPosition.restore(context.savedState())), MongoOptions.typing(settings)));
     }
 }

@@ -50,7 +50,7 @@ final class Startup {
         this.settings = settings;
         this.context = context;
         selection = Selection.of(settings);
-        typing = MongoOptions.typing(settings);
+        typing = MongoOptions.typing(settings).takingMisfits(context.takesBadRecords());
         mode = settings.get(MongoOptions.MODE);
         MongoPosition saved = MongoPosition.restore(context.savedState());
         progress = new Progress(new MongoPosition(

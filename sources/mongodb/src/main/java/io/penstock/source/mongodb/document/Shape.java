@@ -111,7 +111,7 @@ public final class Shape {
         return key.id(cell);
     }
 
-    /** This shape, with the further columns and wider types that the documents need. It fails on a declared type that is too narrow. */
+    /** This shape, with the further columns and wider types that the documents need. Unless misfits are taken, it fails on a declared type that is too narrow. */
     public Shape widenedFor(TableName table, List<BsonDocument> documents, Typing typing) {
         Key wider = key;
         Map<String, Form> widened = new LinkedHashMap<>(forms);
@@ -149,9 +149,22 @@ public final class Shape {
         if (form instanceof Guess guess) {
             return guess.widenedFor(value);
         }
+        if (typing.takesMisfits()) {
+            return form;
+        }
         throw misfit(table, document, name, "declared", form)
                 .remedy("Declare a type that holds it in columns, such as \"" + name
                         + ": json\", and run: penstock resync FILE " + table);
+    }
+
+    /** Why no shape can hold a document, if there is a reason. */
+    public static Optional<PenstockException> faultOf(TableName table, BsonDocument document, Typing typing) {
+        try {
+            guess(table, List.of(document), typing.takingMisfits(false));
+            return Optional.empty();
+        } catch (PenstockException e) {
+            return Optional.of(e);
+        }
     }
 
     /** Whether a target can turn the rows that it has into those of a wider shape. */

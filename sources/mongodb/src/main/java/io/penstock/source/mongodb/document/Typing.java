@@ -7,8 +7,17 @@ import java.util.Map;
  * What the pipeline file says of how documents become rows.
  *
  * @param declared the types that take the place of guesses, by field
+ * @param takesMisfits whether a document that its columns cannot hold is set aside, rather than ending the run
  */
-public record Typing(Layout layout, Json json, Map<String, DataType> declared) {
+public record Typing(Layout layout, Json json, Map<String, DataType> declared, boolean takesMisfits) {
+    public Typing(Layout layout, Json json, Map<String, DataType> declared) {
+        this(layout, json, declared, false);
+    }
+
+    public Typing takingMisfits(boolean takes) {
+        return new Typing(layout, json, declared, takes);
+    }
+
     /** Which columns a collection gets beside {@code _id}. */
     public enum Layout {
         /** One for each top-level field. */

@@ -120,19 +120,31 @@ public final class Copier {
         List<Change> changes = new ArrayList<>();
         for (BsonDocument document : page) {
             Optional<Row> row = shape.row(document);
-            if (row.isEmpty()) {
+            if (row.isPresent()) {
+                changes.add(Change.snapshot(row.get()));
+                continue;
+            }
+            Optional<PenstockException> fault =
+                    Shape.faultOf(name, document, typing).filter(unused -> typing.takesMisfits());
+            if (fault.isEmpty()) {
                 return widen(track, shape, page);
             }
-            changes.add(Change.snapshot(row.get()));
+            if (!changes.isEmpty()) {
+                break;
+            }
+            progress.put(copiedTo(track, Shape.idOf(document), asOf));
+            return progress.poll(BadDocuments.of(name, shape, document, fault.get()));
         }
-        Track further = track.with(track.coverage()
-                .extendedTo(
-                        page.isEmpty() ? new BsonMaxKey() : lastId(page),
-                        requireNonNullElse(asOf, new BsonTimestamp())));
-        progress.put(page.isEmpty() ? further.with(Stage.LOADED) : further);
-        return page.isEmpty()
-                ? progress.poll(boundary(track, SnapshotBoundary.Phase.FINISHED))
-                : progress.poll(ChangeBatch.of(shape.schema(name), changes));
+        if (page.isEmpty()) {
+            progress.put(copiedTo(track, new BsonMaxKey(), asOf).with(Stage.LOADED));
+            return progress.poll(boundary(track, SnapshotBoundary.Phase.FINISHED));
+        }
+        progress.put(copiedTo(track, lastId(page.subList(0, changes.size())), asOf));
+        return progress.poll(ChangeBatch.of(shape.schema(name), changes));
+    }
+
+    private static Track copiedTo(Track track, BsonValue id, @Nullable BsonTimestamp asOf) {
+        return track.with(track.coverage().extendedTo(id, requireNonNullElse(asOf, new BsonTimestamp())));
     }
 
     /** Either way the page is read again. */

@@ -10,6 +10,7 @@ import io.penstock.source.mongodb.server.Sized;
 import io.penstock.source.mongodb.state.Place;
 import io.penstock.source.mongodb.state.Progress;
 import io.penstock.source.mongodb.state.Track;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
@@ -109,7 +110,7 @@ public final class Follower implements AutoCloseable {
                 Track track = progress.track(event.table()).orElseThrow();
                 Optional<Row> row = Optional.ofNullable(track.shape()).flatMap(shape -> shape.row(sized.document()));
                 if (row.isEmpty() && changes.isEmpty()) {
-                    return widen(track, sized.document());
+                    return widenOrReject(track, sized.document(), event.place());
                 }
                 if (row.isEmpty() || bytes > Sized.BATCH_BYTES) {
                     break;
@@ -140,13 +141,22 @@ public final class Follower implements AutoCloseable {
         return event -> wanted.contains(event.place());
     }
 
-    private Poll widen(Track track, BsonDocument document) {
+    private Poll widenOrReject(Track track, BsonDocument document, Place after) {
         Shape shape = track.shape();
-        return progress.poll(progress.reshape(
-                track,
-                shape == null
-                        ? Shape.guess(track.name(), List.of(document), typing)
-                        : shape.castFor(track.name(), document, typing)));
+        Typing strict = typing.takingMisfits(false);
+        try {
+            return progress.poll(progress.reshape(
+                    track,
+                    shape == null
+                            ? Shape.guess(track.name(), List.of(document), strict)
+                            : shape.castFor(track.name(), document, strict)));
+        } catch (PenstockException e) {
+            if (!typing.takesMisfits() || e.kind() != PenstockException.Kind.DATA) {
+                throw e;
+            }
+            progress.moveTo(after);
+            return progress.poll(BadDocuments.of(track.name(), shape, document, e));
+        }
     }
 
     private static Change change(ChangeEvent event, Row row) {

@@ -26,8 +26,7 @@ public record MongoPosition(@Nullable Place place, List<Track> tracks) implement
         if (state.isEmpty()) {
             return new MongoPosition(null, List.of());
         }
-        BsonDocument saved =
-                new RawBsonDocument(state.get().readableUpTo(VERSION).toArray()).decode(new BsonDocumentCodec());
+        BsonDocument saved = documentOf(state.get().readableUpTo(VERSION));
         return new MongoPosition(
                 saved.containsKey("time")
                         ? new Place(
@@ -48,10 +47,18 @@ public record MongoPosition(@Nullable Place place, List<Track> tracks) implement
         if (place != null) {
             saved.append("time", place.time()).append("token", new BsonString(place.token()));
         }
-        ByteBuf buffer = new RawBsonDocument(saved, new BsonDocumentCodec()).getByteBuffer();
+        return new SavedState(VERSION, bytesOf(saved));
+    }
+
+    public static Bytes bytesOf(BsonDocument document) {
+        ByteBuf buffer = new RawBsonDocument(document, new BsonDocumentCodec()).getByteBuffer();
         byte[] bytes = new byte[buffer.remaining()];
         buffer.get(bytes);
-        return new SavedState(VERSION, Bytes.wrap(bytes));
+        return Bytes.wrap(bytes);
+    }
+
+    public static BsonDocument documentOf(Bytes bytes) {
+        return new RawBsonDocument(bytes.toArray()).decode(new BsonDocumentCodec());
     }
 
     /** A finished copy's ranges matter only until the stream has passed them. */

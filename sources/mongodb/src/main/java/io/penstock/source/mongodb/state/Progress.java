@@ -4,6 +4,7 @@ import io.penstock.source.mongodb.document.Shape;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.reject.BadRecord;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
@@ -60,6 +61,10 @@ public final class Progress {
 
     public Poll poll(List<ChangeBatch> batches) {
         return Poll.of(batches, new MongoPosition(place, tracks()));
+    }
+
+    public Poll poll(BadRecord record) {
+        return Poll.of(record, new MongoPosition(place, tracks()));
     }
 
     public Poll poll(Event event) {

@@ -1,0 +1,59 @@
+package io.penstock.source.mongodb.read;
+
+import io.penstock.source.mongodb.document.Json;
+import io.penstock.source.mongodb.document.Shape;
+import io.penstock.source.mongodb.document.Typing;
+import io.penstock.source.mongodb.state.MongoPosition;
+import io.penstock.source.mongodb.state.Progress;
+import io.penstock.source.mongodb.state.Track;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.reject.BadRecord;
+import io.penstock.spi.reject.RecordRereader;
+import io.penstock.spi.reject.RowKeys;
+import io.penstock.spi.type.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.bson.BsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** Saves the documents that their columns cannot hold, and reads them again with no need of the server. */
+public final class BadDocuments implements RecordRereader {
+    private static final int VERSION = 1;
+
+    private final Progress progress;
+    private final Typing typing;
+
+    public BadDocuments(Progress progress, Typing typing) {
+        this.progress = progress;
+        this.typing = typing;
+    }
+
+    /** The shape is null if the collection has none yet. */
+    static BadRecord of(TableName table, @Nullable Shape shape, BsonDocument document, PenstockException reason) {
+        Set<String> keys = Optional.ofNullable(shape)
+                .flatMap(known -> known.row(new BsonDocument(Shape.ID, Shape.idOf(document)))
+                        .map(row -> RowKeys.of(known.schema(table), Change.insert(row))))
+                .orElse(Set.of());
+        return BadRecord.of(
+                        table,
+                        reason,
+                        Json.RELAXED.write(document),
+                        new SavedState(VERSION, MongoPosition.bytesOf(document)))
+                .withKeys(keys);
+    }
+
+    @Override
+    public ChangeBatch read(TableName table, SavedState content) {
+        BsonDocument document = MongoPosition.documentOf(content.readableUpTo(VERSION));
+        Optional<Shape> shape = progress.track(table).map(Track::shape).map(saved -> saved.under(table, typing));
+        Row row = shape.flatMap(known -> known.row(document))
+                .orElseThrow(() -> PenstockException.data(
+                        "The columns of " + table + " cannot hold the document. Load it with 'penstock resync'"));
+        return ChangeBatch.of(shape.orElseThrow().schema(table), List.of(Change.insert(row)));
+    }
+}
