@@ -9,7 +9,7 @@ import io.penstock.core.reject.RejectStore;
 import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
-import io.penstock.spi.reject.Sifted;
+import io.penstock.spi.writer.Sifted;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;

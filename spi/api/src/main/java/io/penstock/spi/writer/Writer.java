@@ -8,7 +8,6 @@ import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.reject.RowKeys;
-import io.penstock.spi.reject.Sifted;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;

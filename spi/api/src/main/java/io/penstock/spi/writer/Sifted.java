@@ -1,6 +1,6 @@
-package io.penstock.spi.reject;
+package io.penstock.spi.writer;
 
-import io.penstock.spi.writer.Commit;
+import io.penstock.spi.reject.BadRecord;
 import java.util.List;
 
 /**
