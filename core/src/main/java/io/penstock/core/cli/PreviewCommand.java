@@ -5,8 +5,11 @@ import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Previewer;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -41,14 +44,23 @@ final class PreviewCommand extends Subcommand {
         }
         Catalog catalog = main.loadPlugins();
         Logging.keepToWarnings();
-        PreviewReport report =
-                Previewer.preview(PipelineFile.read(file, catalog), catalog, TablePattern.of(table)::matches, rows);
+        TablePattern pattern = TablePattern.of(table);
+        Set<TableName> offered = new LinkedHashSet<>();
+        PreviewReport report = Previewer.preview(
+                PipelineFile.read(file, catalog),
+                catalog,
+                name -> {
+                    offered.add(name);
+                    return pattern.matches(name);
+                },
+                rows);
+        if (!offered.isEmpty() && offered.stream().noneMatch(pattern::matches)) {
+            throw PenstockException.config("The pipeline loads no table that matches '" + table + "'")
+                    .remedy("Name a table as the source does, such as "
+                            + offered.stream().limit(3).toList() + ".");
+        }
         if (report.tables().isEmpty() && report.failures().isEmpty()) {
-            main.out()
-                    .println(
-                            table.equals("*")
-                                    ? "The source has no records yet."
-                                    : "No table that matches '" + table + "' has records.");
+            main.out().println("The source has no records yet.");
         }
         main.out()
                 .print(report.tables().stream()

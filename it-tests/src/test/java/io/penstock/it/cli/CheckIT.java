@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Printout;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Slow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -144,6 +145,23 @@ class CheckIT {
         assertThat(before.grid(workspace.table("old")).get(2))
                 .containsExactly("2025-06-01 12:00:00", "1", "1.500", "255");
         assertThat(Printout.filesIn(workspace.folder())).isEqualTo(state);
+    }
+
+    @Test
+    @Slow
+    void aFieldThatTheNextRunWillAddIsNoFaultAndIsPreviewed() throws IOException {
+        Path file = workspace.pipeline("source { path = \"*.jsonl\", table = orders }");
+        workspace.write("1.jsonl", "{\"id\": 1}\n");
+        penstock.run("run", file).assertSucceeded();
+        workspace.write("2.jsonl", "{\"id\": 2, \"note\": \"new\"}\n");
+
+        assertThat(Printout.of(penstock.run("check", file), 0).text())
+                .contains("a schema change or a new copy is on its way");
+        assertThat(Printout.of(penstock.run("preview", file), 0).grid("orders"))
+                .map(row -> String.join("|", row))
+                .containsExactly("id|note", "Nullable(Int64)|Nullable(String)", "1|NULL", "2|new");
+        penstock.run("preview", file, "--table", "ordres")
+                .assertFailed(2, "no table that matches 'ordres'", "[orders]");
     }
 
     @Test

@@ -9,8 +9,10 @@ import io.penstock.clickhouse.open.Ledger;
 import io.penstock.clickhouse.open.TableRecord;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.NewTable;
 import io.penstock.clickhouse.table.SourceView;
+import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.check.ExpectedTable;
@@ -23,6 +25,7 @@ import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.PlannedTable;
 import io.penstock.spi.writer.Rehearsal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,8 +73,9 @@ public final class ClickHouseRehearsal implements Rehearsal {
         Route route = routing.route(ledger.routedName(schema.name()));
         TableId id = route.fixedTarget().or(() -> change.map(route::target)).orElse(new TableId("?", "?"));
         return shown.computeIfAbsent(List.of(schema, id), unused -> {
-            TargetTable table =
-                    outlook.find(id).orElseGet(() -> outlook.plan(id, NewTable.define(schema, route.settings())));
+            TargetTable table = outlook.find(id)
+                    .map(found -> grown(found, schema, route.settings()))
+                    .orElseGet(() -> outlook.plan(id, NewTable.define(schema, route.settings())));
             Map<String, String> ignored =
                     ledger.find(id).map(TableRecord::ignoredChanges).orElse(Map.of());
             return new ShownTable(
@@ -81,6 +85,27 @@ public final class ClickHouseRehearsal implements Rehearsal {
                     outlook.info().codecs(),
                     route.settings().get(TableOptions.OUT_OF_RANGE));
         });
+    }
+
+    /** A table that the pipeline writes, or would create, gets the columns that its source has gained. */
+    private TargetTable grown(TargetTable table, TableSchema schema, Settings settings) {
+        boolean follows = (!Outlook.exists(table) || ledger.find(table.id()).isPresent())
+                && settings.get(TableOptions.ON_SCHEMA_CHANGE) == TableOptions.OnSchemaChange.APPLY
+                && settings.get(TableOptions.MATCH_COLUMNS) == TableOptions.MatchColumns.NAME;
+        if (!follows) {
+            return table;
+        }
+        Definition definition = table.definition();
+        List<TargetColumn> columns = new ArrayList<>(definition.columns());
+        for (Column column : schema.columns()) {
+            ColumnMapping.targetNames(column.name(), settings).stream()
+                    .filter(name -> definition.columns().stream()
+                            .noneMatch(has -> has.name().equalsIgnoreCase(name)
+                                    || has.name().startsWith(name + ".")))
+                    .forEach(name -> columns.add(TargetColumn.plain(
+                            name, NewTable.typeOf(name, column, false, definition.family(), settings))));
+        }
+        return outlook.withColumns(table, columns);
     }
 
     @Override

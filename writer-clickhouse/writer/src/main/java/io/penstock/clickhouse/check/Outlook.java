@@ -54,19 +54,28 @@ final class Outlook {
 
     /** Takes a table as created from now on. */
     TargetTable plan(TableId id, Definition definition) {
-        List<TargetColumn> columns = definition.columns().stream()
-                .map(column -> column.withType(spelt(id, column)))
-                .toList();
-        TargetTable table = new TargetTable(
-                id,
-                "",
-                new Definition(columns, definition.engine(), definition.clauses(), definition.settings()),
-                Optional.empty(),
-                List.of(),
-                false,
-                0);
+        TargetTable table = withColumns(
+                new TargetTable(id, "", definition, Optional.empty(), List.of(), false, 0), definition.columns());
         known.put(id, Optional.of(table));
         return table;
+    }
+
+    /** The table with other columns, of which the new ones may have types that a user wrote. */
+    TargetTable withColumns(TargetTable table, List<TargetColumn> columns) {
+        Definition was = table.definition();
+        List<TargetColumn> spelt = columns.stream()
+                .map(column -> exists(table) && was.columns().contains(column)
+                        ? column
+                        : column.withType(spelt(table.id(), column)))
+                .toList();
+        return new TargetTable(
+                table.id(),
+                table.identity(),
+                new Definition(spelt, was.engine(), was.clauses(), was.settings()),
+                table.sharding(),
+                table.views(),
+                table.hasExtras(),
+                table.averageRowBytes());
     }
 
     /** The server knows other names for some types, and a user may have written one of those. */
