@@ -3,6 +3,7 @@ package io.penstock.it.clickhouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.it.fixture.Subscriber;
 import io.penstock.source.clickhouse.ClickHouseSourceFactory;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
@@ -294,6 +295,16 @@ class ClickHouseReadingIT {
             tables.scan(tables.tables().get(0), scanned::addAll);
 
             assertThat(scanned).containsExactlyInAnyOrder(Row.of(2L, 1L), Row.of(1L, 2L));
+        }
+    }
+
+    @Test
+    void itsMeterSizesWholeTablesOnly() {
+        Origins origins = filled("MergeTree ORDER BY at");
+        try (Source whole = origins.open(new TestContext());
+                Source part = origins.with("where", "n > 0").open(new TestContext())) {
+            assertThat(Subscriber.estimates(whole, null).values()).containsExactly(100L);
+            assertThat(Subscriber.estimates(part, null).values()).containsExactly(0L);
         }
     }
 }

@@ -15,6 +15,7 @@ import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.source.Poll;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -261,5 +262,22 @@ class MongoStreamIT {
                 .contains(".Orders, which matches no collection");
         assertThat(failureOf(subscriber.reconfigure(database.settings())::catchUp))
                 .contains("mode = snapshot", "resync");
+    }
+
+    @Test
+    void itsMeterSizesTheCollectionsToCopyAndTheOplog() {
+        try (Subscriber subscriber = database.fill("c", 50, n -> "{_id: %d}".formatted(n))
+                .subscriber()
+                .open()) {
+            assertThat(subscriber.estimates()).isEqualTo(Map.of(database.table("c"), 50L));
+            subscriber.until(poll -> poll.progress() == Poll.Progress.CAUGHT_UP);
+            assertThat(subscriber.estimates()).isEmpty();
+
+            org.awaitility.Awaitility.await().until(() -> {
+                database.insert("c", "{}");
+                return subscriber.backlog().orElseThrow().value() > 0;
+            });
+            assertThat(subscriber.backlog().orElseThrow().value()).isLessThan(120);
+        }
     }
 }

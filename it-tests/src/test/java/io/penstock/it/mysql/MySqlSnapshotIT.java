@@ -17,6 +17,7 @@ import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Poll;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,5 +175,26 @@ class MySqlSnapshotIT {
         assertThat(failureOf(interrupted(
                         database.settings("snapshot.on-interruption", "keep", "snapshot.fetch-size", 100))::catchUp))
                 .contains("no primary key", "truncate or replace");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void itsMeterSizesTheTablesToCopyAndTheLogAcrossFiles(MySqlBuild build) {
+        Database sized = Database.create(
+                MySqlServer.shared(build),
+                "CREATE TABLE t (id INT PRIMARY KEY, text TEXT)",
+                Database.fill("t", 50, "n, ''"),
+                "ANALYZE TABLE t");
+        try (Subscriber subscriber = new Subscriber(new MySqlSourceFactory(), sized.settings()).open()) {
+            assertThat(subscriber.estimates()).isEqualTo(Map.of(sized.table("t"), 50L));
+            subscriber.until(poll -> poll.progress() == Poll.Progress.CAUGHT_UP);
+            assertThat(subscriber.estimates()).isEmpty();
+
+            sized.execute(
+                    "INSERT INTO t VALUES (51, REPEAT('x', 20000))",
+                    "FLUSH BINARY LOGS",
+                    "INSERT INTO t VALUES (52, REPEAT('x', 20000))");
+            assertThat(subscriber.backlog().orElseThrow().value()).isBetween(40_000L, 45_000L);
+        }
     }
 }

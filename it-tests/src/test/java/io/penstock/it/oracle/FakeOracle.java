@@ -37,6 +37,9 @@ final class FakeOracle implements AutoCloseable {
     static final int ROLLBACK = 36;
     static final int UNSUPPORTED = 255;
 
+    /** What the statistics say of every table. */
+    static final long NUM_ROWS = 1234;
+
     private static final int LONGEST_SQL = 4000;
     private static final Pattern TABLE = Pattern.compile("(?s)SELECT .* FROM \"SHOP\"\\.\"(\\w+)\".*");
 
@@ -157,6 +160,9 @@ final class FakeOracle implements AutoCloseable {
     }
 
     private List<Map<String, Object>> catalog(String sql, List<String> parameters) {
+        if (sql.contains("num_rows")) {
+            return one(NUM_ROWS);
+        }
         if (sql.contains("all_tables")) {
             return tables.keySet().stream()
                     .filter(name -> parameters.isEmpty() || parameters.equals(List.of("SHOP", name)))

@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A loopback port that answers each request to connect as Oracle's listener does for a service that it does not know. */
-final class Listener implements AutoCloseable {
+public final class Listener implements AutoCloseable {
     private static final byte REFUSE = 4;
     private static final int HEAD_BYTES = 8;
 
     private final ServerSocket socket;
     private final List<String> requests = new CopyOnWriteArrayList<>();
 
-    Listener() {
+    public Listener() {
         try {
             socket = new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1"));
         } catch (IOException e) {
@@ -31,7 +31,7 @@ final class Listener implements AutoCloseable {
         thread.start();
     }
 
-    int port() {
+    public int port() {
         return socket.getLocalPort();
     }
 

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.penstock.clickhouse.ClickHousePlugin;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.Penstock;
+import io.penstock.it.fixture.Subscriber;
 import io.penstock.it.oracle.FakeTable.Cell;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Amount;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.type.TableName;
@@ -355,5 +357,15 @@ class OracleIT {
 
         assertThat(result.err()).doesNotContain("secret");
         assertThat(oracle.listener.requests()).first().asString().contains("(SERVICE_NAME=SHOPPDB)", "penstock");
+    }
+
+    @Test
+    void itsMeterSizesTheTablesToCopyAndCountsScns() {
+        try (Subscriber subscriber = new Subscriber(OraclePlugin.factory(), Settings.of(settings)).open()) {
+            oracle.begin().commit();
+
+            assertThat(subscriber.estimates()).isEqualTo(Map.of(new TableName("SHOP", T), FakeOracle.NUM_ROWS));
+            assertThat(subscriber.backlog()).contains(new Amount(2, Amount.Unit.SEQUENCE_NUMBERS));
+        }
     }
 }

@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -279,5 +280,28 @@ class PostgresStreamIT {
         }
 
         assertThat(rows).containsExactly(Row.of(1L));
+    }
+
+    @Test
+    void itsMeterSizesTheTablesToCopyAndTheLog() {
+        Database sized = Database.create(
+                "CREATE TABLE \"T t\" (id int PRIMARY KEY)",
+                "CREATE TABLE p (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+                "CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (0) TO (10)",
+                "CREATE TABLE p2 PARTITION OF p DEFAULT",
+                Database.fill("\"T t\"", 50, "n"),
+                Database.fill("p", 30, "n"),
+                "SELECT pg_stat_force_next_flush()",
+                "ANALYZE");
+        try (Subscriber subscriber = sized.subscriber().open()) {
+            assertThat(subscriber.estimates()).isEqualTo(Map.of(Database.table("T t"), 50L, Database.table("p"), 30L));
+            subscriber.until(poll -> poll.progress() == Poll.Progress.CAUGHT_UP);
+            assertThat(subscriber.estimates()).isEmpty();
+
+            sized.execute(
+                    "SET synchronous_commit = on",
+                    "SELECT pg_logical_emit_message(true, 'filler', repeat('x', 1000000))");
+            assertThat(subscriber.backlog().orElseThrow().value()).isBetween(1_000_000L, 3_000_000L);
+        }
     }
 }

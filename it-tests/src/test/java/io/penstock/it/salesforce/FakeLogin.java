@@ -19,12 +19,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The token endpoint, for one app and one user. */
-final class FakeLogin {
-    static final String CLIENT_ID = "3MVG9.consumer_key";
-    static final String CLIENT_SECRET = "s3cret+of&the=app";
-    static final String USER = "loader@acme.example";
-    static final String PASSWORD = "p@ss w0rd\u00e9";
-    static final String SECURITY_TOKEN = "T0KEN";
+public final class FakeLogin {
+    public static final String CLIENT_ID = "3MVG9.consumer_key";
+    public static final String CLIENT_SECRET = "s3cret+of&the=app";
+    public static final String USER = "loader@acme.example";
+    public static final String PASSWORD = "p@ss w0rd\u00e9";
+    public static final String SECURITY_TOKEN = "T0KEN";
 
     /** The grant type of each login that succeeded. */
     final List<String> grants = new CopyOnWriteArrayList<>();

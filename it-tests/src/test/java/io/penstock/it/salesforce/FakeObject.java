@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An object's fields, records and delete log. A record is its fields' texts, as the APIs write them. */
-final class FakeObject {
+public final class FakeObject {
     static final String STAMP = "SystemModstamp";
 
     record Deletion(String id, Instant time) {}
@@ -49,7 +49,7 @@ final class FakeObject {
     }
 
     /** The arguments are names and values, in turn. */
-    String insert(String... cells) {
+    public String insert(String... cells) {
         return insertAsOf(org.now(), cells);
     }
 

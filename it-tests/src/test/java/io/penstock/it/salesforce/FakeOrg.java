@@ -36,7 +36,7 @@ import java.util.zip.GZIPOutputStream;
  * An org on a loopback port, which speaks OAuth, the partner SOAP API and Bulk API 2.0 as Salesforce documents them. Its clock moves only
  * when a test moves it.
  */
-final class FakeOrg implements AutoCloseable {
+public final class FakeOrg implements AutoCloseable {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -57,7 +57,7 @@ final class FakeOrg implements AutoCloseable {
     private volatile Instant now = Instant.parse("2026-03-08T06:00:20Z");
     private int lastId;
 
-    FakeOrg() {
+    public FakeOrg() {
         try {
             server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         } catch (IOException e) {
@@ -68,7 +68,7 @@ final class FakeOrg implements AutoCloseable {
         server.start();
     }
 
-    String url() {
+    public String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 
@@ -93,7 +93,7 @@ final class FakeOrg implements AutoCloseable {
     }
 
     /** Each field is a name and a type. The system fields come first. */
-    synchronized FakeObject create(String name, String... fields) {
+    public synchronized FakeObject create(String name, String... fields) {
         objects.put(name, new FakeObject(this, name, fields));
         return object(name);
     }

@@ -27,6 +27,7 @@ record FakeQuery(FakeObject object, List<FakeField> fields, List<String> ids) {
         }
         FakeObject object = org.object(query.group(2));
         List<FakeField> fields = Stream.of(query.group(1).split(", "))
+                .filter(name -> !name.equals("COUNT()"))
                 .map(name -> field(object, name))
                 .toList();
         Predicate<Map<String, String>> where = query.group(3) == null

@@ -132,6 +132,12 @@ final class FakeSoap {
     /** A cursor holds only Ids, so a page has the values of the moment, and lacks the records that were purged meanwhile. */
     private String page(int cursor, int from, String request) {
         FakeQuery query = cursors.get(cursor);
+        if (query.fields().isEmpty()) {
+            // The answer to COUNT() has a size and no records.
+            return tag("done", true)
+                    + tag("queryLocator", null)
+                    + tag("size", query.ids().size());
+        }
         int to = Math.min(
                 query.ids().size(), from + Math.min(mostPageRows, Integer.parseInt(argument(request, "batchSize"))));
         boolean done = to == query.ids().size();

@@ -6,11 +6,15 @@ import io.penstock.it.fixture.Scratch;
 import io.penstock.spi.PenstockException.Kind;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
+import io.penstock.spi.source.Source;
+import io.penstock.spi.type.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -296,6 +300,22 @@ class SalesforcePollingIT extends OrgCase {
             case 3 -> account.purge(id);
             case 4 -> (binned ? (Consumer<String>) account::purge : (Consumer<String>) account::delete).accept(id);
             default -> account.update(id, "Name", name, "IsDeleted", "false");
+        }
+    }
+
+    @Test
+    void itsMeterSpendsOneRequestOnAnObjectToCopy() {
+        oldAccounts(7);
+        try (Source source = Follower.FACTORY.open(follower.settings(), follower.context);
+                Meter meter = source.meter().orElseThrow()) {
+            meter.loads(Optional.empty());
+
+            assertThat(meter.loads(Optional.empty())
+                            .get(TableName.of("Account"))
+                            .size()
+                            .value())
+                    .isEqualTo(7);
+            assertThat(org.soap.queries).containsExactly("SELECT COUNT() FROM Account");
         }
     }
 }

@@ -11,6 +11,7 @@ import io.penstock.jdbc.stream.Log;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Poll.Progress;
 import io.penstock.spi.source.Position;
@@ -88,6 +89,11 @@ final class DatabaseSource<D, C, B> implements Source {
                 || (log.hasReachedMark(requireNonNull(position.bookmark()))
                         && !position.inventory().isAhead());
         return caughtUp ? Progress.CAUGHT_UP : Progress.BEHIND;
+    }
+
+    @Override
+    public Optional<Meter> meter() {
+        return Optional.of(new DatabaseMeter<>(database, log, position));
     }
 
     @Override

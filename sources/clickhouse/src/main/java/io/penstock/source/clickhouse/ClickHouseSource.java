@@ -12,6 +12,7 @@ import io.penstock.source.clickhouse.state.TableProgress;
 import io.penstock.source.clickhouse.state.TableProgress.Stage;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Poll.Progress;
 import io.penstock.spi.source.Position;
@@ -39,6 +40,7 @@ final class ClickHouseSource implements Source {
     private final Server server;
     private final List<TableReader> readers;
     private final boolean polls;
+    private final boolean wholeTables;
     private final long interval;
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
             .setNameFormat("penstock-clickhouse-query")
@@ -60,8 +62,14 @@ final class ClickHouseSource implements Source {
         this.server = server;
         this.readers = readers;
         polls = SourceOptions.polls(settings);
+        wholeTables = SourceOptions.readsWholeTables(settings);
         interval = settings.get(SourceOptions.POLL_INTERVAL).toNanos();
         markNow();
+    }
+
+    @Override
+    public Optional<Meter> meter() {
+        return Optional.of(new ClickHouseMeter(server, position(), wholeTables));
     }
 
     @Override

@@ -40,6 +40,9 @@ public interface Database<D, C> {
     /** Ends what {@link #begin} began on a reader, whose cursors have all been read to their ends. */
     void end(Connection reader) throws SQLException;
 
+    /** About how many rows a table has, by the server's statistics; 0 if it has none. Any thread may call this. */
+    long estimateRows(Connection connection, TableName table) throws SQLException;
+
     /** Fails if a column cannot be read exactly. */
     TableReader reader(D definition);
 

@@ -4,6 +4,7 @@ import io.penstock.jdbc.state.Advance;
 import io.penstock.jdbc.state.DatabasePosition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Findings;
+import io.penstock.spi.source.Amount;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -50,6 +51,9 @@ public interface Log<D, C, B> extends AutoCloseable {
      * nothing to read. It stops where it marks a table as in need of a copy, and is not called until that is done.
      */
     Advance<D, C, B> advance(DatabasePosition<D, C, B> position) throws InterruptedException;
+
+    /** How much of the log follows a bookmark. Unlike the other methods, any thread may call this, with its own connection. */
+    Amount backlog(Connection connection, B bookmark) throws SQLException;
 
     /** The targets hold all that came before a bookmark, so the server may let it go. */
     default void acknowledge(B bookmark) {}

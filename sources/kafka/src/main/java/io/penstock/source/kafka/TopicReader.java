@@ -62,6 +62,7 @@ final class TopicReader {
                 .toList();
         this.feed = new TableFeed(saved.table(), target, Keying.shaping(keyed), context.takesBadRecords());
         this.messages = format.openMessages(feed);
+        context.metrics().describe("tombstones_skipped", "Kafka messages with no value that were passed over.");
         this.skippedTombstones = context.metrics().counter("tombstones_skipped", "table", name);
     }
 

@@ -5,9 +5,11 @@ import io.penstock.source.mongodb.read.Copier;
 import io.penstock.source.mongodb.read.Follower;
 import io.penstock.source.mongodb.server.Failures;
 import io.penstock.source.mongodb.server.Server;
+import io.penstock.source.mongodb.state.MongoPosition;
 import io.penstock.source.mongodb.state.Progress;
 import io.penstock.source.mongodb.state.Track;
 import io.penstock.source.mongodb.state.Track.Stage;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Source;
 import java.util.List;
@@ -67,6 +69,12 @@ final class MongoSource implements Source {
             copier = null;
         }
         return poll;
+    }
+
+    @Override
+    public Optional<Meter> meter() {
+        return Optional.of(
+                new MongoMeter(server, new MongoPosition(progress.place().orElse(null), progress.tracks())));
     }
 
     @Override

@@ -27,6 +27,7 @@ import io.penstock.source.mysql.value.RowDecoder;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
+import io.penstock.spi.source.Amount;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -185,6 +186,14 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
             follower = followers.apply(requireNonNull(position.bookmark()));
         }
         return follower.advance(position);
+    }
+
+    @Override
+    public Amount backlog(Connection connection, Place place) throws SQLException {
+        return new Amount(
+                new BinaryLog(new Session(connection))
+                        .bytesAfter(place.bookmark().start()),
+                Amount.Unit.BYTES);
     }
 
     @Override

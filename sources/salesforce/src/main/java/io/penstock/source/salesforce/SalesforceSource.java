@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.penstock.source.salesforce.api.Pauses;
+import io.penstock.source.salesforce.api.SoapApi;
 import io.penstock.source.salesforce.option.ReadOptions;
 import io.penstock.source.salesforce.read.ObjectReader;
 import io.penstock.source.salesforce.read.Org;
@@ -14,6 +15,7 @@ import io.penstock.source.salesforce.state.SalesforcePosition;
 import io.penstock.source.salesforce.state.Stage;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Poll.Progress;
 import io.penstock.spi.source.Position;
@@ -22,6 +24,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -39,6 +42,7 @@ final class SalesforceSource implements Source {
 
     private final BlockingQueue<Step> steps;
     private final ExecutorService pool;
+    private final SoapApi api;
     private final Rota rota;
     private final boolean polls;
     private boolean announced;
@@ -53,6 +57,7 @@ final class SalesforceSource implements Source {
                         .setNameFormat("penstock-salesforce-%d")
                         .setDaemon(true)
                         .build());
+        api = org.soap();
         polls = ReadOptions.polls(settings);
         for (ObjectProgress object : objects) {
             progress.put(object.shape().name(), object);
@@ -137,6 +142,11 @@ final class SalesforceSource implements Source {
 
     private Position position() {
         return new SalesforcePosition(List.copyOf(progress.values()));
+    }
+
+    @Override
+    public Optional<Meter> meter() {
+        return Optional.of(new SalesforceMeter(api, position()));
     }
 
     @Override

@@ -153,6 +153,9 @@ final class Opener {
         if (policy == OutOfRange.FAIL) {
             return queries.info().codecs();
         }
+        context.metrics()
+                .describe(
+                        "values_out_of_range", "Values that ClickHouse could not hold, and that out-of-range changed.");
         LongConsumer counter =
                 context.metrics().counter("values_out_of_range", "table", table.toString(), "column", column.name());
         String warning = "Values that do not fit " + table + "." + column.name()

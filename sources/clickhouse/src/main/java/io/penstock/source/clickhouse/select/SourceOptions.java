@@ -5,6 +5,7 @@ import io.penstock.clickhouse.connect.ServerUrl;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import java.net.URL;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -92,6 +93,10 @@ public final class SourceOptions {
 
     public static Mode mode(Settings settings) {
         return settings.find(MODE).orElse(settings.isSet(ORDERING_COLUMN) ? Mode.SNAPSHOT_AND_STREAM : Mode.SNAPSHOT);
+    }
+
+    public static boolean readsWholeTables(Settings settings) {
+        return !settings.isSet(QUERY) && !settings.isSet(WHERE);
     }
 
     public static boolean polls(Settings settings) {

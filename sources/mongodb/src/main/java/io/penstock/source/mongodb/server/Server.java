@@ -120,6 +120,13 @@ public final class Server implements AutoCloseable {
         return found;
     }
 
+    /** From the collection's metadata, with no scan. */
+    public long estimateDocuments(TableName collection) {
+        return client.getDatabase(collection.namespace())
+                .getCollection(collection.name())
+                .estimatedDocumentCount();
+    }
+
     /** The order of a collection's ids. */
     public BsonDocument collation(String database, UUID uuid) {
         BsonDocument simple = new BsonDocument("locale", new BsonString("simple"));

@@ -37,6 +37,15 @@ public final class BinaryLog {
                 Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))));
     }
 
+    /** The size of the log beyond a position. */
+    public long bytesAfter(LogPosition position) throws SQLException {
+        return session.query("SHOW BINARY LOGS").stream()
+                .map(file -> new LogPosition(file.get(0), Long.parseLong(file.get(1))))
+                .filter(position::isBefore)
+                .mapToLong(end -> end.offset() - (end.file().equals(position.file()) ? position.offset() : 0))
+                .sum();
+    }
+
     List<String> files() throws SQLException {
         return session.query("SHOW BINARY LOGS").stream()
                 .map(file -> file.get(0))

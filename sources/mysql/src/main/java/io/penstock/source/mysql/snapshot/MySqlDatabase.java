@@ -135,6 +135,19 @@ public final class MySqlDatabase implements Database<TableDefinition, LogPositio
     }
 
     @Override
+    public long estimateRows(Connection connection, TableName table) throws SQLException {
+        Session session = new Session(connection);
+        // MySQL would otherwise give statistics that are up to a day old. MariaDB reads this as a comment.
+        session.execute("/*!80003 SET SESSION information_schema_stats_expiry = 0 */");
+        return Long.parseLong(session.query(
+                        "SELECT COALESCE(MAX(table_rows), 0) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                        table.namespace(),
+                        table.name())
+                .get(0)
+                .get(0));
+    }
+
+    @Override
     public TableReader reader(TableDefinition definition) {
         return new MySqlTableReader(definition, style);
     }

@@ -141,6 +141,19 @@ public final class OracleDatabase implements Database<TableDefinition, Long> {
     }
 
     @Override
+    public long estimateRows(Connection connection, TableName table) throws SQLException {
+        return Sql.list(
+                        connection,
+                        "SELECT num_rows FROM all_tables WHERE owner = ? AND table_name = ?",
+                        row -> row.getLong(1),
+                        table.namespace(),
+                        table.name())
+                .stream()
+                .findFirst()
+                .orElse(0L);
+    }
+
+    @Override
     public TableReader reader(TableDefinition definition) {
         return new OracleTableReader(
                 definition, following != Following.NOT_AT_ALL, connection -> Optional.ofNullable(cuts.get(connection)));

@@ -19,6 +19,7 @@ import io.penstock.source.oracle.table.TableDefinition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
+import io.penstock.spi.source.Amount;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -100,6 +101,11 @@ public final class OracleLog implements Log<TableDefinition, Long, Bookmark> {
         try (Connection connection = database.connect()) {
             mark = RedoLog.now(connection);
         }
+    }
+
+    @Override
+    public Amount backlog(Connection connection, Bookmark bookmark) throws SQLException {
+        return new Amount(Math.max(0, RedoLog.now(connection) + 1 - bookmark.scn()), Amount.Unit.SEQUENCE_NUMBERS);
     }
 
     @Override

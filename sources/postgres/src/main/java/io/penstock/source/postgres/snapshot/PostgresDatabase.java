@@ -35,6 +35,13 @@ public final class PostgresDatabase implements Database<TableDefinition, Cut> {
     private static final String BEGIN =
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '1s'; LOCK TABLE %s IN ACCESS SHARE MODE";
 
+    /** The planner's figure lags a load until the next ANALYZE, and the running count is lost in a crash. */
+    private static final String ESTIMATE = """
+            SELECT coalesce(sum(greatest(c.reltuples::bigint, pg_stat_get_live_tuples(c.oid))), 0)
+            FROM to_regclass(?) AS t (oid), pg_class c
+            WHERE c.relkind = 'r' AND (c.oid = t.oid OR c.oid IN (SELECT relid FROM pg_partition_tree(t.oid)))
+            """;
+
     private final Endpoint endpoint;
     private final Reading reading;
     private final boolean streamsFromNow;
@@ -182,6 +189,11 @@ public final class PostgresDatabase implements Database<TableDefinition, Cut> {
     @Override
     public void end(Connection reader) throws SQLException {
         new Session(reader).execute("COMMIT");
+    }
+
+    @Override
+    public long estimateRows(Connection connection, TableName table) throws SQLException {
+        return Long.parseLong(new Session(connection).value(ESTIMATE, Session.quote(table)));
     }
 
     @Override

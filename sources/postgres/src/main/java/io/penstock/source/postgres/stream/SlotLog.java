@@ -24,6 +24,7 @@ import io.penstock.source.postgres.table.TableDefinition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
+import io.penstock.spi.source.Amount;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -182,6 +183,12 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
         }
         reader = new SlotReader(endpoint, slot.name(), reading.publication(), from.lsn());
         return new Follower(reader, session, reading, from);
+    }
+
+    @Override
+    public Amount backlog(Connection connection, Bookmark bookmark) throws SQLException {
+        Lsn end = Lsn.parse(new Session(connection).value("SELECT pg_current_wal_lsn()"));
+        return new Amount(Math.max(0, end.value() - bookmark.lsn().value()), Amount.Unit.BYTES);
     }
 
     @Override

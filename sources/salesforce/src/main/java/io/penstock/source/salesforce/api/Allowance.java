@@ -20,6 +20,9 @@ final class Allowance {
     Allowance(Settings settings, Metrics metrics) {
         percent = settings.get(ReadOptions.API_LIMIT_PERCENT);
         pause = settings.get(ReadOptions.POLL_INTERVAL);
+        metrics.describe(
+                "api_requests_used", "The Salesforce org's API requests of the last 24 hours, by all its clients.");
+        metrics.describe("api_requests_limit", "The API requests that the Salesforce org may make in 24 hours.");
         metrics.gauge("api_requests_used", () -> use.used());
         metrics.gauge("api_requests_limit", () -> use.limit());
     }

@@ -45,6 +45,11 @@ public final class Session {
         return new Session(http, login, allowance, grant, context);
     }
 
+    /** The same login, with calls that are made only once. */
+    Session impatient() {
+        return new Session(http, login, allowance, grant, null);
+    }
+
     Http http() {
         return http;
     }

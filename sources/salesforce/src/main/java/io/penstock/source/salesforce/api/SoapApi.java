@@ -103,6 +103,13 @@ public final class SoapApi {
         return size;
     }
 
+    /** Runs a query for {@code COUNT()}, whose answer is its size. It is tried once, since no row depends on it. */
+    public int count(String soql) {
+        return new SoapApi(session.impatient())
+                .call(connection -> connection.queryAll(soql))
+                .getSize();
+    }
+
     private QueryResult page(int rows, Call<QueryResult> query) {
         return call(connection -> {
             connection.setQueryOptions(rows);

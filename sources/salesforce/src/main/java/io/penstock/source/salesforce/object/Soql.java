@@ -36,6 +36,10 @@ public final class Soql {
                 + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
     }
 
+    public static String count(String object) {
+        return "SELECT COUNT() FROM " + object;
+    }
+
     public static String byIds(Shape shape, Collection<String> ids) {
         return select(shape, List.of(ids.stream().map(Soql::literal).collect(joining(", ", "Id IN (", ")"))));
     }

@@ -1,0 +1,53 @@
+package io.penstock.source.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.clickhouse.connect.Server;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.source.clickhouse.state.ClickHousePosition;
+import io.penstock.source.clickhouse.state.TableProgress;
+import io.penstock.spi.source.Load;
+import io.penstock.spi.source.Meter;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.type.TableName;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Gives the sizes of the tables that are being copied. To count a backlog would take a scan, so it gives none. */
+final class ClickHouseMeter implements Meter {
+    private final Server server;
+    private final Position start;
+    private final boolean wholeTables;
+
+    /** Each table is sized once for each copy. */
+    private final Map<TableName, Load> loads = new HashMap<>();
+
+    /** The size of a query's result, or of a table's rows that meet a condition, stays unknown. */
+    ClickHouseMeter(Server server, Position start, boolean wholeTables) {
+        this.server = server;
+        this.start = start;
+        this.wholeTables = wholeTables;
+    }
+
+    @Override
+    public Map<TableName, Load> loads(Optional<Position> committed) {
+        Set<TableName> tables = ((ClickHousePosition) committed.orElse(start))
+                .tables().stream()
+                        .filter(table -> table.stage() != TableProgress.Stage.LOADED
+                                && table.stage() != TableProgress.Stage.SEEKING)
+                        .map(TableProgress::name)
+                        .collect(toSet());
+        loads.keySet().retainAll(tables);
+        tables.forEach(table -> loads.computeIfAbsent(table, name -> Load.ofRows(wholeTables ? rowsOf(name) : 0)));
+        return Map.copyOf(loads);
+    }
+
+    private long rowsOf(TableName table) {
+        String sql = "SELECT ifNull(sum(total_rows), 0) FROM system.tables WHERE database = "
+                + Sql.literal(table.namespace()) + " AND name = " + Sql.literal(table.name()) + " FORMAT TSV";
+        return Long.parseLong(new String(server.call(node -> node.query(sql, Map.of())), UTF_8).strip());
+    }
+}

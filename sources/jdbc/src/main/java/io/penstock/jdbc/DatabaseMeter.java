@@ -1,0 +1,92 @@
+package io.penstock.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.jdbc.read.Connections;
+import io.penstock.jdbc.read.Database;
+import io.penstock.jdbc.state.DatabasePosition;
+import io.penstock.jdbc.state.TableState;
+import io.penstock.jdbc.stream.Log;
+import io.penstock.spi.source.Amount;
+import io.penstock.spi.source.Load;
+import io.penstock.spi.source.Meter;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.type.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Measures a database's backlog and the sizes of its tables, on a connection that it makes when it first needs one. */
+final class DatabaseMeter<D, C, B> implements Meter {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private interface Question<T> {
+        T ask(Connection connection) throws SQLException;
+    }
+
+    private final Database<D, C> database;
+    private final @Nullable Log<D, C, B> log;
+    private final DatabasePosition<D, C, B> start;
+
+    /** Each table is sized once for each copy. */
+    private final Map<TableName, Load> loads = new HashMap<>();
+
+    private @Nullable Connection connection;
+
+    DatabaseMeter(Database<D, C> database, @Nullable Log<D, C, B> log, DatabasePosition<D, C, B> start) {
+        this.database = database;
+        this.log = log;
+        this.start = start;
+    }
+
+    @SuppressWarnings("unchecked") // The runtime hands back only positions that this kind of source gave.
+    private DatabasePosition<D, C, B> position(Optional<Position> committed) {
+        return (DatabasePosition<D, C, B>) committed.orElse(start);
+    }
+
+    @Override
+    public Optional<Amount> backlog(Optional<Position> committed) {
+        return Optional.ofNullable(log)
+                .map(followed -> ask(open -> followed.backlog(
+                        open, requireNonNull(position(committed).bookmark()))));
+    }
+
+    @Override
+    public Map<TableName, Load> loads(Optional<Position> committed) {
+        Set<TableName> tables = position(committed).inventory().tables().stream()
+                .filter(TableState::needsCopy)
+                .map(TableState::name)
+                .collect(toSet());
+        loads.keySet().retainAll(tables);
+        tables.forEach(table ->
+                loads.computeIfAbsent(table, name -> Load.ofRows(ask(open -> database.estimateRows(open, name)))));
+        return Map.copyOf(loads);
+    }
+
+    private <T> T ask(Question<T> question) {
+        try {
+            if (connection == null) {
+                connection = database.connect();
+                connection.setNetworkTimeout(Runnable::run, (int) PATIENCE.toMillis());
+            }
+            return question.ask(connection);
+        } catch (SQLException e) {
+            close();
+            throw database.explain(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (connection != null) {
+            Connections.close(connection);
+            connection = null;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.penstock.source.mongodb;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.source.mongodb.server.Failures;
+import io.penstock.source.mongodb.server.Server;
+import io.penstock.source.mongodb.state.MongoPosition;
+import io.penstock.source.mongodb.state.Track;
+import io.penstock.spi.source.Amount;
+import io.penstock.spi.source.Load;
+import io.penstock.spi.source.Meter;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.type.TableName;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Measures the span of the oplog that is left, and the sizes of collections. The driver gives it a connection of its own. */
+final class MongoMeter implements Meter {
+    private final Server server;
+    private final MongoPosition start;
+
+    /** Each collection is sized once for each copy. */
+    private final Map<TableName, Load> loads = new HashMap<>();
+
+    MongoMeter(Server server, MongoPosition start) {
+        this.server = server;
+        this.start = start;
+    }
+
+    private MongoPosition position(Optional<Position> committed) {
+        return (MongoPosition) committed.orElse(start);
+    }
+
+    @Override
+    public Optional<Amount> backlog(Optional<Position> committed) {
+        // A time is an unsigned 32-bit count of seconds, so the difference of two is right even past 2038.
+        return Optional.ofNullable(position(committed).place())
+                .map(place ->
+                        Failures.explained(server::now).getTime() - place.time().getTime())
+                .map(seconds -> new Amount(Math.max(0, seconds), Amount.Unit.SECONDS));
+    }
+
+    @Override
+    public Map<TableName, Load> loads(Optional<Position> committed) {
+        Set<TableName> collections = position(committed).tracks().stream()
+                .filter(track -> track.stage() != Track.Stage.LOADED && track.stage() != Track.Stage.TO_DROP)
+                .map(Track::name)
+                .collect(toSet());
+        loads.keySet().retainAll(collections);
+        collections.forEach(collection -> loads.computeIfAbsent(
+                collection, name -> Load.ofRows(Failures.explained(() -> server.estimateDocuments(name)))));
+        return Map.copyOf(loads);
+    }
+}
