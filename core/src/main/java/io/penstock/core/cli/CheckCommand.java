@@ -1,11 +1,14 @@
 package io.penstock.core.cli;
 
 import io.penstock.core.check.CheckReport;
+import io.penstock.core.config.InvalidConfigException;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Checker;
 import io.penstock.core.plugin.Catalog;
+import io.penstock.spi.PenstockException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,8 +29,17 @@ final class CheckCommand extends Subcommand {
     public Integer call() {
         Catalog catalog = main.loadPlugins();
         Logging.keepToWarnings();
-        List<PipelineConfig> configs =
-                files.stream().map(file -> PipelineFile.read(file, catalog)).toList();
+        List<PipelineConfig> configs = new ArrayList<>();
+        for (Path file : files) {
+            try {
+                configs.add(PipelineFile.read(file, catalog));
+            } catch (InvalidConfigException | PenstockException e) {
+                FailureReport.print(e, false, main.err());
+            }
+        }
+        if (configs.size() < files.size()) {
+            return FailureReport.BAD_USAGE;
+        }
         if (offline) {
             files.forEach(file -> main.out().println(file + " is valid."));
             return DONE;

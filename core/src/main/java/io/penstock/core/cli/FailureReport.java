@@ -6,7 +6,12 @@ import io.penstock.core.config.Flags;
 import io.penstock.core.config.InvalidConfigException;
 import io.penstock.core.config.Passwords;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Option;
 import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.spi.LoggingEventBuilder;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -15,23 +20,37 @@ final class FailureReport {
     static final int FAILED = 1;
     static final int BAD_USAGE = 2;
 
+    private static final Logger LOG = LoggerFactory.getLogger(FailureReport.class);
+
     private FailureReport() {}
 
     static int print(Throwable failure, boolean verbose, PrintWriter err) {
         if (failure instanceof InvalidConfigException invalid) {
-            invalid.problems().forEach(problem -> print(problem, err));
+            invalid.problems().forEach(problem -> report(explain(problem), null, err));
             return BAD_USAGE;
         }
-        PenstockException explained = failure instanceof PenstockException known
-                ? known
-                : PenstockException.bug("Penstock failed unexpectedly: " + failure)
-                        .because(failure);
-        print(explained, err);
-        if (verbose || explained.kind() == PenstockException.Kind.BUG) {
-            requireNonNullElse(explained.getCause(), explained).printStackTrace(err);
-        }
-        err.flush();
+        PenstockException explained = explain(failure);
+        boolean traced = verbose || explained.kind() == PenstockException.Kind.BUG;
+        Throwable cause =
+                failure instanceof PenstockException ? requireNonNullElse(failure.getCause(), failure) : failure;
+        report(explained, traced ? cause : null, err);
         return explained.kind() == PenstockException.Kind.CONFIG ? BAD_USAGE : FAILED;
+    }
+
+    /** A failure in the words in which it may be shown and saved. */
+    static PenstockException explain(Throwable failure) {
+        if (!(failure instanceof PenstockException known)) {
+            return PenstockException.bug("Penstock failed unexpectedly: " + failure);
+        }
+        PenstockException worded = Flags.reword(known);
+        if (worded.kind() != PenstockException.Kind.CONFIG) {
+            return worded;
+        }
+        // A config error repeats what the user wrote, which may be a URL in the wrong place.
+        PenstockException hidden = PenstockException.config(Passwords.hiddenInText(worded.getMessage()));
+        worded.place().map(Passwords::hiddenInText).ifPresent(hidden::at);
+        worded.remedy().ifPresent(hidden::remedy);
+        return hidden;
     }
 
     /** Picocli's own report repeats every argument that it cannot place, and one of those may be a password. */
@@ -49,16 +68,27 @@ final class FailureReport {
                             .orElse("")
                     + help;
         }
-        print(PenstockException.config(message).remedy(help), err);
+        report(explain(PenstockException.config(message).remedy(help)), null, err);
         return BAD_USAGE;
     }
 
-    private static void print(PenstockException failure, PrintWriter err) {
-        PenstockException problem = Flags.reword(failure);
-        String line = problem.place().map(place -> place + ": ").orElse("") + problem.getMessage();
-        // A config error repeats what the user wrote, which may be a URL in the wrong place.
-        err.println(
-                "error: " + (problem.kind() == PenstockException.Kind.CONFIG ? Passwords.hiddenInText(line) : line));
+    private static void report(PenstockException problem, @Nullable Throwable trace, PrintWriter err) {
+        if (Logging.isJson()) {
+            LoggingEventBuilder event = LOG.atError().addKeyValue("kind", Option.spell(problem.kind()));
+            event = problem.place().isPresent()
+                    ? event.addKeyValue("place", problem.place().get())
+                    : event;
+            event = problem.remedy().isPresent()
+                    ? event.addKeyValue("remedy", problem.remedy().get())
+                    : event;
+            event.setCause(trace).log("{}", problem.getMessage());
+            return;
+        }
+        err.println("error: " + problem.place().map(place -> place + ": ").orElse("") + problem.getMessage());
         problem.remedy().ifPresent(remedy -> err.println("  " + remedy));
+        if (trace != null) {
+            trace.printStackTrace(err);
+        }
+        err.flush();
     }
 }

@@ -32,14 +32,16 @@ import picocli.CommandLine.ScopeType;
             CopyCommand.class,
             CheckCommand.class,
             PreviewCommand.class,
-            RejectsCommand.class,
+            StatusCommand.class,
             VerifyCommand.class,
             ResyncCommand.class,
+            RejectsCommand.class,
             ResetCommand.class,
             SqlCommand.class,
             ServerCommand.class,
             PluginsCommand.class,
-            DescribeCommand.class
+            DescribeCommand.class,
+            CompletionCommand.class
         })
 public final class Main {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
@@ -54,6 +56,15 @@ public final class Main {
             scope = ScopeType.INHERIT,
             description = "Log more, and print the causes of failures.")
     private boolean verbose;
+
+    @Option(
+            names = "--log-format",
+            paramLabel = "FORMAT",
+            scope = ScopeType.INHERIT,
+            description = "How to write logs and errors: text, the default, or json.")
+    void logFormat(Logging.Format format) {
+        Logging.use(format);
+    }
 
     public static void main(String[] arguments) {
         Main main = new Main();
@@ -72,6 +83,7 @@ public final class Main {
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((failure, given) -> FailureReport.printUsage(failure, err))
                 .setExecutionExceptionHandler((failure, command, parsed) -> FailureReport.print(failure, verbose, err))
                 .execute(arguments);

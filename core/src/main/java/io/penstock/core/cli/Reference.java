@@ -3,6 +3,7 @@ package io.penstock.core.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.core.config.RuntimeOptions;
+import io.penstock.core.config.SecretFile;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.plugin.Role;
 import io.penstock.spi.option.Option;
@@ -20,9 +21,17 @@ final class Reference {
 
     /** An option, under its full key. */
     private record Line(String key, Option<?> option) {
+        String meaning() {
+            return option.description()
+                    + SecretFile.optionFor(option)
+                            .map(file -> " `" + file.key() + "` reads it from a file.")
+                            .orElse("");
+        }
+
         String type() {
             return option.choices().isEmpty()
-                    ? Option.spell(option.shape()).replace('-', ' ')
+                    ? (option.isSecret() ? "secret " : "")
+                            + Option.spell(option.shape()).replace('-', ' ')
                     : String.join(", ", option.choices());
         }
     }
@@ -53,7 +62,7 @@ final class Reference {
                             .map(value -> "  default: " + value)
                             .orElse(""))
                     .append("\n      ")
-                    .append(WordUtils.wrap(option.description(), TEXT_WIDTH, "\n      ", false));
+                    .append(WordUtils.wrap(line.meaning(), TEXT_WIDTH, "\n      ", false));
         }
         return text.append('\n').toString();
     }
@@ -94,11 +103,7 @@ final class Reference {
                             .defaultText()
                             .map(value -> "`" + value + "`")
                             .orElse("");
-            page.append(Stream.of(
-                            "`" + line.key() + "`",
-                            line.type(),
-                            fallback,
-                            line.option().description())
+            page.append(Stream.of("`" + line.key() + "`", line.type(), fallback, line.meaning())
                     .map(cell -> cell.replace("|", "\\|"))
                     .collect(joining(" | ", "| ", " |\n")));
         }

@@ -7,10 +7,8 @@ import io.penstock.core.pipeline.StopSignal;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.request.Inbox;
 import io.penstock.core.request.Request;
-import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,8 +76,7 @@ final class Requester {
 
     private void run() throws InterruptedException {
         try (StateFolder state = StateFolder.open(config.stateDir())) {
-            Pipeline.create(config, catalog, state, new Monitor(config, InstantSource.system()), new StopSignal())
-                    .run(Pipeline.Until.CAUGHT_UP);
+            RunCommand.run(config, catalog, state, Pipeline.Until.CAUGHT_UP, new StopSignal());
         }
     }
 }

@@ -7,9 +7,9 @@ import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.pipeline.StopSignal;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.status.Monitor;
+import io.penstock.core.terminal.ProgressText;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -41,16 +41,21 @@ final class RunCommand extends Subcommand {
     /** Returns whether the run was complete. */
     static boolean run(PipelineConfig config, Catalog catalog, StateFolder state, Pipeline.Until until, StopSignal stop)
             throws InterruptedException {
-        long start = System.nanoTime();
-        Pipeline.Outcome outcome = Pipeline.create(
-                        config, catalog, state, new Monitor(config, InstantSource.system()), stop)
-                .run(until);
-        LOG.info(String.format(
-                Locale.ROOT,
-                "Wrote %,d %s in %.1f s",
-                outcome.rowsWritten(),
-                outcome.rowsWritten() == 1 ? "row" : "rows",
-                (System.nanoTime() - start) / 1e9));
-        return outcome.complete();
+        Monitor monitor = new Monitor(config, InstantSource.system());
+        boolean complete;
+        try (Observer observer = new Observer(config, state, monitor)) {
+            try {
+                observer.start();
+                complete = Pipeline.create(config, catalog, state, monitor, stop)
+                        .run(until)
+                        .complete();
+                monitor.stopped(complete);
+            } catch (InterruptedException | RuntimeException | Error e) {
+                monitor.failed(FailureReport.explain(e));
+                throw e;
+            }
+        }
+        LOG.info("{}", ProgressText.summary(monitor.status()));
+        return complete;
     }
 }

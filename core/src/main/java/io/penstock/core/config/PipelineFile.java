@@ -36,17 +36,20 @@ public final class PipelineFile {
     private static final String TARGETS = "targets";
     static final Option<String> TYPE = Option.text("type", "The plugin to use.");
 
+    /** A pipeline's name, and its state folder. */
+    public record Location(String name, Path stateDir) {}
+
     private final Path file;
-    private final Path folder;
+
     private final Catalog catalog;
     private final Problems problems = new Problems();
     private final SettingsReader reader;
 
     private PipelineFile(Path file, Catalog catalog) {
         this.file = file;
-        this.folder = requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file);
+
         this.catalog = catalog;
-        this.reader = new SettingsReader(folder, problems);
+        this.reader = new SettingsReader(folderOf(file), problems);
     }
 
     /**
@@ -56,6 +59,28 @@ public final class PipelineFile {
      */
     public static PipelineConfig read(Path file, Catalog catalog) {
         return new PipelineFile(file, catalog).read(Hocon.parse(file));
+    }
+
+    /** Finds a pipeline's state, and reads nothing else. So it needs neither the plugins nor the secrets. */
+    public static Location locate(Path file) {
+        Problems problems = new Problems();
+        ConfigObject root = Hocon.parse(file).root();
+        Settings settings = new SettingsReader(folderOf(file), problems)
+                .read("", root, List.of(RuntimeOptions.NAME, RuntimeOptions.STATE_DIR), root.keySet());
+        problems.check();
+        return locate(file, settings);
+    }
+
+    private static Location locate(Path file, Settings settings) {
+        String name = settings.find(RuntimeOptions.NAME).orElse(MoreFiles.getNameWithoutExtension(file));
+        return new Location(
+                name,
+                settings.find(RuntimeOptions.STATE_DIR)
+                        .orElse(folderOf(file).resolve("state").resolve(name)));
+    }
+
+    private static Path folderOf(Path file) {
+        return requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file);
     }
 
     /** Checks what flags gave, as if it stood in a file of the given name in the working directory. */
@@ -88,10 +113,9 @@ public final class PipelineFile {
         List<Target> targets = targets(root);
         problems.check();
 
-        String name = settings.find(RuntimeOptions.NAME).orElse(MoreFiles.getNameWithoutExtension(file));
-        Path stateDir = settings.find(RuntimeOptions.STATE_DIR)
-                .orElse(folder.resolve("state").resolve(name));
-        return new PipelineConfig(name, stateDir, settings, source.orElseThrow(), processors, targets);
+        Location location = locate(file, settings);
+        return new PipelineConfig(
+                location.name(), location.stateDir(), settings, source.orElseThrow(), processors, targets);
     }
 
     private Optional<Part<SourceFactory>> source(ConfigObject root) {

@@ -6,11 +6,13 @@ import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
 import com.typesafe.config.ConfigValueType;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.option.Shape;
+import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -181,6 +183,7 @@ final class SettingsReader {
     private final class Reading {
         private final String section;
         private final Map<String, Option<?>> options = new LinkedHashMap<>();
+        private final Map<String, Option<?>> secretsByFileKey = new HashMap<>();
         private final Set<String> readElsewhere;
         private final Map<String, Object> values = new HashMap<>();
         private final Map<String, String> places = new HashMap<>();
@@ -192,6 +195,11 @@ final class SettingsReader {
             this.section = section;
             this.readElsewhere = readElsewhere;
             declared.forEach(option -> options.putIfAbsent(option.key(), option));
+            declared.forEach(option -> SecretFile.optionFor(option).ifPresent(file -> {
+                if (options.putIfAbsent(file.key(), file) == null) {
+                    secretsByFileKey.put(file.key(), option);
+                }
+            }));
         }
 
         void visit(String prefix, ConfigObject object) {
@@ -213,10 +221,29 @@ final class SettingsReader {
             if (type.equals(Optional.of(ConfigValueType.NULL))) {
                 return;
             }
-            mentioned.add(option.key());
-            places.put(option.key(), Problems.place(value.origin()));
-            if (type.isPresent()) {
-                readValue(qualified(option.key()), value, option).ifPresent(raw -> values.put(option.key(), raw));
+            Option<?> meant = secretsByFileKey.getOrDefault(option.key(), option);
+            mentioned.add(meant.key());
+            if (places.put(meant.key(), Problems.place(value.origin())) != null) {
+                problems.add(
+                        value,
+                        "Keep only one of " + qualified(meant.key()) + " and " + qualified(SecretFile.keyFor(meant)));
+            } else if (type.isPresent()) {
+                String key = qualified(option.key());
+                readValue(key, value, option)
+                        .flatMap(raw ->
+                                meant.equals(option) ? Optional.of(raw) : readSecret(key, (Path) raw, value, meant))
+                        .ifPresent(raw -> values.put(meant.key(), raw));
+            }
+        }
+
+        private Optional<Object> readSecret(String key, Path file, ConfigValue at, Option<?> secret) {
+            try {
+                ConfigValue content =
+                        ConfigValueFactory.fromAnyRef(SecretFile.read(file)).withOrigin(at.origin());
+                return readValue("The content of " + key, content, secret);
+            } catch (IOException e) {
+                problems.add(at, key + " names a file that " + e.getMessage());
+                return Optional.empty();
             }
         }
 

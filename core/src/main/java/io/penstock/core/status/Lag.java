@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * is still behind: then it has waited since the run began, at least.
  */
 final class Lag {
+    /** Polls with events that the source has given and the pipeline has yet to take. */
+    private int queued;
+
     private Instant readUpTo;
     private @Nullable Instant oldestBuffered;
     private @Nullable Instant oldestInFlight;
@@ -26,12 +29,17 @@ final class Lag {
     }
 
     void polled(Poll poll, Instant now) {
-        if (poll.events().isEmpty() && poll.progress() != Poll.Progress.BEHIND) {
+        if (!poll.events().isEmpty()) {
+            queued++;
+        } else if (queued == 0 && poll.progress() != Poll.Progress.BEHIND) {
             readUpTo = now;
         }
     }
 
     void took(Poll poll, Instant now) {
+        if (!poll.events().isEmpty()) {
+            queued--;
+        }
         Instant undated = poll.progress() == Poll.Progress.BEHIND ? readUpTo : now;
         for (Event event : poll.events()) {
             List<Change> changes = event instanceof ChangeBatch batch ? batch.changes() : List.of();

@@ -45,7 +45,9 @@ final class Loads {
 
     /** Notes how many rows an earlier run had copied of a load that it did not finish. */
     void resumes(String table, long rows) {
-        resumed.put(table, rows);
+        if (!entries.containsKey(table)) {
+            resumed.merge(table, rows, Long::sum);
+        }
     }
 
     private Entry entry(String table) {

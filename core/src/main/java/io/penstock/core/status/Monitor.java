@@ -64,6 +64,7 @@ public final class Monitor {
     private @Nullable Amount backlog;
     private Instant backlogAt;
     private DoubleSupplier queueFill = () -> 0;
+    private boolean exhausted;
     private long rowsWrittenEarlier;
     private long rowsRead;
     private long rowsRejected;
@@ -152,6 +153,7 @@ public final class Monitor {
         Instant now = clock.instant();
         lag.polled(poll, now);
         watchdog.polled(now);
+        exhausted = poll.progress() == Poll.Progress.FINISHED;
         phase = poll.progress() == Poll.Progress.CAUGHT_UP ? Status.Phase.STREAMING : Status.Phase.CATCHING_UP;
     }
 
@@ -236,7 +238,8 @@ public final class Monitor {
 
     private synchronized void retrying(String part, PenstockException failure) {
         retries++;
-        lastError = problem(failure);
+        // The remedy is for when the retries have run out.
+        lastError = problem(failure, null);
         watchdog.retrying(part, lastError.message(), clock.instant());
     }
 
@@ -259,23 +262,23 @@ public final class Monitor {
         loads.measured(unfinished);
     }
 
-    /** The run has ended well: because a bounded source has no more, or else because it was asked to. */
-    public synchronized void stopped(boolean finished) {
+    /** The run has ended well. It is complete if it committed all that it was to read. */
+    public synchronized void stopped(boolean complete) {
         end = Status.State.STOPPED;
-        phase = finished ? Status.Phase.FINISHED : phase;
+        phase = complete && exhausted ? Status.Phase.FINISHED : phase;
     }
 
     public synchronized void failed(PenstockException failure) {
         end = Status.State.FAILED;
-        lastError = problem(failure);
+        lastError = problem(failure, failure.remedy().orElse(null));
     }
 
-    private Status.Problem problem(PenstockException failure) {
+    private Status.Problem problem(PenstockException failure, @Nullable String remedy) {
         return new Status.Problem(
                 clock.instant(),
                 shortened(failure.getMessage()),
                 failure.place().map(Monitor::shortened).orElse(null),
-                failure.remedy().map(Monitor::shortened).orElse(null));
+                remedy);
     }
 
     private static String shortened(String text) {

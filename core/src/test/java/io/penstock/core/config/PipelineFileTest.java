@@ -202,4 +202,41 @@ class PipelineFileTest {
                 .asString()
                 .contains("nested too deeply");
     }
+
+    @Test
+    void aSecretMayStandInAFileOfItsOwn() throws IOException {
+        Files.writeString(folder.resolve("url"), "db://host\r\n");
+        Files.writeString(folder.resolve("password"), " \"${p\u00e9}\n\n");
+        Settings source = read("source { type = db, url-file = url, password-file = password }")
+                .source()
+                .settings();
+
+        assertThat(source.get(Installed.URL)).isEqualTo("db://host");
+        assertThat(source.get(Installed.PASSWORD).reveal()).isEqualTo(" \"${p\u00e9}\n");
+    }
+
+    @Test
+    void aFaultySecretFileIsReportedWithNeitherItsNameNorItsContent() throws IOException {
+        Files.writeString(folder.resolve("url"), "hunter2");
+        Files.writeString(folder.resolve("valid"), "db://host");
+        Files.write(folder.resolve("large"), new byte[65_537]);
+
+        assertThat(problems("""
+                        source { type = db, url-file = url
+                          password-file = hunter2 }
+                        targets.a { url = "db://host", url-file = valid }
+                        targets.b { password-file = large }
+                        """))
+                .containsExactly(
+                        "shop.conf:1 The content of source.url-file must be a URL",
+                        "shop.conf:2 source.password-file names a file that does not exist",
+                        "shop.conf:3 Keep only one of targets.a.url and targets.a.url-file",
+                        "shop.conf:4 targets.b.password-file names a file that holds more than 64 KiB");
+    }
+
+    @Test
+    void aHostToListenOnNeedsAPort() throws IOException {
+        assertThat(problems(SOURCE + "http.host = localhost"))
+                .containsExactly("shop.conf:2 http.host needs http.port beside it");
+    }
 }

@@ -1,0 +1,118 @@
+package io.penstock.core.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.penstock.core.checkpoint.StateFolder;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.config.RuntimeOptions;
+import io.penstock.core.http.StatusServer;
+import io.penstock.core.metrics.Jmx;
+import io.penstock.core.status.Monitor;
+import io.penstock.core.status.Status;
+import io.penstock.core.status.StatusFile;
+import io.penstock.core.terminal.ProgressText;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Shows one run to the outside, from a thread of its own: in the state folder, on the terminal, over HTTP and in JMX. */
+final class Observer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Observer.class);
+
+    /** JMX is slow to start, so a run that is over in a moment goes without. */
+    private static final int TICKS_BEFORE_JMX = 3;
+
+    private static final int TICKS_BEFORE_FIRST_LINE = 5;
+    private static final int TICKS_PER_LINE = 10;
+    private static final int TICKS_PER_IDLE_LINE = 300;
+
+    private final PipelineConfig config;
+    private final StateFolder state;
+    private final Monitor monitor;
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+                    .setNameFormat("penstock-observer")
+                    .setDaemon(true)
+                    .build());
+
+    private @Nullable StatusServer server;
+    private @Nullable Jmx jmx;
+    private long ticks;
+    private long lastLineTick = TICKS_BEFORE_FIRST_LINE - TICKS_PER_IDLE_LINE;
+    private long rowsAtLastLine;
+
+    Observer(PipelineConfig config, StateFolder state, Monitor monitor) {
+        this.config = config;
+        this.state = state;
+        this.monitor = monitor;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task lets no failure out.
+    void start() {
+        config.settings().find(RuntimeOptions.HTTP_PORT).ifPresent(port -> {
+            server = new StatusServer(config.settings().get(RuntimeOptions.HTTP_HOST), port, monitor);
+            LOG.info("The status page is at {}", server.address());
+        });
+        thread.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        tick();
+                    } catch (RuntimeException e) {
+                        LOG.warn("Could not report the pipeline's status", e);
+                    }
+                    ticks++;
+                },
+                0,
+                StatusFile.INTERVAL.toMillis(),
+                TimeUnit.MILLISECONDS);
+    }
+
+    private void tick() {
+        if (ticks == 0) {
+            StatusFile.load(config.stateDir()).map(Status::run).ifPresent(monitor::follows);
+        }
+        monitor.sample();
+        Status status = monitor.status();
+        Status.Run run = requireNonNull(status.run());
+        StatusFile.save(status, state);
+        if (server != null) {
+            server.plot(run);
+        }
+        if (Logging.isInteractive()) {
+            Logging.SCREEN.show(ProgressText.bars(status));
+        } else if (isLineDue(status, run)) {
+            LOG.info("{}", ProgressText.line(status));
+            lastLineTick = ticks;
+            rowsAtLastLine = run.rowsRead() + run.rowsWritten();
+        }
+        if (ticks == TICKS_BEFORE_JMX) {
+            jmx = new Jmx(monitor.metrics());
+        }
+    }
+
+    private boolean isLineDue(Status status, Status.Run run) {
+        boolean idle = status.state() == Status.State.RUNNING
+                && run.phase() == Status.Phase.STREAMING
+                && run.rowsRead() + run.rowsWritten() == rowsAtLastLine;
+        return ticks >= TICKS_BEFORE_FIRST_LINE
+                && ticks - lastLineTick >= (idle ? TICKS_PER_IDLE_LINE : TICKS_PER_LINE);
+    }
+
+    /** Saves how the run ended, which the monitor must have been told. */
+    @Override
+    public void close() {
+        thread.shutdown();
+        Uninterruptibles.awaitTerminationUninterruptibly(thread);
+        StatusFile.save(monitor.status(), state);
+        Logging.SCREEN.show(List.of());
+        Optional.ofNullable(server).ifPresent(StatusServer::close);
+        Optional.ofNullable(jmx).ifPresent(Jmx::close);
+    }
+}

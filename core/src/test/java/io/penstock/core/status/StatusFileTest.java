@@ -1,0 +1,67 @@
+package io.penstock.core.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.checkpoint.StateFolder;
+import io.penstock.core.status.Status.State;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Operation;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.source.Amount;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StatusFileTest {
+    private final Watched pipeline = new Watched();
+
+    @Test
+    void aStatusComesBackAsItWasSavedAndADamagedOneIsIgnored(@TempDir Path folder) throws IOException {
+        pipeline.cross("\u00e9 \"<", SnapshotBoundary.Phase.STARTED);
+        pipeline.monitor.measuredBacklog(new Amount(3, Amount.Unit.SEQUENCE_NUMBERS));
+        pipeline.monitor.rejected("t", Operation.INSERT, "line 1", "bad");
+        pipeline.monitor.failed(PenstockException.data("no").at("there"));
+        try (StateFolder state = StateFolder.open(folder)) {
+            StatusFile.save(pipeline.monitor.status(), state);
+            assertThat(StatusFile.load(folder)).contains(pipeline.monitor.status());
+
+            String saved = StateFolder.peekStatus(folder).orElseThrow();
+            for (String other : List.of("", saved.substring(0, 40), saved.replace("\"format\":1", "\"format\":2"))) {
+                state.saveStatus(other);
+                assertThat(StatusFile.load(folder)).isEmpty();
+            }
+            state.reset();
+            assertThat(StateFolder.peekStatus(folder)).isEmpty();
+        }
+    }
+
+    private Status judge(boolean locked, Status saved, Checkpoint checkpoint) {
+        return StatusFile.judge(
+                "shop", locked, Optional.ofNullable(saved), Optional.ofNullable(checkpoint), pipeline.instant());
+    }
+
+    @Test
+    void theLockSaysWhetherAProcessLivesAndTheCheckpointWhatItWrote() {
+        Status running = pipeline.monitor.status();
+        Checkpoint checkpoint = pipeline.apply("t", 7);
+        pipeline.monitor.stopped(false);
+        Status stopped = pipeline.monitor.status();
+
+        assertThat(judge(false, null, null).state()).isEqualTo(State.NEVER_RUN);
+        assertThat(judge(false, null, checkpoint).state()).isEqualTo(State.STOPPED);
+        assertThat(judge(false, stopped, checkpoint).state()).isEqualTo(State.STOPPED);
+        assertThat(judge(false, running, checkpoint))
+                .extracting(Status::state, Status::rowsWritten)
+                .containsExactly(State.KILLED, 7L);
+        assertThat(judge(true, stopped, checkpoint))
+                .extracting(Status::state, Status::run)
+                .containsExactly(State.RUNNING, null);
+        assertThat(judge(true, running, checkpoint).state()).isEqualTo(State.RUNNING);
+        pipeline.pass(16);
+        assertThat(judge(true, running, checkpoint).state()).isEqualTo(State.STUCK);
+    }
+}
