@@ -15,6 +15,7 @@
     <module>spi/testkit</module>
     <module>core</module>
     <module>sources</module>
+    <module>processors</module>
     <module>writer-clickhouse/embedded</module>
     <module>writer-clickhouse/client</module>
     <module>writer-clickhouse/writer</module>
@@ -229,7 +230,7 @@
                     <arg>-Xlint:rawtypes,unchecked,deprecation,fallthrough,finally</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.penstock</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.penstock -XepExcludedPaths:.*/generated-sources/.*</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

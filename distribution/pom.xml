@@ -76,6 +76,18 @@
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
+      <artifactId>penstock-processor-query</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
+      <artifactId>penstock-processor-router</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
       <artifactId>penstock-writer-clickhouse</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

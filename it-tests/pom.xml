@@ -82,6 +82,12 @@
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
+      <artifactId>penstock-expression</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
       <artifactId>penstock-writer-clickhouse</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -175,5 +175,31 @@
         </excludes>
       </binaries>
     </moduleSet>
+    <moduleSet>
+      <useAllReactorProjects>true</useAllReactorProjects>
+      <includes>
+        <include>io.penstock:penstock-processor-query</include>
+      </includes>
+      <binaries>
+        <outputDirectory>plugins/query</outputDirectory>
+        <unpack>false</unpack>
+        <excludes>
+          <exclude>org.slf4j:*</exclude>
+        </excludes>
+      </binaries>
+    </moduleSet>
+    <moduleSet>
+      <useAllReactorProjects>true</useAllReactorProjects>
+      <includes>
+        <include>io.penstock:penstock-processor-router</include>
+      </includes>
+      <binaries>
+        <outputDirectory>plugins/router</outputDirectory>
+        <unpack>false</unpack>
+        <excludes>
+          <exclude>org.slf4j:*</exclude>
+        </excludes>
+      </binaries>
+    </moduleSet>
   </moduleSets>
 </assembly>

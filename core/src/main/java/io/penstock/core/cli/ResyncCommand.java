@@ -39,8 +39,8 @@ final class ResyncCommand extends Subcommand {
             tables = inspection.matching(table);
             inspection
                     .destinations()
-                    .forEach(target ->
-                            tables.forEach(schema -> target.tables().checkReplaceable(target.output(schema))));
+                    .forEach(target -> tables.forEach(
+                            schema -> target.outputs(schema).forEach(target.tables()::checkReplaceable)));
         }
         requester.ask(new Request.Resync(table));
         tables.forEach(schema -> main.out().println("Loaded " + schema.name() + " again."));

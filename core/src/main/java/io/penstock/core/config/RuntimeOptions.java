@@ -119,7 +119,7 @@ public final class RuntimeOptions {
         if (role.equals(Role.TARGET)) {
             options.addAll(List.of(FLUSH_ROWS, FLUSH_BYTES, FLUSH_INTERVAL, PARALLELISM));
         }
-        if (!role.equals(Role.FORMAT)) {
+        if (!role.equals(Role.FORMAT) && !role.equals(Role.FUNCTION)) {
             options.addAll(RETRY);
         }
         return options;

@@ -78,7 +78,8 @@ public final class Checker {
         List<ExpectedTable> tables = ofSource.tables().stream()
                 .map(table -> midway ? table.unsettled() : table)
                 .toList();
-        ways.values().forEach(steps -> guard(ofProcessors, () -> DryTarget.outputsOf(steps, tables, ofProcessors)));
+        ways.forEach(
+                (target, steps) -> guard(ofProcessors, () -> DryTarget.outputsOf(target, steps, tables, ofProcessors)));
         for (DryTarget target : targets) {
             Findings findings = findingsOf(target.name());
             guard(
@@ -105,7 +106,7 @@ public final class Checker {
         }
         Optional<Checkpoint> last =
                 ofState.attempt(() -> StateFolder.peek(folder)).flatMap(Function.identity());
-        if (last.isPresent() && !ofState.passes(() -> parts.checkFit(last.get()))) {
+        if (last.isPresent() && !ofState.passes(() -> new StateFit(config).check(last.get()))) {
             return last.filter(
                     saved -> saved.sourceType().equals(config.source().factory().name()));
         }

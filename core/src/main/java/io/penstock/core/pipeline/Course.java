@@ -10,16 +10,21 @@ import io.penstock.core.reject.RejectStore;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.processor.Processor;
 import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The way from the source to the writers, with a gate before each part. For the pipeline thread alone. */
@@ -29,6 +34,11 @@ final class Course {
     private final List<Target> targets;
     private final Rejects rejects;
     private final Map<String, Gate> gates = new HashMap<>();
+    /** The first gate of each target's own way. */
+    private final Map<String, Gate> branches = new LinkedHashMap<>();
+    /** Each comes before those that it feeds. */
+    private final Deque<Stage.Processing> processing = new ArrayDeque<>();
+
     private final Gate entrance;
 
     Course(String sourceType, List<ProcessorStep> shared, List<Target> targets, Rejects rejects) {
@@ -36,13 +46,13 @@ final class Course {
         this.shared = shared;
         this.targets = targets;
         this.rejects = rejects;
-        List<Gate> branches = targets.stream()
-                .flatMap(target -> chain(
-                        target.processors(),
-                        List.of(gate(Target.stateId(target.name()), new Stage.Writing(target.writer()))))
-                        .stream())
-                .toList();
-        entrance = gate(Parts.SOURCE_ID, new Stage.Processing(ProcessorStep.none(), chain(shared, branches)));
+        for (Target target : targets) {
+            Gate last = gate(Target.stateId(target.name()), new Stage.Writing(target.writer()));
+            branches.put(
+                    target.name(), chain(target.processors(), List.of(last)).get(0));
+        }
+        List<Gate> first = chain(shared, List.copyOf(branches.values()));
+        entrance = gate(Parts.SOURCE_ID, new Stage.Processing(ProcessorStep.none(), target -> first));
         // A writer may not have saved what it learnt from a commit that was refused.
         rejects.store().all().stream()
                 .map(RejectStore.Held::site)
@@ -53,7 +63,10 @@ final class Course {
     private List<Gate> chain(List<ProcessorStep> steps, List<Gate> last) {
         List<Gate> next = last;
         for (ProcessorStep step : Lists.reverse(steps)) {
-            next = List.of(gate(step.id(), new Stage.Processing(step, next)));
+            List<Gate> all = next;
+            processing.push(new Stage.Processing(
+                    step, target -> target.map(branches::get).map(List::of).orElse(all)));
+            next = List.of(gate(step.id(), processing.element()));
         }
         return next;
     }
@@ -78,6 +91,21 @@ final class Course {
         poll.events().forEach(event -> entrance.write(event, Turn.LIVE));
         poll.badRecord().ifPresent(entrance::reject);
         return changes;
+    }
+
+    void announce(Event barrier) {
+        entrance.announce(barrier);
+    }
+
+    /** Sends on what each processor gives of its own accord, and says whether there was anything. */
+    boolean release(Function<Processor, List<ChangeBatch>> asking) {
+        boolean any = false;
+        for (Stage.Processing stage : processing) {
+            List<ChangeBatch> batches = asking.apply(stage.step().processor());
+            stage.handOn(batches.stream().map(Routed::toAll).toList(), Turn.LIVE);
+            any |= !batches.isEmpty();
+        }
+        return any;
     }
 
     void repair(KeyRepair repair) {
@@ -130,12 +158,8 @@ final class Course {
 
     /** A target's columns say how to read the source's only where no processor can have changed them on the way. Any thread may ask. */
     Optional<List<Column>> targetColumns(TableName table) {
-        Predicate<ProcessorStep> intervenes = step -> step.selects(table);
-        if (shared.stream().anyMatch(intervenes)) {
-            return Optional.empty();
-        }
         return targets.stream()
-                .filter(target -> target.processors().stream().noneMatch(intervenes))
+                .filter(target -> !new Chain(target.processorsAfter(shared)).selects(table))
                 .flatMap(target -> target.writer().targetColumns(table).stream())
                 .findFirst();
     }

@@ -17,22 +17,25 @@ record DryTarget(String name, List<ProcessorStep> steps, Rehearsal rehearsal) {
     /** As in a run, a target's columns count only where no processor can have changed them on the way. */
     static Optional<List<Column>> columnsOf(TableName table, List<DryTarget> targets) {
         return targets.stream()
-                .filter(target -> target.steps.stream().noneMatch(step -> step.selects(table)))
+                .filter(target -> !new Chain(target.steps).selects(table))
                 .flatMap(target -> target.rehearsal.targetColumns(table).stream())
                 .findFirst();
     }
 
     /** Passes the source's tables through the processors, and has the target check what comes out. */
     void check(List<ExpectedTable> tables, Findings ofProcessors, Findings ofTarget) {
-        rehearsal.check(outputsOf(steps, tables, ofProcessors), ofTarget);
+        rehearsal.check(outputsOf(name, steps, tables, ofProcessors), ofTarget);
     }
 
-    static List<ExpectedTable> outputsOf(List<ProcessorStep> steps, List<ExpectedTable> tables, Findings findings) {
+    static List<ExpectedTable> outputsOf(
+            String target, List<ProcessorStep> steps, List<ExpectedTable> tables, Findings findings) {
         return tables.stream()
                 .flatMap(table ->
                         findings
-                                .attempt(() -> table.withSchema(ProcessorStep.outputOf(steps, table.schema())))
-                                .stream())
+                                .attempt(() -> new Chain(steps).outputs(table.schema(), target))
+                                .orElse(List.of())
+                                .stream()
+                                .map(table::withSchema))
                 .toList();
     }
 }

@@ -7,6 +7,7 @@ import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.request.Request;
 import io.penstock.core.status.Monitor;
 import io.penstock.spi.event.Event;
+import io.penstock.spi.processor.Processor;
 import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
@@ -32,6 +33,7 @@ final class Flow {
 
     private Consumer<Position> onCommitted = position -> {};
     private @Nullable Position latest;
+    private Poll.Progress progress = Poll.Progress.BEHIND;
     /** Whether anything has happened since the last checkpoint. */
     private boolean unsaved;
 
@@ -60,13 +62,24 @@ final class Flow {
     void drain(PollQueue queue, Consumer<Position> onCommitted, StopSignal stop) throws InterruptedException {
         this.onCommitted = onCommitted;
         while (!queue.isDrained()) {
+            long start = System.nanoTime();
             Optional<Delivery> delivery = queue.take(TICK);
+            Duration waited = Duration.ofNanos(System.nanoTime() - start);
             if (delivery.isEmpty() && stop.isRaised()) {
                 break;
             }
             delivery.map(Delivery::poll)
                     .filter(poll -> poll.position().isPresent())
                     .ifPresent(this::accept);
+            delivery.ifPresent(each -> progress = each.poll().progress());
+            if (progress != Poll.Progress.BEHIND
+                    && latest != null
+                    && course.release(
+                            progress == Poll.Progress.FINISHED
+                                    ? Processor::finish
+                                    : processor -> processor.tick(waited))) {
+                touch();
+            }
             delivery.map(Delivery::errand).ifPresent(this::finish);
             // While the last checkpoint is in flight, an overdue buffer goes on filling: only a full one waits.
             boolean idle = committer.isIdle();
@@ -80,19 +93,26 @@ final class Flow {
     private void accept(Poll poll) {
         boolean barrier = poll.events().stream().anyMatch(Event::isBarrier);
         if (barrier) {
+            // What the processors release belongs to the position before the barrier.
+            course.announce(poll.events().get(0));
+            unsaved |= latest != null;
             checkpointIfNeeded();
         }
         monitor.took(poll);
         rejects.expire();
         bufferedRows += course.write(poll);
-        if (!unsaved) {
-            dueAtNanos = System.nanoTime() + policy.interval().toNanos();
-        }
-        unsaved = true;
+        touch();
         latest = poll.position().orElseThrow();
         if (barrier) {
             checkpointIfNeeded();
         }
+    }
+
+    private void touch() {
+        if (!unsaved) {
+            dueAtNanos = System.nanoTime() + policy.interval().toNanos();
+        }
+        unsaved = true;
     }
 
     private void finish(Errand errand) {

@@ -169,6 +169,10 @@ final class Gate {
         noteGap(record.table());
     }
 
+    void announce(Event barrier) {
+        stage.announce(barrier);
+    }
+
     void noteGap(TableName table) {
         stage.noteGap(table);
     }

@@ -32,14 +32,14 @@ public final class Inspection implements AutoCloseable {
             return tables;
         }
 
-        /** The schema in which a source table arrives. */
-        public TableSchema output(TableSchema source) {
-            return ProcessorStep.outputOf(steps, source);
+        /** The schemas in which a source table arrives. */
+        public List<TableSchema> outputs(TableSchema source) {
+            return new Chain(steps).outputs(source, name);
         }
 
-        /** All that the processors do to a source table. It fails with a config error if that depends on earlier rows. */
-        public Binding bind(TableSchema source) {
-            return ProcessorStep.bindStateless(steps, source);
+        /** All that the processors do to a source table, for each output. It fails with a config error if that depends on earlier rows. */
+        public List<Binding> bind(TableSchema source) {
+            return new Chain(steps).bindStateless(source, name);
         }
     }
 

@@ -104,8 +104,10 @@ final class KeyRepair {
      * @param repaired is told the keys
      */
     void writeTo(List<ProcessorStep> steps, Target target, BiConsumer<TableSchema, List<Row>> repaired) {
-        if (target.name().equals(request.target()) && !untouched.isEmpty()) {
-            Binding binding = ProcessorStep.bindStateless(target.processorsAfter(steps), schema);
+        if (!target.name().equals(request.target()) || untouched.isEmpty()) {
+            return;
+        }
+        for (Binding binding : new Chain(target.processorsAfter(steps)).bindStateless(schema, target.name())) {
             List<Change> rows = binding.process(untouched.values().stream()
                     .flatMap(List::stream)
                     .map(Change::snapshot)

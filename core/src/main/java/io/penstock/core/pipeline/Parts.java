@@ -15,7 +15,10 @@ import io.penstock.spi.SavedState;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.processor.Binding;
+import io.penstock.spi.processor.FunctionFactory;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Poll;
@@ -56,7 +59,6 @@ final class Parts implements AutoCloseable {
     static final String SOURCE_ID = "source";
 
     private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
-    private static final String PROCESSOR_ID = "processor ";
 
     private final PipelineConfig config;
     private final Catalog catalog;
@@ -76,68 +78,45 @@ final class Parts implements AutoCloseable {
         this.stop = stop;
     }
 
-    /** Refuses a checkpoint that this config cannot go on from without leaving something out. */
-    void checkFit(Checkpoint checkpoint) {
-        String sourceType = config.source().factory().name();
-        if (!checkpoint.sourceType().equals(sourceType)) {
-            throw misfit("was written for a " + checkpoint.sourceType() + " source, not a " + sourceType + " source");
-        }
-        Set<String> targets =
-                config.targets().stream().map(PipelineConfig.Target::name).collect(toSet());
-        for (String target : targets) {
-            if (!checkpoint.targets().contains(target)) {
-                throw misfit("does not know the target '" + target + "', which would miss all that was read so far");
-            }
-        }
-        for (Checkpoint.Pending pending : checkpoint.pending()) {
-            if (!targets.contains(pending.target())) {
-                throw misfit("holds unfinished commits for the target '" + pending.target() + "'");
-            }
-        }
-        Set<String> processors = new HashSet<>(processorIds("", config.processors()));
-        config.targets().forEach(target -> processors.addAll(processorIds(target.name(), target.processors())));
-        for (String id : checkpoint.states().keySet()) {
-            if (id.startsWith(PROCESSOR_ID) && !processors.contains(id)) {
-                throw misfit("holds the state of " + id + ", which the file no longer has");
-            }
-        }
-    }
-
-    private PenstockException misfit(String reason) {
-        return PenstockException.config("The state folder " + reason)
-                .at(config.stateDir().toString())
-                .remedy(
-                        "Undo the change to the pipeline file, or start over with 'penstock reset' or another state-dir.");
-    }
-
-    /** Processors are numbered within their type, so that adding one of another type moves no state. */
-    private static List<String> processorIds(String target, List<Part<ProcessorFactory>> processors) {
-        Map<String, Integer> counts = new HashMap<>();
-        List<String> ids = new ArrayList<>();
-        for (Part<ProcessorFactory> processor : processors) {
-            String type = processor.factory().name();
-            ids.add(PROCESSOR_ID + type + " " + counts.merge(type, 1, Integer::sum)
-                    + (target.isEmpty() ? "" : " of " + target));
-        }
-        return ids;
-    }
-
     List<ProcessorStep> openProcessors(Map<String, SavedState> states) {
         return openProcessors("", config.processors(), states);
     }
 
     private List<ProcessorStep> openProcessors(
             String target, List<Part<ProcessorFactory>> parts, Map<String, SavedState> states) {
-        List<String> ids = processorIds(target, parts);
+        List<String> ids = StateFit.processorIds(target, parts);
         List<ProcessorStep> steps = new ArrayList<>();
         for (Part<ProcessorFactory> part : parts) {
             String id = ids.get(steps.size());
-            Processor processor = part.factory().create(part.settings(), context(id, part, states));
+            Processor processor = part.factory().create(part.settings(), new ForProcessor(context(id, part, states)));
+            int next = steps.size() + 1;
             closers.push(processor::close);
-            steps.add(new ProcessorStep(id, processor, part.settings().get(RuntimeOptions.PROCESSOR_TABLES)));
+            steps.add(new ProcessorStep(
+                    id,
+                    processor,
+                    part.settings().get(RuntimeOptions.PROCESSOR_TABLES),
+                    output -> vet(output, id, target, steps.subList(next, steps.size()))));
         }
         opened.put(target, steps);
         return steps;
+    }
+
+    /** The owner is the target whose own processor gives the output, or empty. */
+    private void vet(Binding.Output output, String id, String owner, List<ProcessorStep> later) {
+        output.target().ifPresent(target -> {
+            List<String> known =
+                    config.targets().stream().map(PipelineConfig.Target::name).toList();
+            String route = "The " + id + " sends " + output.schema().name() + " to the target '" + target + "'";
+            if (!known.contains(target)) {
+                throw PenstockException.config(route + ", which the file does not have")
+                        .remedy("Its targets are " + known + ".");
+            }
+            if (!owner.isEmpty() || new Chain(later).selects(output.schema().name())) {
+                throw PenstockException.config(
+                                route + ", so it must be the last of the pipeline's own processors for that table")
+                        .remedy("Put it there. What is to come after it goes in that target's processors.");
+            }
+        });
     }
 
     /** The shared steps, and then the target's own, which this opens. */
@@ -154,7 +133,7 @@ final class Parts implements AutoCloseable {
 
     private void checkProcessors(
             String target, List<Part<ProcessorFactory>> parts, Map<String, SavedState> states, Findings findings) {
-        Iterator<String> ids = processorIds(target, parts).iterator();
+        Iterator<String> ids = StateFit.processorIds(target, parts).iterator();
         parts.forEach(part -> findings.passes(
                 () -> part.factory().check(part.settings(), context(ids.next(), part, states), findings)));
     }
@@ -328,6 +307,17 @@ final class Parts implements AutoCloseable {
         @Override
         public void awaitCommitted() {
             committer.awaitIdle();
+        }
+    }
+
+    private final class ForProcessor extends PartContext implements ProcessorContext {
+        ForProcessor(PartContext services) {
+            super(services, services.savedState().orElse(null));
+        }
+
+        @Override
+        public List<FunctionFactory> functions() {
+            return catalog.all(Role.FUNCTION);
         }
     }
 

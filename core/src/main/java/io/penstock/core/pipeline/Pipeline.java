@@ -100,7 +100,7 @@ public final class Pipeline {
     public static Inspection inspect(PipelineConfig config, Catalog catalog) {
         Optional<Checkpoint> last = StateFolder.peek(config.stateDir());
         Parts parts = idleParts(config, catalog);
-        last.ifPresent(parts::checkFit);
+        last.ifPresent(new StateFit(config)::check);
         return new Inspection(parts, last.map(Checkpoint::states).orElse(Map.of()));
     }
 
@@ -155,7 +155,7 @@ public final class Pipeline {
     private Outcome withTargets(Predicate<TableName> replaced, Work work) throws InterruptedException {
         Optional<Checkpoint> last = store.load();
         last.ifPresent(monitor::resumed);
-        last.ifPresent(parts::checkFit);
+        last.ifPresent(new StateFit(config)::check);
         Map<String, SavedState> states = last.map(Checkpoint::states).orElse(Map.of());
         Rejects rejects = new Rejects(config, last, store, monitor, InstantSource.system());
         try (parts;

@@ -12,8 +12,11 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.source.Preview;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.PlannedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,6 +49,7 @@ public final class Previewer implements Preview {
     private final int rows;
     private final boolean rejects;
     private final Map<TableName, List<Portion>> portions = new LinkedHashMap<>();
+    private final Map<TableName, TableSchema> schemas = new LinkedHashMap<>();
     private final Map<TableName, Long> read = new HashMap<>();
     private final List<PenstockException> failures = new ArrayList<>();
 
@@ -67,7 +71,7 @@ public final class Previewer implements Preview {
             throws InterruptedException {
         try (Parts parts = Pipeline.idleParts(config, catalog)) {
             Optional<Checkpoint> last = StateFolder.peek(config.stateDir());
-            last.ifPresent(parts::checkFit);
+            last.ifPresent(new StateFit(config)::check);
             Map<String, SavedState> states = last.map(Checkpoint::states).orElse(Map.of());
             List<ProcessorStep> shared = parts.openProcessors(Map.of());
             List<DryTarget> targets = config.targets().stream()
@@ -78,6 +82,7 @@ public final class Previewer implements Preview {
             Previewer previewer =
                     new Previewer(shared, targets, tables, rows, RuntimeOptions.takesRejects(config.settings()));
             config.source().factory().preview(config.source().settings(), parts.drySource(states, targets), previewer);
+            previewer.end();
             return new PreviewReport(
                     previewer.portions.values().stream()
                             .flatMap(List::stream)
@@ -126,39 +131,57 @@ public final class Previewer implements Preview {
                 return;
             }
             read.merge(table, (long) some.size(), Long::sum);
-            try {
-                share(table, process(shared, ChangeBatch.of(batch.schema(), some)));
-            } catch (PenstockException e) {
-                fail(table, e);
-            }
+            schemas.put(table, batch.schema());
+            share(ChangeBatch.of(batch.schema(), some));
         }
     }
 
-    private static ChangeBatch process(List<ProcessorStep> steps, ChangeBatch batch) {
-        return Optional.of(batch)
-                .filter(input -> !input.changes().isEmpty())
-                .flatMap(input -> ProcessorStep.applyAll(steps, input))
-                .map(ChangeBatch.class::cast)
-                .orElseGet(() -> ChangeBatch.of(ProcessorStep.outputOf(steps, batch.schema()), List.of()));
+    /** Has the processors give what they hold back, as at the end of a file. */
+    private void end() {
+        schemas.values()
+                .forEach(schema -> share(
+                        SnapshotBoundary.of(schema, SnapshotBoundary.Phase.FINISHED, SnapshotBoundary.Scope.ADDITION)));
     }
 
-    private void share(TableName table, ChangeBatch batch) {
+    /** Every table that comes out is shown, with rows or without. */
+    private static List<Routed> process(List<ProcessorStep> steps, Event event) {
+        Chain chain = new Chain(steps);
+        boolean isEmpty = event instanceof ChangeBatch batch && batch.changes().isEmpty();
+        return Stream.concat(
+                        chain.emptyOutputs(event.schema()).stream(),
+                        isEmpty ? Stream.empty() : chain.apply(event).stream())
+                .toList();
+    }
+
+    private void share(Event event) {
+        TableName table = event.schema().name();
+        List<Routed> outputs;
+        try {
+            outputs = process(shared, event);
+        } catch (PenstockException e) {
+            fail(table, e);
+            return;
+        }
         for (int i = 0; i < targets.size(); i++) {
             DryTarget target = targets.get(i);
             Portion portion = portionsOf(table).get(i);
+            List<ProcessorStep> own =
+                    target.steps().subList(shared.size(), target.steps().size());
+            if (!wants(portion)) {
+                continue;
+            }
+            if (portion.rows == 0) {
+                // Only the latest columns of a table with no rows are worth showing.
+                portion.grids.clear();
+            }
             try {
-                if (wants(portion)) {
-                    show(
-                            table,
-                            process(
-                                    target.steps()
-                                            .subList(
-                                                    shared.size(),
-                                                    target.steps().size()),
-                                    batch),
-                            target,
-                            portion);
-                }
+                outputs.stream()
+                        .filter(output -> output.reaches(target.name()))
+                        .flatMap(output -> process(own, output.event()).stream())
+                        .map(Routed::event)
+                        .filter(ChangeBatch.class::isInstance)
+                        .map(ChangeBatch.class::cast)
+                        .forEach(batch -> show(table, batch, target, portion));
             } catch (PenstockException e) {
                 portion.failed = true;
                 note(table, e);
@@ -167,10 +190,6 @@ public final class Previewer implements Preview {
     }
 
     private void show(TableName table, ChangeBatch batch, DryTarget target, Portion portion) {
-        if (portion.rows == 0) {
-            // Only the latest columns of a table with no rows are worth showing.
-            portion.grids.clear();
-        }
         for (Change change : batch.changes()) {
             if (change.hasAfter() && wants(portion)) {
                 PlannedTable planned = target.rehearsal().table(batch.schema(), Optional.of(change));

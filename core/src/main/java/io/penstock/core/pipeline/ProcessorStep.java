@@ -16,13 +16,15 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
 import io.penstock.spi.type.TableSchema;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /** One processor in the stream. It sees the changes of the tables that it selects; barriers are carried past it. */
 final class ProcessorStep {
@@ -31,64 +33,38 @@ final class ProcessorStep {
     private final String id;
     private final Processor processor;
     private final List<TablePattern> tables;
+    private final Consumer<Binding.Output> vetting;
     private final Map<TableName, Bound> bindings = new HashMap<>();
+    /** The input behind each table that has had changes. */
+    private final Map<TableName, TableName> feeders = new HashMap<>();
 
-    /** The id names this step's state in the checkpoint. */
-    ProcessorStep(String id, Processor processor, List<TablePattern> tables) {
+    /**
+     * The id names this step's state in the checkpoint.
+     *
+     * @param vetting fails for an output that cannot go where it says
+     */
+    ProcessorStep(String id, Processor processor, List<TablePattern> tables, Consumer<Binding.Output> vetting) {
         this.id = id;
         this.processor = processor;
         this.tables = tables;
+        this.vetting = vetting;
     }
 
     /** A step that changes nothing. */
     static ProcessorStep none() {
-        return new ProcessorStep("", input -> Binding.of(input, UnaryOperator.identity()), List.of());
-    }
-
-    /** Runs an event through several steps. Empty when nothing is left of it. */
-    static Optional<Event> applyAll(List<ProcessorStep> steps, Event event) {
-        Optional<Event> result = Optional.of(event);
-        for (ProcessorStep step : steps) {
-            result = result.flatMap(step::apply);
-        }
-        return result;
-    }
-
-    /** What several steps make of a table's schema. */
-    static TableSchema outputOf(List<ProcessorStep> steps, TableSchema input) {
-        TableSchema schema = input;
-        for (ProcessorStep step : steps) {
-            schema = step.bind(schema).output();
-        }
-        return schema;
-    }
-
-    /** Several steps as one, for rows outside the stream. It fails if one of them keeps state. */
-    static Binding bindStateless(List<ProcessorStep> steps, TableSchema input) {
-        Binding all = Binding.of(input, UnaryOperator.identity());
-        for (ProcessorStep step : steps) {
-            Binding earlier = all;
-            Binding next = step.bind(earlier.output());
-            if (step.selects(earlier.output().name()) && step.keepsState()) {
-                throw PenstockException.config("what " + step.id + " makes of a row depends on the rows before it");
-            }
-            all = Binding.of(next.output(), changes -> next.process(earlier.process(changes)));
-        }
-        return all;
+        return new ProcessorStep("", input -> Binding.of(input, UnaryOperator.identity()), List.of(), output -> {});
     }
 
     String id() {
         return id;
     }
 
-    boolean keepsState() {
-        return processor.save().isPresent();
+    Processor processor() {
+        return processor;
     }
 
-    /** What a table is called after this step, as far as that has shown. */
-    TableName outputName(TableName table) {
-        Bound bound = bindings.get(table);
-        return bound == null ? table : bound.binding().output().name();
+    boolean keepsState() {
+        return processor.save().isPresent();
     }
 
     boolean selects(TableName table) {
@@ -99,72 +75,141 @@ final class ProcessorStep {
         processor.save().ifPresent(state -> states.put(id, state));
     }
 
-    /** Empty when nothing is left of the event. */
-    Optional<Event> apply(Event event) {
-        if (event instanceof SchemaChange change) {
-            return carry(change);
-        }
-        Binding binding = bind(event.schema());
-        if (event instanceof ChangeBatch batch) {
-            List<Change> changes = binding.process(batch.changes());
-            return changes.isEmpty() ? Optional.empty() : Optional.of(ChangeBatch.of(binding.output(), changes));
-        }
-        if (event instanceof SnapshotBoundary boundary) {
-            SnapshotBoundary carried = SnapshotBoundary.of(binding.output(), boundary.phase(), boundary.scope());
-            return Optional.of(boundary.previous()
-                    .map(earlier -> carried.after(bind(earlier).output()))
-                    .orElse(carried));
-        }
-        return Optional.of(new Truncate(binding.output()));
+    /** What a table is called after this step, as far as that has shown. */
+    List<TableName> outputNames(TableName table) {
+        Bound bound = bindings.get(table);
+        return bound == null
+                ? List.of(table)
+                : bound.binding().outputs().stream()
+                        .map(output -> output.schema().name())
+                        .toList();
     }
 
-    private Binding bind(TableSchema input) {
+    Binding bind(TableSchema input) {
         Bound bound = bindings.get(input.name());
         if (bound == null || !bound.input().equals(input)) {
             bound = new Bound(
                     input, selects(input.name()) ? processor.bind(input) : Binding.of(input, UnaryOperator.identity()));
+            bound.binding().outputs().forEach(vetting);
             bindings.put(input.name(), bound);
         }
         return bound.binding();
     }
 
-    private Optional<Event> carry(SchemaChange change) {
-        if (change.before().isEmpty()) {
-            return Optional.of(SchemaChange.create(bind(change.schema()).output()));
+    /** The changes that the processor has held back, and that must come before an event. */
+    List<Routed> releaseBefore(Event event) {
+        return event.isBarrier() && selects(event.schema().name())
+                ? processor.beforeBarrier(event).stream().map(Routed::toAll).toList()
+                : List.of();
+    }
+
+    List<Routed> apply(Event event) {
+        if (event instanceof SchemaChange change && change.before().isPresent()) {
+            feeders.values().removeIf(change.before().get().name()::equals);
+            if (change.after().isPresent()) {
+                return carryAlteration(change);
+            }
         }
-        if (change.after().isEmpty()) {
-            return Optional.of(SchemaChange.drop(bind(change.schema()).output()));
+        Binding binding = bind(event.schema());
+        List<List<Change>> changes = event instanceof ChangeBatch batch ? binding.route(batch.changes()) : List.of();
+        List<Routed> events = new ArrayList<>();
+        for (int index = 0; index < binding.outputs().size(); index++) {
+            Binding.Output output = binding.outputs().get(index);
+            if (event.isBarrier() || !changes.get(index).isEmpty()) {
+                checkSoleFeeder(event.schema().name(), output.schema().name());
+                events.add(new Routed(
+                        event.isBarrier() ? carry(event, index) : ChangeBatch.of(output.schema(), changes.get(index)),
+                        output.target()));
+            }
         }
-        boolean selectedBefore = selects(change.before().get().name());
-        boolean selectedAfter = selects(change.after().get().name());
+        return events;
+    }
+
+    /** A truncate or a new copy of one would wipe out the rows of the other. */
+    private void checkSoleFeeder(TableName input, TableName output) {
+        TableName other = feeders.putIfAbsent(output, input);
+        if (other != null && !other.equals(input)) {
+            throw PenstockException.config("Both " + other + " and " + input + " come out of " + id + " as " + output)
+                    .remedy(
+                            "Give each its own name there. To load them into one table, name it in the target's tables.");
+        }
+    }
+
+    private Event carry(Event barrier, int index) {
+        TableSchema output = outputOf(barrier.schema(), index);
+        if (barrier instanceof SnapshotBoundary boundary) {
+            SnapshotBoundary carried = SnapshotBoundary.of(output, boundary.phase(), boundary.scope());
+            return boundary.previous()
+                    .map(earlier -> carried.after(outputOf(earlier, index)))
+                    .orElse(carried);
+        }
+        if (barrier instanceof SchemaChange change) {
+            feeders.remove(output.name());
+            return change.after().isEmpty() ? SchemaChange.drop(output) : SchemaChange.create(output);
+        }
+        return new Truncate(output);
+    }
+
+    private TableSchema outputOf(TableSchema input, int index) {
+        return bind(input).outputs().get(index).schema();
+    }
+
+    private List<Routed> carryAlteration(SchemaChange change) {
+        TableSchema old = change.before().orElseThrow();
+        boolean selectedBefore = selects(old.name());
+        boolean selectedAfter = selects(change.schema().name());
         if (!selectedBefore && !selectedAfter) {
-            return Optional.of(change);
+            return List.of(Routed.toAll(change));
         }
-        TableSchema before = bind(change.before().get()).output();
-        TableSchema after = bind(change.after().get()).output();
+        List<Binding.Output> before = bind(old).outputs();
+        List<Binding.Output> after = bind(change.schema()).outputs();
+        if (!before.stream()
+                .map(Binding.Output::target)
+                .toList()
+                .equals(after.stream().map(Binding.Output::target).toList())) {
+            throw PenstockException.config(old.name() + " is now called "
+                            + change.schema().name() + ", and " + id + " would route it differently")
+                    .remedy("Make its tables select both names, or neither.");
+        }
+        return IntStream.range(0, after.size())
+                .mapToObj(index -> alteration(
+                                change,
+                                before.get(index).schema(),
+                                after.get(index).schema(),
+                                selectedBefore != selectedAfter)
+                        .map(carried -> new Routed(carried, after.get(index).target())))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private Optional<SchemaChange> alteration(
+            SchemaChange change, TableSchema before, TableSchema after, boolean reselected) {
         Map<String, String> renames = new HashMap<>(change.renames());
         renames.entrySet()
                 .removeIf(rename -> before.indexOf(rename.getKey()).isEmpty()
                         || after.indexOf(rename.getValue()).isEmpty());
         SchemaChange carried = SchemaChange.alter(before, after).withRenames(renames);
-        if (change.rewritesRows() || selectedBefore != selectedAfter || addsUnknownValues(change, carried)) {
+        Map<String, Object> backfills = new HashMap<>(change.backfills());
+        backfills.keySet().retainAll(added(carried).stream().map(Column::name).toList());
+        // What a processor would have made of the old rows is known only for a new column that was NULL, or that it
+        // passes on.
+        if (change.rewritesRows()
+                || reselected
+                || !added(change).containsAll(added(carried))
+                || !bind(change.schema()).passedOn().containsAll(backfills.keySet())) {
             return Optional.of(carried.rewritingRows());
         }
-        return before.equals(after) && renames.isEmpty() ? Optional.empty() : Optional.of(carried);
+        return before.equals(after) && renames.isEmpty()
+                ? Optional.empty()
+                : Optional.of(carried.withBackfills(backfills));
     }
 
-    /** What a processor would have made of the old rows is known only for a new source column that was NULL in them. */
-    private static boolean addsUnknownValues(SchemaChange input, SchemaChange output) {
-        List<Column> nullInOldRows = added(input)
-                .filter(column -> !input.backfills().containsKey(column.name()))
-                .toList();
-        return !added(output).allMatch(nullInOldRows::contains);
-    }
-
-    private static Stream<Column> added(SchemaChange change) {
+    private static List<Column> added(SchemaChange change) {
         Set<String> kept = change.before().orElseThrow().columns().stream()
                 .map(column -> change.renames().getOrDefault(column.name(), column.name()))
                 .collect(toSet());
-        return change.schema().columns().stream().filter(column -> !kept.contains(column.name()));
+        return change.schema().columns().stream()
+                .filter(column -> !kept.contains(column.name()))
+                .toList();
     }
 }

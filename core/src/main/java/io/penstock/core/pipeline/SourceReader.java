@@ -51,6 +51,7 @@ final class SourceReader implements AutoCloseable {
 
     private @Nullable Source source;
     private @Nullable Position last;
+    private Poll.Progress progress = Poll.Progress.BEHIND;
     private volatile @Nullable Throwable failure;
     private volatile boolean reachedEnd;
 
@@ -117,9 +118,10 @@ final class SourceReader implements AutoCloseable {
                     unacknowledged.add(last);
                 }
                 Errand done = errands.observe(poll);
-                if (poll.position().isPresent() || done != null) {
+                if (poll.position().isPresent() || done != null || poll.progress() != progress) {
                     queue.put(new Delivery(poll, done));
                 }
+                progress = poll.progress();
                 reachedEnd = isEnough.test(poll.progress());
             } while (!reachedEnd && !stop.isRaised());
         } catch (InterruptedException | RuntimeException | Error e) {

@@ -12,6 +12,7 @@ import io.penstock.spi.writer.Writer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** What lies behind a {@link Gate}: a processor and all that follows it, or a writer. */
 interface Stage {
@@ -27,27 +28,44 @@ interface Stage {
     /** Tells the writers that a change to a table will not reach them. */
     void noteGap(TableName table);
 
-    /** A processor, which hands its output to some gates. */
-    record Processing(ProcessorStep step, List<Gate> next) implements Stage {
+    /** Says that a barrier comes next, so that what is held back can go before it. */
+    default void announce(Event barrier) {}
+
+    /**
+     * A processor.
+     *
+     * @param next the gates for what goes to a target, or to all
+     */
+    record Processing(ProcessorStep step, Function<Optional<String>, List<Gate>> next) implements Stage {
         @Override
         public void write(Event event) {
-            step.apply(event).ifPresent(output -> next.forEach(gate -> gate.write(output, Turn.LIVE)));
+            handOn(step.apply(event), Turn.LIVE);
+        }
+
+        void handOn(List<Routed> outputs, Turn turn) {
+            outputs.forEach(output -> next.apply(output.target()).forEach(gate -> gate.write(output.event(), turn)));
+        }
+
+        @Override
+        public void announce(Event barrier) {
+            handOn(step.releaseBefore(barrier), Turn.LIVE);
+            step.apply(barrier)
+                    .forEach(output -> next.apply(output.target()).forEach(gate -> gate.announce(output.event())));
         }
 
         @Override
         public Optional<Refusal> offer(ChangeBatch batch, Turn turn) {
-            Optional<Event> output;
+            List<Routed> outputs;
             try {
-                output = step.apply(batch);
+                outputs = step.apply(batch);
             } catch (PenstockException e) {
-                // What it made of the changes before the bad one is in its state, and cannot be taken out.
-                if (step.keepsState()) {
+                if (!step.processor().failsCleanly()) {
                     throw e;
                 }
                 Refusal first = Refusal.of(0, e);
                 return batch.changes().size() == 1 ? Optional.of(first) : offerEach(batch, turn);
             }
-            output.ifPresent(event -> next.forEach(gate -> gate.write(event, turn)));
+            handOn(outputs, turn);
             return Optional.empty();
         }
 
@@ -69,7 +87,7 @@ interface Stage {
 
         @Override
         public void noteGap(TableName table) {
-            next.forEach(gate -> gate.noteGap(step.outputName(table)));
+            next.apply(Optional.empty()).forEach(gate -> step.outputNames(table).forEach(gate::noteGap));
         }
     }
 

@@ -3,8 +3,8 @@ package io.penstock.core.plugin;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.event.Change;
 import io.penstock.spi.processor.Binding;
+import io.penstock.spi.processor.FunctionFactory;
 import io.penstock.spi.processor.Processor;
 import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Meter;
@@ -98,7 +98,14 @@ public final class PluginGuard {
             }
         }
         if (result instanceof Binding binding) {
-            return Binding.of(binding.output(), changes -> process(binding, changes));
+            return Binding.routing(binding.outputs(), changes -> call(() -> binding.route(changes)))
+                    .passingOn(binding.passedOn());
+        }
+        if (result instanceof FunctionFactory.Bound function) {
+            return new FunctionFactory.Bound(
+                    function.type(),
+                    values -> call(() -> Optional.ofNullable(function.body().apply(values)))
+                            .orElse(null));
         }
         return result;
     }
@@ -107,9 +114,9 @@ public final class PluginGuard {
         return wrap(role, role.cast(target));
     }
 
-    private List<Change> process(Binding binding, List<Change> changes) {
+    private <T> T call(Supplier<T> work) {
         try {
-            return withContextLoader(loader, () -> binding.process(changes));
+            return withContextLoader(loader, work);
         } catch (RuntimeException | LinkageError e) {
             throw explained(e);
         }

@@ -3,6 +3,7 @@ package io.penstock.core.plugin;
 import io.penstock.spi.Factory;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.processor.FunctionFactory;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.source.SourceFactory;
 import io.penstock.spi.writer.WriterFactory;
@@ -16,5 +17,8 @@ public record Role<F extends Factory>(String name, Class<F> type, Function<Plugi
             new Role<>("processor", ProcessorFactory.class, Plugin::processors);
     public static final Role<WriterFactory> TARGET = new Role<>("target", WriterFactory.class, Plugin::writers);
     public static final Role<FormatFactory> FORMAT = new Role<>("format", FormatFactory.class, Plugin::formats);
-    public static final List<Role<?>> ALL = List.of(SOURCE, PROCESSOR, TARGET, FORMAT);
+    public static final Role<FunctionFactory> FUNCTION =
+            new Role<>("function", FunctionFactory.class, Plugin::functions);
+
+    public static final List<Role<?>> ALL = List.of(SOURCE, PROCESSOR, TARGET, FORMAT, FUNCTION);
 }

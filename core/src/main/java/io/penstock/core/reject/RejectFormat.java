@@ -9,11 +9,10 @@ import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Bytes;
-import io.penstock.spi.type.Column;
-import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
-import io.penstock.spi.type.TableSchema;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -58,7 +57,7 @@ final class RejectFormat {
     private RejectFormat() {}
 
     static Bytes write(Reject reject) {
-        ValueOutput out = new ValueOutput();
+        StateOutput out = new StateOutput();
         TableName table = reject.site().table();
         out.number(reject.id())
                 .number(reject.time().toEpochMilli())
@@ -72,7 +71,7 @@ final class RejectFormat {
                 .text(reject.order().standing().name())
                 .flag(reject.content() instanceof Reject.Changed);
         if (reject.content() instanceof Reject.Changed changed) {
-            write(changed.schema(), out);
+            out.schema(changed.schema());
             write(changed.change(), out);
         } else if (reject.content() instanceof Reject.Opaque opaque) {
             out.text(opaque.text())
@@ -83,7 +82,7 @@ final class RejectFormat {
     }
 
     static Reject read(Bytes bytes) {
-        ValueInput in = new ValueInput(bytes);
+        StateInput in = new StateInput(bytes);
         long id = in.number();
         Instant time = Instant.ofEpochMilli(in.number());
         Reject.Site site = new Reject.Site(in.text(), new TableName(in.text(), in.text()));
@@ -95,31 +94,11 @@ final class RejectFormat {
                 in.text(),
                 new Reject.Order(in.number(), Set.copyOf(in.all(in::text)), Reject.Standing.valueOf(in.text())),
                 in.flag()
-                        ? new Reject.Changed(readSchema(site.table(), in), readChange(in))
+                        ? new Reject.Changed(in.schema(), readChange(in))
                         : new Reject.Opaque(in.text(), new SavedState((int) in.number(), in.bytes())));
     }
 
-    private static void write(TableSchema schema, ValueOutput out) {
-        out.all(
-                        schema.columns(),
-                        column -> out.text(column.name())
-                                .text(column.type().toString())
-                                .flag(column.isNullable()))
-                .all(schema.key(), out::text)
-                .flag(schema.isChanging())
-                .flag(schema.isUpserting());
-    }
-
-    private static TableSchema readSchema(TableName name, ValueInput in) {
-        return TableSchema.builder(name)
-                .columns(in.all(() -> Column.of(in.text(), DataType.parse(in.text()), in.flag())))
-                .key(in.all(in::text))
-                .changing(in.flag())
-                .upserting(in.flag())
-                .build();
-    }
-
-    private static void write(Change change, ValueOutput out) {
+    private static void write(Change change, StateOutput out) {
         out.text(change.operation().name());
         if (change.hasBefore()) {
             write(change.before(), out);
@@ -141,7 +120,7 @@ final class RejectFormat {
                         entry -> out.text(entry.getKey()).value(entry.getValue()));
     }
 
-    private static Change readChange(ValueInput in) {
+    private static Change readChange(StateInput in) {
         Change change = switch (Operation.valueOf(in.text())) {
             case SNAPSHOT -> Change.snapshot(readRow(in));
             case INSERT -> Change.insert(readRow(in));
@@ -162,13 +141,13 @@ final class RejectFormat {
         return change;
     }
 
-    private static Map<String, String> readTexts(ValueInput in) {
+    private static Map<String, String> readTexts(StateInput in) {
         Map<String, String> texts = new HashMap<>();
         in.each(() -> texts.put(in.text(), in.text()));
         return texts;
     }
 
-    private static void write(Row row, ValueOutput out) {
+    private static void write(Row row, StateOutput out) {
         out.number(row.size());
         for (int cell = 0; cell < row.size(); cell++) {
             out.flag(row.isAbsent(cell));
@@ -178,7 +157,7 @@ final class RejectFormat {
         }
     }
 
-    private static Row readRow(ValueInput in) {
+    private static Row readRow(StateInput in) {
         int size = (int) in.number();
         Row.Builder row = Row.builder(size);
         for (int cell = 0; cell < size; cell++) {

@@ -8,6 +8,8 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Bytes;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
@@ -69,7 +71,7 @@ final class RejectLog {
     static RejectLog read(Path stateFolder, @Nullable SavedState mark) {
         RejectLog log = new RejectLog(stateFolder);
         if (mark != null) {
-            ValueInput in = new ValueInput(mark.readableUpTo(VERSION));
+            StateInput in = new StateInput(mark.readableUpTo(VERSION));
             log.generation = in.number();
             log.length = in.number();
             log.lastId = in.number();
@@ -124,7 +126,7 @@ final class RejectLog {
                 ? Optional.empty()
                 : Optional.of(new SavedState(
                         VERSION,
-                        new ValueOutput()
+                        new StateOutput()
                                 .number(generation)
                                 .number(length)
                                 .number(lastId)

@@ -36,11 +36,11 @@ final class Pairing {
     private boolean traceable;
 
     /** Fails with a config error that says why the two cannot be compared. */
-    Pairing(SourceTables source, TableSchema schema, Inspection.Destination destination) {
+    Pairing(SourceTables source, TableSchema schema, Inspection.Destination destination, Binding binding) {
         this.source = source;
         this.schema = schema;
         target = destination.name();
-        binding = destination.bind(schema);
+        this.binding = binding;
         stored = destination.tables().table(binding.output());
         traceable = !stored.key().isEmpty()
                 && stored.key().stream().allMatch(name -> schema.indexOf(name).isPresent());

@@ -4,6 +4,7 @@ import io.penstock.core.pipeline.Inspection;
 import io.penstock.core.request.Request;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
+import io.penstock.spi.processor.Binding;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableSchema;
 import java.util.ArrayList;
@@ -48,17 +49,38 @@ public final class Verifier {
         EnumSet<Verdict> verdicts = EnumSet.of(Verdict.NOT_COMPARED);
         for (TableSchema table : tables) {
             for (Inspection.Destination destination : inspection.destinations()) {
-                verdicts.add(verify(table, destination));
+                verdicts.addAll(verify(table, destination));
             }
         }
         return Collections.max(verdicts);
     }
 
-    private Verdict verify(TableSchema table, Inspection.Destination destination) throws InterruptedException {
+    private List<Verdict> verify(TableSchema table, Inspection.Destination destination) throws InterruptedException {
         String title = table.name() + (inspection.destinations().size() > 1 ? " in " + destination.name() : "");
+        List<Binding> outputs;
+        try {
+            outputs = destination.bind(table);
+        } catch (PenstockException e) {
+            return List.of(failed(title, e, e.kind() == PenstockException.Kind.CONFIG));
+        }
+        List<Verdict> verdicts = new ArrayList<>();
+        for (Binding output : outputs) {
+            verdicts.add(verify(
+                    outputs.size() > 1 ? title + " as " + output.output().name() : title, table, destination, output));
+        }
+        return verdicts;
+    }
+
+    private Verdict failed(String title, PenstockException failure, boolean incomparable) {
+        report.accept(title + (incomparable ? ": cannot be compared: " : ": failed: ") + failure.getMessage());
+        return incomparable ? Verdict.NOT_COMPARED : Verdict.DIFFERENT;
+    }
+
+    private Verdict verify(String title, TableSchema table, Inspection.Destination destination, Binding output)
+            throws InterruptedException {
         Pairing pairing = null;
         try (Tally tally = new Tally(SORT_BYTES)) {
-            pairing = new Pairing(inspection.source(), table, destination);
+            pairing = new Pairing(inspection.source(), table, destination, output);
             Summary summary = new Summary(pairing);
             pairing.scanSource(row -> {
                 summary.rows++;
@@ -76,9 +98,7 @@ public final class Verifier {
             report.accept(title + ": " + summary.describe(repairs));
             return summary.isEqual() ? Verdict.EQUAL : Verdict.DIFFERENT;
         } catch (PenstockException e) {
-            boolean incomparable = pairing == null && e.kind() == PenstockException.Kind.CONFIG;
-            report.accept(title + (incomparable ? ": cannot be compared: " : ": failed: ") + e.getMessage());
-            return incomparable ? Verdict.NOT_COMPARED : Verdict.DIFFERENT;
+            return failed(title, e, pairing == null && e.kind() == PenstockException.Kind.CONFIG);
         }
     }
 

@@ -3,11 +3,11 @@ package io.penstock.core.config;
 import io.penstock.core.Declared;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Secret;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.source.Source;
 import io.penstock.spi.source.SourceContext;
@@ -66,7 +66,7 @@ final class Installed {
         }
 
         @Override
-        public Processor create(Settings settings, PluginContext context) {
+        public Processor create(Settings settings, ProcessorContext context) {
             throw new AssertionError();
         }
     }

@@ -19,6 +19,7 @@ import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.source.Preview;
 import io.penstock.spi.source.Source;
@@ -151,7 +152,7 @@ class DryRunTest {
         }
 
         @Override
-        public Processor create(Settings settings, PluginContext context) {
+        public Processor create(Settings settings, ProcessorContext context) {
             return input -> {
                 if (input.equals(TEXTS)) {
                     throw PenstockException.config("texts has no numbers");

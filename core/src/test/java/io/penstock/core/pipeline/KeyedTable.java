@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.core.Declared;
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.PluginContext;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
@@ -13,6 +12,7 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.reject.RowKeys;
@@ -92,7 +92,7 @@ final class KeyedTable {
         }
 
         @Override
-        public Processor create(Settings settings, PluginContext context) {
+        public Processor create(Settings settings, ProcessorContext context) {
             return input -> Binding.of(input, changes -> {
                 if (changes.stream().anyMatch(change -> isBad(change, 3))) {
                     throw PenstockException.data("b is negative");

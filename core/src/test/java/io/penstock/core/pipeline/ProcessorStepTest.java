@@ -35,7 +35,8 @@ class ProcessorStepTest {
                             .filter(change -> !change.row().get(0).equals(0L))
                             .map(change -> change.mapRows(row -> Row.of(row.get(0))))
                             .toList()),
-            List.of(TablePattern.of("people"))));
+            List.of(TablePattern.of("people")),
+            output -> {}));
 
     private static TableSchema table(String name, String... columns) {
         return TableSchema.builder(TableName.of(name))
@@ -50,9 +51,7 @@ class ProcessorStepTest {
     }
 
     private void assertBecomes(Event input, Event output) {
-        assertThat(ProcessorStep.applyAll(steps, input).orElseThrow())
-                .usingRecursiveComparison()
-                .isEqualTo(output);
+        assertThat(new Chain(steps).apply(input)).usingRecursiveComparison().isEqualTo(List.of(Routed.toAll(output)));
     }
 
     @Test
@@ -64,7 +63,7 @@ class ProcessorStepTest {
                 ChangeBatch.of(people("id", "secret"), changes),
                 ChangeBatch.of(people("id"), List.of(Change.insert(Row.of(1L)))));
         assertBecomes(other, other);
-        assertThat(ProcessorStep.applyAll(steps, ChangeBatch.of(people("id", "secret"), changes.subList(0, 1))))
+        assertThat(new Chain(steps).apply(ChangeBatch.of(people("id", "secret"), changes.subList(0, 1))))
                 .isEmpty();
     }
 
@@ -81,7 +80,7 @@ class ProcessorStepTest {
 
     @Test
     void swallowsAChangeThatItsOutputDoesNotShow() {
-        assertThat(ProcessorStep.applyAll(steps, SchemaChange.alter(people("id"), people("id", "secret"))))
+        assertThat(new Chain(steps).apply(SchemaChange.alter(people("id"), people("id", "secret"))))
                 .isEmpty();
     }
 

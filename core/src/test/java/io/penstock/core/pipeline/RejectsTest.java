@@ -166,7 +166,7 @@ class RejectsTest {
 
     @Test
     void aFullStoreStopsThePipelineUntilOldRejectsExpire() throws Exception {
-        String config = REJECTING + "rejects.max-size = 400B\n";
+        String config = REJECTING + "rejects.max-size = 250B\n";
         send(Change.insert(row(1, -1, 1)));
         rig.run(config);
         send(Change.insert(row(2, -2, 1)), Change.insert(row(3, 3, 1)));

@@ -18,6 +18,7 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Poll;
@@ -201,7 +202,7 @@ final class Rig implements CheckpointStore {
         }
 
         @Override
-        public Processor create(Settings settings, PluginContext context) {
+        public Processor create(Settings settings, ProcessorContext context) {
             AtomicLong sum = new AtomicLong(restored(context));
             return new Processor() {
                 @Override

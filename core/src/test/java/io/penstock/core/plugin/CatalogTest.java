@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.core.Declared;
-import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
@@ -23,7 +23,7 @@ class CatalogTest {
         }
 
         @Override
-        public Processor create(Settings settings, PluginContext context) {
+        public Processor create(Settings settings, ProcessorContext context) {
             return input -> Binding.of(input, changes -> {
                 throw new NoClassDefFoundError("Missing");
             });

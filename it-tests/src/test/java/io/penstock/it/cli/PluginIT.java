@@ -27,7 +27,7 @@ class PluginIT {
                 public String name() { return "stamp"; }
                 public String description() { return "Stamps each row with what the plugin sees."; }
                 public List<Option<?>> options() { return List.of(PREFIX); }
-                public Processor create(Settings settings, PluginContext context) {
+                public Processor create(Settings settings, ProcessorContext context) {
                     return table -> Binding.ofRows(table, row -> row.toBuilder().set(1, String.join(" ",
                             settings.get(PREFIX) + row.get(1),
                             com.google.common.base.Strings.whose(),

@@ -1,6 +1,7 @@
 package io.penstock.spi;
 
 import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.processor.FunctionFactory;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.source.SourceFactory;
 import io.penstock.spi.writer.WriterFactory;
@@ -28,6 +29,10 @@ public interface Plugin {
     }
 
     default List<FormatFactory> formats() {
+        return List.of();
+    }
+
+    default List<FunctionFactory> functions() {
         return List.of();
     }
 }

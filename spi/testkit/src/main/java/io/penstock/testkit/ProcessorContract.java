@@ -23,6 +23,7 @@ public abstract class ProcessorContract {
     /** Two changes or more. Include updates, deletes, NULLs and absent cells where the processor takes them. */
     protected abstract ChangeBatch input();
 
+    /** For a processor that routes, its first output. What it gives when the input ends comes last. */
     protected abstract ChangeBatch expectedOutput();
 
     @Test
@@ -34,7 +35,8 @@ public abstract class ProcessorContract {
     public void yieldsTheExpectedChangesUnderTheSchemaThatItStates() {
         try (Processor processor = create(null)) {
             Binding binding = processor.bind(input().schema());
-            List<Change> output = binding.process(input().changes());
+            List<Change> output = new ArrayList<>(binding.process(input().changes()));
+            output.addAll(rest(processor));
 
             assertThat(binding.output()).isEqualTo(expectedOutput().schema());
             assertThat(output).isEqualTo(expectedOutput().changes());
@@ -49,6 +51,7 @@ public abstract class ProcessorContract {
             Binding binding = processor.bind(input().schema());
             output.addAll(binding.process(List.of()));
             input().changes().forEach(change -> output.addAll(binding.process(List.of(change))));
+            output.addAll(rest(processor));
         }
 
         assertThat(output).isEqualTo(expectedOutput().changes());
@@ -67,12 +70,19 @@ public abstract class ProcessorContract {
             }
             try (Processor second = create(saved)) {
                 output.addAll(second.bind(input().schema()).process(changes.subList(stop, changes.size())));
+                output.addAll(rest(second));
             }
 
             assertThat(output)
                     .as("restarted after %d changes", stop)
                     .isEqualTo(expectedOutput().changes());
         }
+    }
+
+    private static List<Change> rest(Processor processor) {
+        return processor.finish().stream()
+                .flatMap(batch -> batch.changes().stream())
+                .toList();
     }
 
     private Processor create(@Nullable SavedState saved) {

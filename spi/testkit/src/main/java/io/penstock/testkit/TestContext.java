@@ -2,6 +2,8 @@ package io.penstock.testkit;
 
 import io.penstock.spi.SavedState;
 import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.processor.FunctionFactory;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
@@ -15,11 +17,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for the runtime in a plugin's tests. It makes each call once, with no retry. */
-public final class TestContext implements SourceContext, WriterContext {
+public final class TestContext implements SourceContext, ProcessorContext, WriterContext {
     private final Map<TableName, List<Column>> targets = new HashMap<>();
     private final RecordedMetrics metrics = new RecordedMetrics();
     private List<FormatFactory> formats = List.of();
     private @Nullable SavedState savedState;
+    private List<FunctionFactory> functions = List.of();
     private int parallelism = 1;
     private boolean takesBadRecords;
     private Predicate<TableName> reloads = table -> false;
@@ -32,6 +35,16 @@ public final class TestContext implements SourceContext, WriterContext {
     public TestContext withFormats(List<FormatFactory> formats) {
         this.formats = List.copyOf(formats);
         return this;
+    }
+
+    public TestContext withFunctions(List<FunctionFactory> functions) {
+        this.functions = List.copyOf(functions);
+        return this;
+    }
+
+    @Override
+    public List<FunctionFactory> functions() {
+        return functions;
     }
 
     /** Makes the source see an existing target table. */

@@ -2,7 +2,6 @@ package io.penstock.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.spi.PluginContext;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
@@ -11,6 +10,7 @@ import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
@@ -103,7 +103,7 @@ class ProcessorContractTest {
         }
 
         @Override
-        public Processor create(Settings settings, PluginContext context) {
+        public Processor create(Settings settings, ProcessorContext context) {
             AtomicLong sum = new AtomicLong(context.savedState()
                     .map(state -> Long.parseLong(state.bytes().asUtf8()))
                     .orElse(0L));

@@ -12,7 +12,7 @@ public interface ProcessorFactory extends Factory {
      * Creates a processor, once for each entry of {@code processors}, before the source is opened. One that holds state
      * takes it up from the context's {@linkplain PluginContext#savedState saved state}.
      */
-    Processor create(Settings settings, PluginContext context);
+    Processor create(Settings settings, ProcessorContext context);
 
     /** Checks whatever the processor needs beside its settings, and changes nothing. Each table is checked by {@link Processor#bind}. */
     default void check(Settings settings, PluginContext context, Findings findings) {

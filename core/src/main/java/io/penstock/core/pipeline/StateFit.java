@@ -1,0 +1,67 @@
+package io.penstock.core.pipeline;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.HashSet;
+import io.penstock.spi.processor.ProcessorFactory;
+import java.util.Set;
+import java.util.HashMap;
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.spi.PenstockException;
+import java.util.Map;
+import static java.util.stream.Collectors.toSet;
+
+import io.penstock.core.config.PipelineConfig.Part;
+
+/** Matches the states in a checkpoint to the parts of a pipeline file. */
+record StateFit(PipelineConfig config) {
+    private static final String PROCESSOR_ID = "processor ";
+
+    /** Refuses a checkpoint that this config cannot go on from without leaving something out. */
+    void check(Checkpoint checkpoint) {
+        String sourceType = config.source().factory().name();
+        if (!checkpoint.sourceType().equals(sourceType)) {
+            throw misfit("was written for a " + checkpoint.sourceType() + " source, not a " + sourceType + " source");
+        }
+        Set<String> targets =
+                config.targets().stream().map(PipelineConfig.Target::name).collect(toSet());
+        for (String target : targets) {
+            if (!checkpoint.targets().contains(target)) {
+                throw misfit("does not know the target '" + target + "', which would miss all that was read so far");
+            }
+        }
+        for (Checkpoint.Pending pending : checkpoint.pending()) {
+            if (!targets.contains(pending.target())) {
+                throw misfit("holds unfinished commits for the target '" + pending.target() + "'");
+            }
+        }
+        Set<String> processors = new HashSet<>(processorIds("", config.processors()));
+        config.targets().forEach(target -> processors.addAll(processorIds(target.name(), target.processors())));
+        for (String id : checkpoint.states().keySet()) {
+            if (id.startsWith(PROCESSOR_ID) && !processors.contains(id)) {
+                throw misfit("holds the state of " + id + ", which the file no longer has");
+            }
+        }
+    }
+
+    private PenstockException misfit(String reason) {
+        return PenstockException.config("The state folder " + reason)
+                .at(config.stateDir().toString())
+                .remedy(
+                        "Undo the change to the pipeline file, or start over with 'penstock reset' or another state-dir.");
+    }
+
+    /** Processors are numbered within their type, so that adding one of another type moves no state. */
+    static List<String> processorIds(String target, List<Part<ProcessorFactory>> processors) {
+        Map<String, Integer> counts = new HashMap<>();
+        List<String> ids = new ArrayList<>();
+        for (Part<ProcessorFactory> processor : processors) {
+            String type = processor.factory().name();
+            ids.add(PROCESSOR_ID + type + " " + counts.merge(type, 1, Integer::sum)
+                    + (target.isEmpty() ? "" : " of " + target));
+        }
+        return ids;
+    }
+
+}

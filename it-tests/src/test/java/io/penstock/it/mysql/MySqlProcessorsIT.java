@@ -1,0 +1,49 @@
+package io.penstock.it.mysql;
+
+import java.nio.file.Path;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class MySqlProcessorsIT {
+    @TempDir
+    private Path folder;
+
+    @Test
+    void aQueryAndARouterKeepEachTableEqualToItsPartOfTheSource() throws IOException {
+        Database source = Database.create(
+                "CREATE TABLE people (id INT PRIMARY KEY, region VARCHAR(9), age INT, email VARCHAR(30))",
+                Database.fill("people", 60, "n, ELT(1 + n % 3, 'eu', 'us', NULL), n, CONCAT('P', n, '@X')"));
+        Mirror mirror = new Mirror(source, folder, """
+                processors = [
+                  { type = query, sql = "SELECT * EXCEPT (email), lower(email) AS email FROM input WHERE age >= 18" }
+                  { type = router, routes = [
+                    { when = "region = 'eu'", target = hot, table = "*_eu" }
+                    { when = "region = 'us'", target = hot, table = "*_us" }
+                    { target = cold }
+                  ] }
+                ]
+                targets { hot = ${target}, cold = ${target} { engine = CollapsingMergeTree } }
+                """);
+        Files.writeString(mirror.file(), Files.readString(mirror.file()).replaceFirst("target", "server").replace("${target}", "${server}"));
+        assertThat(mirror.command("preview").assertSucceeded().out()).contains("people_eu in hot", "people in cold", "p20@x").doesNotContain("people in hot", "p17@x");
+        mirror.catchUp();
+
+        source.execute(
+                "UPDATE people SET age = 70 - age WHERE id % 2 = 0",
+                "ALTER TABLE people ADD score INT NOT NULL DEFAULT 5 AFTER age",
+                "UPDATE people SET region = ELT(1 + id % 4, 'us', 'eu', 'xx', NULL), score = id WHERE id % 5 > 0",
+                "UPDATE people SET id = -id WHERE id % 7 = 0",
+                "DELETE FROM people WHERE id % 11 = 0");
+        mirror.catchUp();
+
+        Map.of("people_eu", "region = 'eu'", "people_us", "region = 'us'", "people", "IFNULL(region, '') NOT IN ('eu', 'us')").forEach((table, condition) ->
+                assertThat(mirror.lines("SELECT id, age, score, email FROM $target." + table + " FINAL ORDER BY id")).as(table).isNotEmpty()
+                        .isEqualTo(source.query("SELECT CONCAT_WS('|', id, age, score, LOWER(email)) FROM people WHERE age >= 18 AND " + condition + " ORDER BY id").stream().map(row -> row.get(0)).toList()));
+        mirror.execute("DELETE FROM $target.people_us WHERE id > 40");
+        assertThat(mirror.command("verify", "--repair").assertSucceeded().out()).contains("people_us: missing", "people_eu: equals", "in cold: equals");
+    }
+}

@@ -1,0 +1,102 @@
+package io.penstock.expression;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.expression.function.Functions;
+import io.penstock.expression.value.Expression;
+import io.penstock.expression.value.ExpressionException;
+import io.penstock.expression.value.Logic;
+import io.penstock.expression.value.Texts;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What the names in an expression stand for. */
+public final class Scope {
+    private static final int MOST_NAMED = 30;
+
+    private final TableSchema schema;
+    private final Functions functions;
+    private final List<String> streamNames;
+    /** Null where expressions are of rows. */
+    private final @Nullable Function<Syntax, Optional<Expression>> substitutes;
+
+    private Scope(
+            TableSchema schema,
+            Functions functions,
+            List<String> streamNames,
+            @Nullable Function<Syntax, Optional<Expression>> substitutes) {
+        this.schema = schema;
+        this.functions = functions;
+        this.streamNames = streamNames;
+        this.substitutes = substitutes;
+    }
+
+    /** The stream's names may stand before a column's. */
+    public Scope(TableSchema schema, Functions functions, List<String> streamNames) {
+        this(schema, functions, streamNames, null);
+    }
+
+    /** The scope of groups of these rows. A function says what a piece of an expression stands for there, and no other column can be read. */
+    public Scope ofGroups(Function<Syntax, Optional<Expression>> others) {
+        return new Scope(schema, functions, streamNames, others);
+    }
+
+    /** Resolves names and checks types. A fault is an {@link ExpressionException}. */
+    public Expression bind(Syntax syntax) {
+        return syntax.locating(() -> Optional.ofNullable(substitutes)
+                .flatMap(each -> each.apply(syntax))
+                .orElseGet(() -> syntax.core().accept(new Binder(this))));
+    }
+
+    public Expression bindCondition(Syntax syntax) {
+        return syntax.locating(() -> Logic.condition(bind(syntax)));
+    }
+
+    public TableSchema schema() {
+        return schema;
+    }
+
+    Functions functions() {
+        return functions;
+    }
+
+    /** Whether it names the stream, and no column. */
+    public boolean isStream(Syntax syntax) {
+        return syntax.asName()
+                .filter(name -> find(name).isEmpty() && streamNames.stream().anyMatch(name::equalsIgnoreCase))
+                .isPresent();
+    }
+
+    /** The column of just that name or, failing that, the only one that differs in letter case. */
+    public OptionalInt find(String name) {
+        int[] alike = IntStream.range(0, schema.columns().size())
+                .filter(index -> schema.columns().get(index).name().equalsIgnoreCase(name))
+                .toArray();
+        return alike.length == 1 ? OptionalInt.of(alike[0]) : schema.indexOf(name);
+    }
+
+    public int indexOf(String name) {
+        return find(name)
+                .orElseThrow(
+                        () -> new ExpressionException(schema.name() + " has no column " + Texts.show(name) + ". It has "
+                                + schema.columns().stream()
+                                        .map(Column::name)
+                                        .limit(MOST_NAMED)
+                                        .collect(joining(", "))
+                                + (schema.columns().size() > MOST_NAMED ? " and more" : "")));
+    }
+
+    public Expression column(int index) {
+        Column column = schema.columns().get(index);
+        if (substitutes != null) {
+            throw new ExpressionException(column.name() + " is neither in GROUP BY nor within an aggregate");
+        }
+        return Expression.cell(index, column.type(), column.isNullable());
+    }
+}

@@ -1,0 +1,109 @@
+package io.penstock.expression.function;
+
+import io.penstock.expression.value.Casts;
+import io.penstock.expression.value.Expression;
+import io.penstock.expression.value.ExpressionException;
+import io.penstock.expression.value.Moments;
+import io.penstock.expression.value.Texts;
+import io.penstock.expression.value.Types;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.type.DataType;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.Map;
+
+/** Casts that are spelt as calls, under ClickHouse's names and Striim's. */
+final class ConversionFunctions {
+    /** Striim's times have milliseconds. */
+    private static final DataType STRIIM_TIME = DataType.instant(3);
+
+    private ConversionFunctions() {}
+
+    static void defineIn(Functions functions) {
+        Map.ofEntries(
+                        Map.entry("toInt8", DataType.INT8),
+                        Map.entry("toInt16 TO_SHORT", DataType.INT16),
+                        Map.entry("toInt32 TO_INT", DataType.INT32),
+                        Map.entry("toInt64 TO_LONG", DataType.INT64),
+                        Map.entry("toUInt8", DataType.UINT8),
+                        Map.entry("toUInt16", DataType.UINT16),
+                        Map.entry("toUInt32", DataType.UINT32),
+                        Map.entry("toUInt64", DataType.UINT64),
+                        Map.entry("toFloat32 TO_FLOAT", DataType.FLOAT32),
+                        Map.entry("toFloat64 TO_DOUBLE", DataType.FLOAT64),
+                        Map.entry("toBool TO_BOOLEAN", DataType.BOOLEAN),
+                        Map.entry("toUUID", DataType.UUID),
+                        Map.entry("toDate toDate32", DataType.DATE),
+                        Map.entry("toString", DataType.TEXT))
+                .forEach((names, type) -> functions.define(names, arguments -> Casts.cast(arguments.get(0), type)));
+        functions.define("toDateTime", 1, 2, arguments -> toInstant(arguments, 0, 1));
+        functions.define(
+                "toDateTime64",
+                2,
+                3,
+                arguments -> toInstant(arguments, arguments.constantInteger(1, 0, Moments.MOST_DIGITS), 2));
+        functions.define("TO_DATE", 1, 2, ConversionFunctions::toStriimTime);
+        functions.define("TO_STRING", 1, 2, ConversionFunctions::toText);
+    }
+
+    private static Expression toInstant(Arguments arguments, int precision, int zoneAt) {
+        ZoneId zone = arguments.count() > zoneAt
+                ? TimeFunctions.zone(arguments.constantText(zoneAt))
+                : arguments.get(0).type().zone();
+        return Casts.cast(arguments.get(0), DataType.instant(precision, zone));
+    }
+
+    /** A number counts milliseconds. */
+    private static Expression toStriimTime(Arguments arguments) {
+        Expression value = arguments.get(0);
+        if (Types.isInteger(value.type()) && arguments.count() == 1) {
+            return arguments.integer(0).map(STRIIM_TIME, millis -> Instant.ofEpochMilli((Long) millis));
+        }
+        // A source may have read the text as a time already.
+        if (arguments.count() == 1 || Types.isMoment(value.type())) {
+            return Casts.cast(value, STRIIM_TIME);
+        }
+        String pattern = arguments.constantText(1);
+        DateTimeFormatter format = format(pattern);
+        return Casts.cast(value, DataType.TEXT).map(STRIIM_TIME, text -> {
+            try {
+                return Moments.parse((String) text, format, STRIIM_TIME);
+            } catch (DateTimeException e) {
+                throw PenstockException.data(Texts.show(text) + " is not a time in the form " + pattern)
+                        .because(e);
+            }
+        });
+    }
+
+    private static Expression toText(Arguments arguments) {
+        if (arguments.count() == 1) {
+            return Casts.cast(arguments.get(0), DataType.TEXT);
+        }
+        Expression moment = arguments.moment(0);
+        DateTimeFormatter format = format(arguments.constantText(1));
+        return moment.map(
+                DataType.TEXT,
+                value -> format.format(Moments.instant(value, moment.type())
+                        .atZone(moment.type().zone())));
+    }
+
+    /** It is strict, so that 30 February is an error and not the 28th. */
+    private static DateTimeFormatter format(String pattern) {
+        try {
+            return new DateTimeFormatterBuilder()
+                    .parseCaseInsensitive()
+                    .appendPattern(pattern)
+                    .parseDefaulting(ChronoField.ERA, 1)
+                    .toFormatter(Locale.ENGLISH)
+                    .withResolverStyle(ResolverStyle.STRICT);
+        } catch (IllegalArgumentException e) {
+            throw new ExpressionException("the pattern of a time is malformed: " + e.getMessage());
+        }
+    }
+}

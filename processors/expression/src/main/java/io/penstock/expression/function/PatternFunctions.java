@@ -1,0 +1,84 @@
+package io.penstock.expression.function;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import io.penstock.expression.value.Expression;
+import io.penstock.expression.value.ExpressionException;
+import io.penstock.spi.type.DataType;
+import java.util.Arrays;
+import java.util.function.Function;
+
+/** LIKE and regular expressions. They run on RE2, as ClickHouse's do, so no pattern takes more than linear time to match. */
+final class PatternFunctions {
+    private PatternFunctions() {}
+
+    static void defineIn(Functions functions) {
+
+        functions.define("match", 2, 2, arguments -> matching(arguments, DataType.BOOLEAN, Matcher::find));
+        functions.define(
+                "extract",
+                2,
+                2,
+                arguments -> matching(
+                        arguments,
+                        DataType.TEXT,
+                        matcher -> matcher.find()
+                                ? requireNonNullElse(matcher.group(Math.min(1, matcher.groupCount())), "")
+                                : ""));
+        functions.define("replaceRegexpAll", 3, 3, PatternFunctions::replaceAll);
+    }
+
+    private static Pattern compile(String regex, int flags) {
+        try {
+            return Pattern.compile(regex, flags | Pattern.DOTALL);
+        } catch (PatternSyntaxException e) {
+            throw new ExpressionException("the pattern is malformed: " + e.getDescription());
+        }
+    }
+
+    private static Expression matching(Arguments arguments, DataType type, Function<Matcher, Object> function) {
+        Pattern pattern = compile(arguments.constantText(1), 0);
+        return arguments.text(0).map(type, text -> function.apply(pattern.matcher((String) text)));
+    }
+
+    static Expression like(Arguments arguments, boolean inAnyCase) {
+        String like = arguments.constantText(1);
+        StringBuilder regex = new StringBuilder();
+        for (int i = 0; i < like.length(); i++) {
+            char c = like.charAt(i);
+            if (c == '%' || c == '_') {
+                regex.append(c == '%' ? ".*" : ".");
+            } else {
+                boolean escapes = c == '\\' && i + 1 < like.length() && "%_\\".indexOf(like.charAt(i + 1)) >= 0;
+                regex.append(Pattern.quote(String.valueOf(escapes ? like.charAt(++i) : c)));
+            }
+        }
+        Pattern pattern = compile(regex.toString(), inAnyCase ? Pattern.CASE_INSENSITIVE : 0);
+        return arguments.text(0).map(DataType.BOOLEAN, text -> pattern.matches((String) text));
+    }
+
+    /** In the replacement, a backslash and a digit stand for a group. */
+    private static Expression replaceAll(Arguments arguments) {
+        String[] pieces = arguments.constantText(2).split("\\\\(?=\\d)", -1);
+        int groups = compile(arguments.constantText(1), 0).groupCount();
+        if (Arrays.stream(pieces).skip(1).anyMatch(piece -> piece.charAt(0) - '0' > groups)) {
+            throw new ExpressionException("the replacement names a group that the pattern lacks");
+        }
+        return matching(arguments, DataType.TEXT, matcher -> {
+            StringBuilder result = new StringBuilder();
+            while (matcher.find()) {
+                matcher.appendReplacement(result, "");
+                result.append(pieces[0]);
+                for (int i = 1; i < pieces.length; i++) {
+                    result.append(requireNonNullElse(matcher.group(pieces[i].charAt(0) - '0'), ""))
+                            .append(pieces[i], 1, pieces[i].length());
+                }
+                TextFunctions.checkLength(result.length());
+            }
+            return matcher.appendTail(result).toString();
+        });
+    }
+}

@@ -1,0 +1,108 @@
+package io.penstock.expression.value;
+
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.type.DataType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.function.BinaryOperator;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.LongBinaryOperator;
+
+/** The four operations and the remainder. Integers and decimals are exact, and fail where they would overflow. */
+public final class Arithmetic {
+    /** How many more places a quotient of decimals has than its operands. */
+    private static final int QUOTIENT_PLACES = 6;
+
+    private Arithmetic() {}
+
+    /** The expression, which must be a number. */
+    public static Expression number(Expression operand) {
+        if (operand.isUntyped()) {
+            return Casts.cast(operand, DataType.INT64);
+        }
+        if (!Types.isNumber(operand.type())) {
+            throw new ExpressionException("a number is needed here, not " + operand.type() + ". Cast it");
+        }
+        return operand;
+    }
+
+    public static Expression negate(Expression operand) {
+        DataType type = number(operand).type();
+        if (type.kind() == DataType.Kind.DECIMAL) {
+            return operand.map(type, value -> ((BigDecimal) value).negate());
+        }
+        return apply('*', operand, Expression.constant(DataType.INT8, -1L));
+    }
+
+    public static Expression apply(char operator, Expression first, Expression second) {
+        Expression left = number(first);
+        Expression right = number(second);
+        DataType a = left.type();
+        DataType b = right.type();
+        if (Types.isFloat(a) || Types.isFloat(b) || (operator == '/' && Types.isInteger(a) && Types.isInteger(b))) {
+            DoubleBinaryOperator operation = onFloats(operator, !Types.isFloat(a) && !Types.isFloat(b));
+            return left.with(
+                    right,
+                    DataType.FLOAT64,
+                    (x, y) -> operation.applyAsDouble(((Number) x).doubleValue(), ((Number) y).doubleValue()));
+        }
+        if (Types.isLong(a) && Types.isLong(b)) {
+            LongBinaryOperator operation = onIntegers(operator);
+            return left.with(right, DataType.INT64, (x, y) -> operation.applyAsLong((Long) x, (Long) y));
+        }
+        DataType type = decimalResult(operator, a, b);
+        BinaryOperator<BigDecimal> operation = onDecimals(operator);
+        return left.with(right, type, (x, y) -> Casts.exact(operation.apply(Casts.decimal(x), Casts.decimal(y)), type));
+    }
+
+    private static DoubleBinaryOperator onFloats(char operator, boolean ofIntegers) {
+        return switch (operator) {
+            case '+' -> Double::sum;
+            case '-' -> (x, y) -> x - y;
+            case '*' -> (x, y) -> x * y;
+            case '/' -> (x, y) -> ofIntegers && y == 0 ? divisionByZero() : x / y;
+            default -> (x, y) -> x % y;
+        };
+    }
+
+    private static LongBinaryOperator onIntegers(char operator) {
+        return switch (operator) {
+            case '+' -> Math::addExact;
+            case '-' -> Math::subtractExact;
+            case '*' -> Math::multiplyExact;
+            default -> (x, y) -> y == 0 ? divisionByZero() : x % y;
+        };
+    }
+
+    private static BinaryOperator<BigDecimal> onDecimals(char operator) {
+        return switch (operator) {
+            case '+' -> BigDecimal::add;
+            case '-' -> BigDecimal::subtract;
+            case '*' -> BigDecimal::multiply;
+            case '/' ->
+                (x, y) -> x.divide(
+                        divisor(y),
+                        Math.max(0, Math.max(x.scale(), y.scale())) + QUOTIENT_PLACES,
+                        RoundingMode.HALF_UP);
+            default -> (x, y) -> x.remainder(divisor(y));
+        };
+    }
+
+    public static BigDecimal divisor(BigDecimal value) {
+        return value.signum() == 0 ? BigDecimal.valueOf(divisionByZero()) : value;
+    }
+
+    private static long divisionByZero() {
+        throw PenstockException.data("it divides by zero");
+    }
+
+    private static DataType decimalResult(char operator, DataType a, DataType b) {
+        int whole = Math.max(Types.wholeDigits(a), Types.wholeDigits(b));
+        int scale = Math.max(a.scale(), b.scale());
+        return switch (operator) {
+            case '*' -> Types.decimal(Types.wholeDigits(a) + Types.wholeDigits(b), a.scale() + b.scale(), a, b);
+            case '/' -> Types.decimal(Types.wholeDigits(a) + b.scale(), scale + QUOTIENT_PLACES, a, b);
+            default -> Types.decimal(whole + 1, scale, a, b);
+        };
+    }
+}

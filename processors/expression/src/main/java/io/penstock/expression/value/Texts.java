@@ -1,0 +1,102 @@
+package io.penstock.expression.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.DataType;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Values as text, spelt as ClickHouse's {@code toString} spells them. */
+public final class Texts {
+    private static final int MOST_SHOWN = 60;
+    /** A float whose exponent lies between these is written with none. */
+    private static final int LEAST_PLAIN_EXPONENT = -6;
+
+    private static final int MOST_PLAIN_EXPONENT = 20;
+
+    private Texts() {}
+
+    /** What spells the values of a type. Bytes must be UTF-8. */
+    public static Function<Object, String> of(DataType type) {
+        return switch (type.kind()) {
+            case BYTES -> value -> decode(((Bytes) value).asBuffer());
+            case DECIMAL -> value -> ((BigDecimal) value).stripTrailingZeros().toPlainString();
+            case FLOAT32, FLOAT64 -> value -> ofFloat((Number) value);
+            case TIMESTAMP, INSTANT -> value -> Moments.spell(Moments.local(value, type), type.precision());
+            case TIME -> value -> Moments.spell((Duration) value, type.precision());
+            case ARRAY -> {
+                Function<@Nullable Object, String> element = nested(type.element());
+                yield value -> ((List<?>) value).stream().map(element).collect(joining(",", "[", "]"));
+            }
+            case MAP -> {
+                Function<@Nullable Object, String> key = nested(type.key());
+                Function<@Nullable Object, String> element = nested(type.element());
+                yield value -> ((Map<?, ?>) value)
+                        .entrySet().stream()
+                                .map(entry -> key.apply(entry.getKey()) + ":" + element.apply(entry.getValue()))
+                                .collect(joining(",", "{", "}"));
+            }
+            default -> Object::toString;
+        };
+    }
+
+    private static Function<@Nullable Object, String> nested(DataType type) {
+        Function<Object, String> text = of(type);
+        boolean bare = Types.isNumber(type) || Types.isContainer(type) || type.kind() == DataType.Kind.BOOLEAN;
+        return value -> {
+            if (value == null) {
+                return "NULL";
+            }
+            return bare
+                    ? text.apply(value)
+                    : "'" + text.apply(value).replace("\\", "\\\\").replace("'", "\\'") + "'";
+        };
+    }
+
+    public static String decode(ByteBuffer utf8) {
+        try {
+            return UTF_8.newDecoder().decode(utf8).toString();
+        } catch (CharacterCodingException e) {
+            throw PenstockException.data("the bytes are not UTF-8 text, or are cut within a character")
+                    .because(e);
+        }
+    }
+
+    static String shortest(Number value) {
+        return value instanceof Float single
+                ? NumberOutput.toString(single.floatValue(), true)
+                : NumberOutput.toString(value.doubleValue(), true);
+    }
+
+    private static String ofFloat(Number value) {
+        if (!Double.isFinite(value.doubleValue()) || value.doubleValue() == 0) {
+            return value.toString()
+                    .replace("Infinity", "inf")
+                    .replace("NaN", "nan")
+                    .replace(".0", "");
+        }
+        BigDecimal digits = new BigDecimal(shortest(value)).stripTrailingZeros();
+        int exponent = digits.precision() - digits.scale() - 1;
+        return exponent >= LEAST_PLAIN_EXPONENT && exponent <= MOST_PLAIN_EXPONENT
+                ? digits.toPlainString()
+                : digits.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
+    }
+
+    /** The start of a value, safe to print. */
+    public static String show(Object value) {
+        String text = value instanceof Bytes bytes ? bytes.asUtf8() : value.toString();
+        String shown =
+                (text.length() <= MOST_SHOWN ? text : text.substring(0, MOST_SHOWN) + "...").replaceAll("\\p{Cc}", "?");
+        return value instanceof Number ? shown : "'" + shown + "'";
+    }
+}

@@ -1,0 +1,223 @@
+package io.penstock.processor.query.window;
+
+import io.penstock.spi.state.StateOutput;
+import io.penstock.spi.state.StateInput;
+
+import java.time.Instant;
+import io.penstock.spi.type.DataType;
+import org.slf4j.Logger;
+import io.penstock.spi.Metrics;
+import io.penstock.expression.value.Casts;
+import java.util.Map;
+import io.penstock.spi.event.Change;
+import java.util.NavigableMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import java.util.function.LongConsumer;
+import org.slf4j.LoggerFactory;
+import java.util.TreeMap;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Settings;
+import io.penstock.processor.query.option.QueryOptions;
+import java.time.Duration;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.expression.Images;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LinkedHashMap;
+import static java.util.Objects.requireNonNull;
+
+/** The open windows of one table, and the rules by which they close. */
+final class OpenWindows {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenWindows.class);
+    private static final long NOT_LOADING = Long.MAX_VALUE;
+    /** No wall clock is further ahead of UTC. */
+    private static final Duration MOST_OFFSET = Duration.ofHours(14);
+
+    private static final int MOST_ROWS_IN_BATCH = 1000;
+
+    private final Settings settings;
+    private final long lateness;
+    private final LongConsumer lateRows;
+    private final Watermark watermark;
+    /** By their ends. */
+    private final NavigableMap<Long, Map<List<@Nullable Object>, Group>> windows = new TreeMap<>();
+
+    private Plan plan;
+    private int groups;
+    /** No window that ends by then can open again. */
+    private long closedTo = Long.MIN_VALUE;
+    /** What {@link #closedTo} was when the load of a file began. */
+    private long closedBeforeLoad = NOT_LOADING;
+
+    private boolean warned;
+
+    OpenWindows(Plan plan, Settings settings, Metrics metrics) {
+        this.plan = plan;
+        this.settings = settings;
+        this.lateness = settings.get(QueryOptions.ALLOWED_LATENESS).toMillis();
+        this.watermark = new Watermark(settings.get(QueryOptions.IDLE_TIMEOUT));
+        this.lateRows = metrics.counter("window_rows_late", "table", plan.output().name().toString());
+        metrics.gauge("window_groups", () -> groups, "table", plan.output().name().toString());
+    }
+
+    Plan plan() {
+        return plan;
+    }
+
+    /** Goes on under another version of the table, in which keys and values may have wider types. */
+    void adopt(Plan next) {
+        List<DataType> from = plan.stateTypes();
+        plan = next;
+        if (!from.equals(next.stateTypes())) {
+            Map<Long, Map<List<@Nullable Object>, Group>> old = new TreeMap<>(windows);
+            windows.replaceAll((end, unused) -> new LinkedHashMap<>());
+            old.forEach((end, all) -> all.forEach((key, group) -> requireNonNull(windows.get(end)).put(convert(key, group, from), group)));
+        }
+    }
+
+    private List<@Nullable Object> convert(List<@Nullable Object> key, Group group, List<DataType> from) {
+        List<DataType> to = plan.stateTypes();
+        List<@Nullable Object> converted = new ArrayList<>();
+        for (int i = 0; i < to.size(); i++) {
+            int aggregate = i - key.size();
+            Object old = aggregate < 0 ? key.get(i) : group.value(aggregate);
+            Object value = old == null ? null : Casts.converter(from.get(i), to.get(i)).apply(old);
+            if (aggregate < 0) {
+                converted.add(value);
+            } else {
+                group.set(aggregate, group.count(aggregate), value);
+            }
+        }
+        return converted;
+    }
+
+    /** Takes all of a batch or, if it fails with a data error, none. Returns the results that must make room for it. */
+    List<Change> add(List<Change> changes, Instant now) {
+        List<Plan.Contribution> rows = new ArrayList<>(changes.size());
+        changes.forEach(change -> plan.contributionOf(Images.filled(change), arrival(now)).ifPresent(rows::add));
+        rows.forEach(this::checkInTime);
+        rows.forEach(this::add);
+        if (plan.window().time().isEmpty()) {
+            return closeTo(now.toEpochMilli());
+        }
+        int most = settings.get(QueryOptions.MAX_GROUPS);
+        // A load reads its files one after another, so the earlier ones must not hold time back.
+        return groups <= most ? List.of() : closeTo(settled(closedBeforeLoad == NOT_LOADING ? watermark.time() : watermark.highest(), now));
+    }
+
+    /** A clock that is set back must not make rows late. */
+    private Instant arrival(Instant now) {
+        return now.toEpochMilli() < closedTo ? Instant.ofEpochMilli(closedTo) : now;
+    }
+
+    private void checkInTime(Plan.Contribution row) {
+        long end = plan.window().firstEnd(row.millis());
+        if (end <= closedTo && (end > closedBeforeLoad || settings.get(QueryOptions.ON_LATE) == QueryOptions.OnLate.ERROR)) {
+            throw PenstockException.data("The row is late: its window ended at " + Instant.ofEpochMilli(end) + ", and has closed")
+                    .at(row.change().location().orElse(plan.input().name().toString()))
+                    .remedy(end > closedBeforeLoad
+                            ? "The load has more groups than max-groups, so its rows must be in the order of their times. Sort them, or raise max-groups, and start over."
+                            : "Raise allowed-lateness for later rows, and set on-late = drop or on-error = reject to pass this one.");
+        }
+    }
+
+    private void add(Plan.Contribution row) {
+        Window window = plan.window();
+        watermark.saw(row.change().origin().place(), row.millis());
+        if (window.firstEnd(row.millis()) <= closedTo) {
+            countLate(row);
+        }
+        for (long end = window.lastEnd(row.millis()); end > Math.max(closedTo, row.millis()); end -= window.slide()) {
+            groupOf(end, row.key()).add(plan.aggregates(), row.values());
+        }
+    }
+
+    Group groupOf(long end, List<@Nullable Object> key) {
+        return windows.computeIfAbsent(end, unused -> new LinkedHashMap<>()).computeIfAbsent(key, unused -> {
+            groups++;
+            return new Group(plan.aggregates().size());
+        });
+    }
+
+    private void countLate(Plan.Contribution row) {
+        lateRows.accept(1);
+        if (!warned) {
+            warned = true;
+            LOG.warn("A row of {} at {} came after its window had closed, and is not in its result. Further ones are only counted, as window_rows_late",
+                    plan.input().name(), Instant.ofEpochMilli(row.millis()));
+        }
+    }
+
+    /** One wrong time far in the future must not close every window until then. */
+    private long settled(long eventTime, Instant now) {
+        long reached = Math.min(eventTime, (plan.isWallClock() ? now.plus(MOST_OFFSET) : now).toEpochMilli());
+        return Math.max(reached, Long.MIN_VALUE + lateness) - lateness;
+    }
+
+    void checkSize() {
+        int most = settings.get(QueryOptions.MAX_GROUPS);
+        if (groups > most) {
+            throw PenstockException.external("The open windows of " + plan.input().name() + " hold more than max-groups = " + most + " groups")
+                    .remedy("Raise max-groups, or group by fewer keys. Nothing is lost.");
+        }
+    }
+
+    List<ChangeBatch> tick(Duration waited, Instant now) {
+        watermark.waited(waited);
+        return batches(closeTo(plan.window().time().isEmpty() ? now.toEpochMilli() : settled(watermark.time(), now)));
+    }
+
+    void loadBegins() {
+        closedBeforeLoad = closedTo;
+    }
+
+    List<ChangeBatch> closeAll() {
+        closedBeforeLoad = NOT_LOADING;
+        long before = closedTo;
+        List<ChangeBatch> results = batches(closeTo(Long.MAX_VALUE));
+        // Rows that arrive later get a result of their own.
+        closedTo = plan.window().time().isEmpty() ? before : closedTo;
+        return results;
+    }
+
+    /** A window that has had no row gives no result, so it can still take a late one unless a later window has given one. */
+    private List<Change> closeTo(long time) {
+        List<Change> results = new ArrayList<>();
+        while (!windows.isEmpty() && windows.firstKey() <= time) {
+            Map.Entry<Long, Map<List<@Nullable Object>, Group>> window = windows.pollFirstEntry();
+            closedTo = window.getKey();
+            groups -= window.getValue().size();
+            window.getValue().forEach((key, group) -> plan.resultOf(window.getKey(), key, group).ifPresent(results::add));
+        }
+        return results;
+    }
+
+    private List<ChangeBatch> batches(List<Change> results) {
+        return IntStream.iterate(0, first -> first < results.size(), first -> first + MOST_ROWS_IN_BATCH)
+                .mapToObj(first -> ChangeBatch.of(plan.output(), results.subList(first, Math.min(results.size(), first + MOST_ROWS_IN_BATCH))))
+                .toList();
+    }
+
+    void write(StateOutput out) {
+        out.number(closedTo).number(closedBeforeLoad);
+        out.all(watermark.byPartition().entrySet(), partition -> out.text(partition.getKey()).number(partition.getValue()));
+        out.all(windows.entrySet(), window -> out.number(window.getKey()).all(window.getValue().entrySet(), entry -> {
+            out.value(entry.getKey());
+            IntStream.range(0, plan.aggregates().size()).forEach(i -> out.number(entry.getValue().count(i)).value(entry.getValue().value(i)));
+        }));
+    }
+
+    void read(StateInput in) {
+        closedTo = in.number();
+        closedBeforeLoad = in.number();
+        in.each(() -> watermark.saw(in.text(), in.number()));
+        in.each(() -> {
+            long end = in.number();
+            in.each(() -> {
+                Group group = groupOf(end, new ArrayList<>((List<?>) requireNonNull(in.value())));
+                IntStream.range(0, plan.aggregates().size()).forEach(i -> group.set(i, in.number(), in.value()));
+            });
+        });
+    }
+}

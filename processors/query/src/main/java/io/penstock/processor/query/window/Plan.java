@@ -1,0 +1,228 @@
+package io.penstock.processor.query.window;
+
+import java.time.Instant;
+import io.penstock.spi.type.DataType;
+import io.penstock.expression.Scope;
+import io.penstock.expression.Syntax;
+import java.util.Locale;
+import java.util.Map;
+import io.penstock.spi.event.Change;
+import io.penstock.expression.value.Types;
+import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.type.TableName;
+import io.penstock.expression.Select;
+import io.penstock.spi.event.Row;
+import java.util.stream.Stream;
+import io.penstock.expression.value.Moments;
+import org.jspecify.annotations.Nullable;
+import io.penstock.expression.value.Expression;
+import java.util.function.Function;
+import java.util.Arrays;
+import java.util.Optional;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.PenstockException;
+import io.penstock.expression.Images;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.stream.LongStream;
+import static java.util.stream.Collectors.joining;
+
+/** A query over windows, bound to one version of one table. A group's result is worked out from a row of its window, keys and aggregates. */
+final class Plan {
+    private static final List<String> BOUNDS = List.of("window_start", "window_end");
+    /** Some 100,000 years, so that sums of times cannot overflow. */
+    private static final long MOST_MILLIS = 1L << 52;
+
+    /**
+     * What one row adds.
+     *
+     * @param values one for each aggregate
+     */
+    record Contribution(Change change, long millis, List<@Nullable Object> key, List<@Nullable Object> values) {}
+
+    private final Select select;
+    private final Scope rows;
+    private final Window window;
+    private final @Nullable Expression time;
+    private final DataType boundType;
+    private final Expression where;
+    private final List<Syntax> groups;
+    private final List<Expression> keys;
+    private final List<Syntax> aggregated = new ArrayList<>();
+    private final List<Aggregate> aggregates = new ArrayList<>();
+    private final Scope results;
+    private final List<Expression> items = new ArrayList<>();
+    private final Expression having;
+    private final int[] inputs;
+    private final TableSchema output;
+
+    Plan(Select select, Scope rows, TableName name) {
+        this.select = select;
+        this.rows = rows;
+        window = Window.of(select);
+        time = window.time().map(this::bindTime).orElse(null);
+        int precision = window.slide() % 1000 == 0 ? 0 : 3;
+        boundType = time == null || time.kind() == DataType.Kind.INSTANT ? DataType.instant(precision) : DataType.timestamp(precision);
+        Expression always = Expression.constant(DataType.BOOLEAN, true);
+        where = select.where().map(rows::bindCondition).orElse(always);
+        groups = select.groups().stream().map(this::unaliased).filter(group -> boundOf(group) < 0).toList();
+        keys = groups.stream().map(this::bindKey).toList();
+        results = rows.ofGroups(this::inResult);
+        output = TableSchema.builder(name).columns(bindItems()).build();
+        having = select.having().map(rows.ofGroups(syntax -> inResult(syntax).or(() -> aliased(syntax).map(results::bind)))::bindCondition).orElse(always);
+        inputs = Stream.of(Stream.ofNullable(time), Stream.of(where), keys.stream(), aggregates.stream().map(Aggregate::argument))
+                .flatMap(Function.identity()).map(Expression::inputs).flatMapToInt(Arrays::stream).distinct().toArray();
+    }
+
+    private Expression bindTime(Syntax syntax) {
+        Expression bound = rows.bind(syntax);
+        if (!Types.isMoment(bound.type())) {
+            throw syntax.error("a window's time cannot be " + bound.type() + ". Cast it, or use fromUnixTimestamp64Milli");
+        }
+        return bound;
+    }
+
+    private Expression bindKey(Syntax syntax) {
+        Expression key = rows.bind(syntax);
+        if (Types.isContainer(key.type())) {
+            throw syntax.error("rows cannot be grouped by " + key.type());
+        }
+        return key;
+    }
+
+    private List<Column> bindItems() {
+        Map<String, Column> columns = new LinkedHashMap<>();
+        for (Select.Item item : select.items()) {
+            if (!(item instanceof Select.Computed computed)) {
+                throw item.syntax().error("a query over windows names each of its columns");
+            }
+            Expression value = results.bind(item.syntax());
+            items.add(value);
+            if (columns.put(computed.name(), Column.of(computed.name(), value.type(), value.isNullable())) != null) {
+                throw item.syntax().error("two columns are called '" + computed.name() + "'");
+            }
+        }
+        return List.copyOf(columns.values());
+    }
+
+    private static int boundOf(Syntax syntax) {
+        return syntax.asName().map(name -> BOUNDS.indexOf(name.toLowerCase(Locale.ROOT))).orElse(-1);
+    }
+
+    /** What an alias of the SELECT list stands for. */
+    private Optional<Syntax> aliased(Syntax syntax) {
+        return syntax.asName().flatMap(name -> select.items().stream()
+                .filter(item -> item instanceof Select.Computed computed && computed.alias().filter(name::equalsIgnoreCase).isPresent())
+                .map(Select.Item::syntax)
+                .findFirst());
+    }
+
+    private Syntax unaliased(Syntax group) {
+        return aliased(group).orElse(group);
+    }
+
+    /** The cell of a group's row that a piece of an expression stands for. Empty if it is made of others. */
+    private Optional<Expression> inResult(Syntax syntax) {
+        if (boundOf(syntax) >= 0) {
+            return Optional.of(Expression.cell(boundOf(syntax), boundType, false));
+        }
+        for (int key = 0; key < keys.size(); key++) {
+            if (groups.get(key).isSameAs(syntax)) {
+                return Optional.of(Expression.cell(BOUNDS.size() + key, keys.get(key).type(), keys.get(key).isNullable()));
+            }
+        }
+        return syntax.asCall().flatMap(call -> Aggregate.of(call, rows)).map(aggregate -> cellOf(syntax, aggregate));
+    }
+
+    private Expression cellOf(Syntax syntax, Aggregate aggregate) {
+        int index = (int) aggregated.stream().takeWhile(other -> !other.isSameAs(syntax)).count();
+        if (index == aggregated.size()) {
+            aggregated.add(syntax);
+            aggregates.add(aggregate);
+        }
+        return Expression.cell(BOUNDS.size() + keys.size() + index, aggregate.type(), aggregate.isNullable());
+    }
+
+    TableSchema input() {
+        return rows.schema();
+    }
+
+    TableSchema output() {
+        return output;
+    }
+
+    Window window() {
+        return window;
+    }
+
+    boolean isWallClock() {
+        return boundType.kind() == DataType.Kind.TIMESTAMP;
+    }
+
+    List<Aggregate> aggregates() {
+        return aggregates;
+    }
+
+    /** The types of a group's keys, and then of its running values. */
+    List<DataType> stateTypes() {
+        return Stream.concat(keys.stream(), aggregates.stream().map(Aggregate::argument)).map(Expression::type).toList();
+    }
+
+    /** What the open groups depend on. The rest of the query may change while they are open. */
+    String signature() {
+        return Stream.of(window.time().stream(), groups.stream(), aggregated.stream())
+                .map(part -> part.map(Syntax::normalized).collect(joining(", ")))
+                .collect(joining("; ", window.slide() + "/" + window.size() + "; ", ""));
+    }
+
+    /** Empty if WHERE leaves the row out. It changes nothing. */
+    Optional<Contribution> contributionOf(Change change, Instant now) {
+        Row row = change.row();
+        try {
+            if (!Images.has(row, inputs)) {
+                throw Images.lacking(input(), row, inputs);
+            }
+            if (!Boolean.TRUE.equals(where.evaluate(row, change))) {
+                return Optional.empty();
+            }
+            List<@Nullable Object> key = new ArrayList<>(keys.size());
+            keys.forEach(each -> key.add(each.evaluate(row, change)));
+            List<@Nullable Object> values = new ArrayList<>(aggregates.size());
+            aggregates.forEach(each -> values.add(each.argument().evaluate(row, change)));
+            return Optional.of(new Contribution(change, time == null ? now.toEpochMilli() : millisOf(time.evaluate(row, change), time.type()), key, values));
+        } catch (PenstockException e) {
+            throw Images.explain(e, "a row's part in its window", input(), change);
+        }
+    }
+
+    private static long millisOf(@Nullable Object moment, DataType type) {
+        Instant instant = moment == null ? null : Moments.instant(moment, type);
+        if (instant == null || Math.abs(instant.getEpochSecond()) > MOST_MILLIS / 1000) {
+            throw PenstockException.data("its time is " + (instant == null ? "NULL" : "infinite")).remedy("Leave such rows out with WHERE.");
+        }
+        return instant.toEpochMilli();
+    }
+
+    /** Empty if HAVING leaves the group out. */
+    Optional<Change> resultOf(long end, List<@Nullable Object> key, Group group) {
+        List<@Nullable Object> cells = new ArrayList<>();
+        LongStream.of(end - window.size(), end).forEach(bound -> cells.add(Moments.of(Instant.ofEpochMilli(bound), boundType)));
+        cells.addAll(key);
+        try {
+            for (int i = 0; i < aggregates.size(); i++) {
+                cells.add(aggregates.get(i).result(group.count(i), group.value(i)));
+            }
+            Change row = Change.insert(Row.of(cells.toArray()));
+            return Optional.of(row)
+                    .filter(each -> Boolean.TRUE.equals(having.evaluate(each.after(), each)))
+                    .map(each -> Change.insert(Row.of(items.stream().map(item -> item.evaluate(each.after(), each)).toArray())));
+        } catch (PenstockException e) {
+            // This is no one record's fault, so it must not be taken for a reason to reject one.
+            throw PenstockException.external("Cannot work out a window's result: " + e.getMessage())
+                    .at(input().name() + " from " + cells.get(0) + (key.isEmpty() ? "" : ", group " + key))
+                    .remedy("Change the expressions around the aggregates, and run again: the window is still open.")
+                    .because(e);
+        }
+    }
+}

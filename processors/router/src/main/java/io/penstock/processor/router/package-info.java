@@ -1,0 +1,5 @@
+/** The {@code router} processor. */
+@NullMarked
+package io.penstock.processor.router;
+
+import org.jspecify.annotations.NullMarked;
