@@ -88,6 +88,12 @@
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
+      <artifactId>penstock-processor-embeddings</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
       <artifactId>penstock-writer-clickhouse</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

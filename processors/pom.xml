@@ -16,6 +16,7 @@
     <module>expression</module>
     <module>query</module>
     <module>router</module>
+    <module>embeddings</module>
   </modules>
 
   <dependencies>

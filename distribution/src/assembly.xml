@@ -201,5 +201,18 @@
         </excludes>
       </binaries>
     </moduleSet>
+    <moduleSet>
+      <useAllReactorProjects>true</useAllReactorProjects>
+      <includes>
+        <include>io.penstock:penstock-processor-embeddings</include>
+      </includes>
+      <binaries>
+        <outputDirectory>plugins/embeddings</outputDirectory>
+        <unpack>false</unpack>
+        <excludes>
+          <exclude>org.slf4j:*</exclude>
+        </excludes>
+      </binaries>
+    </moduleSet>
   </moduleSets>
 </assembly>

@@ -1,8 +1,5 @@
 package io.penstock.core.pipeline;
 
-import static java.util.stream.Collectors.toSet;
-
-import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineConfig.Part;
 import io.penstock.core.config.PipelineFile;
@@ -39,12 +36,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;

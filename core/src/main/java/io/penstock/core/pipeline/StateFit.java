@@ -1,18 +1,18 @@
 package io.penstock.core.pipeline;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.HashSet;
-import io.penstock.spi.processor.ProcessorFactory;
-import java.util.Set;
-import java.util.HashMap;
-import io.penstock.core.checkpoint.Checkpoint;
-import io.penstock.core.config.PipelineConfig;
-import io.penstock.spi.PenstockException;
-import java.util.Map;
 import static java.util.stream.Collectors.toSet;
 
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineConfig.Part;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.processor.ProcessorFactory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Matches the states in a checkpoint to the parts of a pipeline file. */
 record StateFit(PipelineConfig config) {
@@ -63,5 +63,4 @@ record StateFit(PipelineConfig config) {
         }
         return ids;
     }
-
 }

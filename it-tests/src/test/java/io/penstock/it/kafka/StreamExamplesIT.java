@@ -1,18 +1,18 @@
 package io.penstock.it.kafka;
 
-import org.apache.kafka.clients.producer.ProducerRecord;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.it.fixture.ClickHouseServer;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.List;
+import io.penstock.it.fixture.KafkaBroker;
 import io.penstock.it.fixture.Penstock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import io.penstock.it.fixture.KafkaBroker;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The examples that ship in {@code examples/streams}. */
 class StreamExamplesIT {
@@ -43,13 +43,17 @@ class StreamExamplesIT {
 
         penstock.run("run", example("visits.conf"), "--until-caught-up").assertSucceeded();
 
-        assertThat(rows("page, verb, visitor = lower(hex(MD5('192.0.2.7'))), now() - toDateTime(loaded_at) BETWEEN 0 AND 600", "visits")).containsExactly("/cart|GET|1|1", "/é|null|null|1");
+        assertThat(rows(
+                        "page, verb, visitor = lower(hex(MD5('192.0.2.7'))), now() - toDateTime(loaded_at) BETWEEN 0 AND 600",
+                        "visits"))
+                .containsExactly("/cart|GET|1|1", "/é|null|null|1");
     }
 
     @Test
     void aMinuteIsWrittenOnceEveryPartitionHasPassedIt() throws IOException {
         Path pipeline = example("minutes.conf");
-        broker.send(Stream.of("0 00:05 61.5", "0 01:30 70", "1 00:50 62.5", "1 01:05 80").map(this::reading));
+        broker.send(Stream.of("0 00:05 61.5", "0 01:30 70", "1 00:50 62.5", "1 01:05 80")
+                .map(this::reading));
         penstock.run("run", pipeline, "--until-caught-up").assertSucceeded();
         assertThat(server.count(database + ".minutes")).isZero();
 
@@ -61,12 +65,20 @@ class StreamExamplesIT {
 
     private ProducerRecord<byte[], byte[]> reading(String partitionTimeAndValue) {
         String[] parts = partitionTimeAndValue.split(" ");
-        return KafkaBroker.message(topic, Integer.parseInt(parts[0]), null, "{'sensor':'boiler','at':'2025-01-31T12:" + parts[1] + "Z','celsius':" + parts[2] + "}");
+        return KafkaBroker.message(
+                topic,
+                Integer.parseInt(parts[0]),
+                null,
+                "{'sensor':'boiler','at':'2025-01-31T12:" + parts[1] + "Z','celsius':" + parts[2] + "}");
     }
 
     @Test
     void envelopesAreReadAsPlainJson() throws IOException {
-        broker.send(topic, "{'payload':{'op':'c','after':{'id':1,'nickname':'al'}}}", "{'payload':{'op':'u','after':{'id':1,'nickname':null}}}", "{'payload':{'op':'d','after':null}}");
+        broker.send(
+                topic,
+                "{'payload':{'op':'c','after':{'id':1,'nickname':'al'}}}",
+                "{'payload':{'op':'u','after':{'id':1,'nickname':null}}}",
+                "{'payload':{'op':'d','after':null}}");
 
         penstock.run("run", example("envelopes.conf"), "--until-caught-up").assertSucceeded();
 
@@ -78,8 +90,12 @@ class StreamExamplesIT {
         ClickHouseServer archive = ClickHouseServer.secondShard();
         broker.send(topic, "{'n':1}", "{'n':2}");
 
-        penstock.withEnvironment("ARCHIVE_URL", archive.url()).run("run", example("two-servers.conf"), "--until-caught-up").assertSucceeded();
+        penstock.withEnvironment("ARCHIVE_URL", archive.url())
+                .run("run", example("two-servers.conf"), "--until-caught-up")
+                .assertSucceeded();
 
-        assertThat(archive.lines("SELECT n FROM " + database + "." + topic + " ORDER BY n")).isEqualTo(rows("n", topic)).containsExactly("1", "2");
+        assertThat(archive.lines("SELECT n FROM " + database + "." + topic + " ORDER BY n"))
+                .isEqualTo(rows("n", topic))
+                .containsExactly("1", "2");
     }
 }

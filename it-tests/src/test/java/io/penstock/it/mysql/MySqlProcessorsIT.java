@@ -1,12 +1,15 @@
 package io.penstock.it.mysql;
 
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.it.fixture.EmbeddingServer;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class MySqlProcessorsIT {
     @TempDir
@@ -28,8 +31,12 @@ class MySqlProcessorsIT {
                 ]
                 targets { hot = ${target}, cold = ${target} { engine = CollapsingMergeTree } }
                 """);
-        Files.writeString(mirror.file(), Files.readString(mirror.file()).replaceFirst("target", "server").replace("${target}", "${server}"));
-        assertThat(mirror.command("preview").assertSucceeded().out()).contains("people_eu in hot", "people in cold", "p20@x").doesNotContain("people in hot", "p17@x");
+        Files.writeString(
+                mirror.file(),
+                Files.readString(mirror.file()).replaceFirst("target", "server").replace("${target}", "${server}"));
+        assertThat(mirror.command("preview").assertSucceeded().out())
+                .contains("people_eu in hot", "people in cold", "p20@x")
+                .doesNotContain("people in hot", "p17@x");
         mirror.catchUp();
 
         source.execute(
@@ -40,10 +47,58 @@ class MySqlProcessorsIT {
                 "DELETE FROM people WHERE id % 11 = 0");
         mirror.catchUp();
 
-        Map.of("people_eu", "region = 'eu'", "people_us", "region = 'us'", "people", "IFNULL(region, '') NOT IN ('eu', 'us')").forEach((table, condition) ->
-                assertThat(mirror.lines("SELECT id, age, score, email FROM $target." + table + " FINAL ORDER BY id")).as(table).isNotEmpty()
-                        .isEqualTo(source.query("SELECT CONCAT_WS('|', id, age, score, LOWER(email)) FROM people WHERE age >= 18 AND " + condition + " ORDER BY id").stream().map(row -> row.get(0)).toList()));
+        Map.of(
+                        "people_eu",
+                        "region = 'eu'",
+                        "people_us",
+                        "region = 'us'",
+                        "people",
+                        "IFNULL(region, '') NOT IN ('eu', 'us')")
+                .forEach((table, condition) -> assertThat(mirror.lines(
+                                "SELECT id, age, score, email FROM $target." + table + " FINAL ORDER BY id"))
+                        .as(table)
+                        .isNotEmpty()
+                        .isEqualTo(source
+                                .query(
+                                        "SELECT CONCAT_WS('|', id, age, score, LOWER(email)) FROM people WHERE age >= 18 AND "
+                                                + condition + " ORDER BY id")
+                                .stream()
+                                .map(row -> row.get(0))
+                                .toList()));
         mirror.execute("DELETE FROM $target.people_us WHERE id > 40");
-        assertThat(mirror.command("verify", "--repair").assertSucceeded().out()).contains("people_us: missing", "people_eu: equals", "in cold: equals");
+        assertThat(mirror.command("verify", "--repair").assertSucceeded().out())
+                .contains("people_us: missing", "people_eu: equals", "in cold: equals");
+    }
+
+    @Test
+    void theNearestEmbeddingIsThatOfTheRightRow() throws IOException {
+        Database source = Database.create(
+                "CREATE TABLE goods (id INT PRIMARY KEY, price INT, about TEXT)",
+                "INSERT INTO goods VALUES (1, 5, 'A wool hat for cold days'), (2, 9, 'A pan for frying eggs'), (3, 7, 'A garden hose'), (4, 1, NULL)");
+        try (EmbeddingServer server = new EmbeddingServer()) {
+            Mirror mirror = new Mirror(
+                    source,
+                    folder,
+                    "processors = [{ type = embeddings, text = about, base-url = \"%s\", api-key = \"%s\" }]"
+                            .formatted(server.url(), EmbeddingServer.KEY));
+            server.refuseNext(new EmbeddingServer.Refusal(
+                    429, "rate_limit_exceeded", "Slow down", Map.of("Retry-After-Ms", "300")));
+            mirror.catchUp();
+            server.requests().clear();
+            source.execute(
+                    "UPDATE goods SET price = 6, id = 11 WHERE id = 1",
+                    "UPDATE goods SET about = 'A tent for two hikers' WHERE id = 3",
+                    "DELETE FROM goods WHERE id = 4");
+            mirror.catchUp();
+
+            assertThat(server.texts()).containsExactly("A tent for two hikers");
+            assertThat(Stream.of("winter clothing", "kitchen equipment", "camping trip")
+                            .flatMap(question -> mirror
+                                    .lines(
+                                            "SELECT id, price FROM $target.goods FINAL WHERE notEmpty(embedding) ORDER BY cosineDistance(embedding, "
+                                                    + EmbeddingServer.vectorOf(question) + ") LIMIT 1")
+                                    .stream()))
+                    .containsExactly("11|6", "2|9", "3|7");
+        }
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.penstock.it.fixture.ClickHouseServer;
+import io.penstock.it.fixture.EmbeddingServer;
 import io.penstock.it.fixture.KafkaBroker;
 import io.penstock.it.fixture.MongoServer;
 import io.penstock.it.fixture.MySqlServer;
@@ -68,6 +69,7 @@ class SecretsIT {
     private final ClickHouseServer clickhouse = ClickHouseServer.shared();
     private final FakeOrg org = new FakeOrg();
     private final Listener oracle = new Listener();
+    private final EmbeddingServer embeddings = new EmbeddingServer();
 
     @TempDir
     private Path folder;
@@ -79,7 +81,7 @@ class SecretsIT {
         }
 
         String setTo(String text) {
-            String section = part.endsWith("target") ? "target." : "source.";
+            String section = part.endsWith("target") ? "target." : part.endsWith("processor") ? "step." : "source.";
             return section
                     + key
                     + (shape.endsWith("map") ? " { \"ssl.key.password\" = \"%s\" }\n" : " = \"%s\"\n").formatted(text);
@@ -109,6 +111,7 @@ class SecretsIT {
     void stopTheFakes() throws IOException {
         org.close();
         oracle.close();
+        embeddings.close();
     }
 
     static Stream<String> parts() {
@@ -139,11 +142,14 @@ class SecretsIT {
             case "avro format" ->
                 kafka + ", password = other, format = avro, schema-registry { user = app, url = \"" + org.url()
                         + "\" }";
-            case "clickhouse target" -> "type = file, path = \"orders.csv\"";
+            case "clickhouse target", "embeddings processor" -> "type = file, path = \"orders.csv\"";
             default -> throw new AssertionError("Give the " + part + " a pipeline here");
         };
         String target = part.endsWith("target") ? "http://" + login + clickhouse.port() : clickhouse.url();
-        return "source { " + source + " }\ntarget.url = \"" + target + "\"\n"
+        String step =
+                "processors = [${step}]\nstep { type = embeddings, text = id, retry.max-attempts = 1, base-url = \""
+                        + embeddings.url() + "\" }\n";
+        return "source { " + source + " }\ntarget.url = \"" + target + "\"\n" + (part.endsWith("processor") ? step : "")
                 + DECLARED.stream()
                         .filter(option -> option.part().equals(part) && !option.isAddress())
                         .map(option -> option.setTo(PLANTED))
@@ -175,7 +181,7 @@ class SecretsIT {
     void aValueThatIsRefusedIsNotRepeated() throws IOException {
         List<Object> arguments = new ArrayList<>(List.of("check", "--offline", "--verbose"));
         for (Declared option : DECLARED) {
-            String scheme = option.part().split(" ")[0].replaceAll("avro|salesforce", "https");
+            String scheme = option.part().split(" ")[0].replaceAll("avro|salesforce|embeddings", "https");
             List<String> lines = new ArrayList<>(List.of(
                     option.setTo(PLANTED).replace(" = \"", " = [[\"").replace("\"\n", "\"]]\n"),
                     option.setTo(PLANTED).replace(PLANTED + "\"", PLANTED),

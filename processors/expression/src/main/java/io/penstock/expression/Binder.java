@@ -1,7 +1,6 @@
 package io.penstock.expression;
 
 import io.penstock.expression.function.Functions;
-
 import io.penstock.expression.grammar.SqlBaseVisitor;
 import io.penstock.expression.grammar.SqlParser;
 import io.penstock.expression.value.Arithmetic;

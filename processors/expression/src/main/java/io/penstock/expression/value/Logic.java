@@ -89,7 +89,7 @@ public final class Logic {
                 .with(
                         sides.get(1),
                         DataType.BOOLEAN,
-                        (x, y) -> isNaN(x) || isNaN(y) ? withNaN : holds.test(order.compare(x, y)));
+                        (x, y) -> (isNaN(x) || isNaN(y)) ? withNaN : holds.test(order.compare(x, y)));
     }
 
     private static boolean isNaN(Object value) {

@@ -16,6 +16,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
@@ -62,12 +63,12 @@ public final class Moments {
             Instant instant = value instanceof Instant given
                     ? given
                     : local(value, from).atZone(to.zone()).toInstant();
-            return instant.minusNanos(instant.getNano() % nanosPerTick(to.precision()));
+            return instant.minusNanos(instant.get(ChronoField.NANO_OF_SECOND) % nanosPerTick(to.precision()));
         }
         LocalDateTime local = local(value, from);
         return to.kind() == Kind.DATE
                 ? local.toLocalDate()
-                : local.minusNanos(local.getNano() % nanosPerTick(to.precision()));
+                : local.minusNanos(local.get(ChronoField.NANO_OF_SECOND) % nanosPerTick(to.precision()));
     }
 
     private static int nanosPerTick(int precision) {
@@ -104,7 +105,7 @@ public final class Moments {
     }
 
     static String spell(LocalDateTime time, int precision) {
-        return TO_SECONDS.format(time) + fraction(time.getNano(), precision);
+        return TO_SECONDS.format(time) + fraction(time.get(ChronoField.NANO_OF_SECOND), precision);
     }
 
     static String spell(Duration time, int precision) {
@@ -116,7 +117,7 @@ public final class Moments {
                         size.toHours(),
                         size.toMinutesPart(),
                         size.toSecondsPart())
-                + fraction(size.getNano(), precision);
+                + fraction(size.toNanosPart(), precision);
     }
 
     private static String fraction(int nanos, int precision) {

@@ -1,23 +1,23 @@
 package io.penstock.processor.query;
 
-import io.penstock.spi.type.TableSchema;
-import java.util.Arrays;
-import io.penstock.expression.Scope;
-import io.penstock.expression.Syntax;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import io.penstock.expression.Select;
-import io.penstock.spi.type.Column;
-import io.penstock.spi.event.Row;
-import java.util.OptionalInt;
-import io.penstock.spi.PenstockException;
-import io.penstock.spi.event.Change;
 import io.penstock.expression.Images;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.penstock.expression.Scope;
+import io.penstock.expression.Select;
+import io.penstock.expression.Syntax;
 import io.penstock.expression.value.Expression;
 import io.penstock.expression.value.ExpressionException;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableSchema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A SELECT list, applied to both images of a change. What follows from cells that were not sent is absent, and never NULL. */
 final class Projection {
@@ -63,18 +63,22 @@ final class Projection {
         Expression value = scope.bind(item.syntax());
         // A column keeps its own spelling.
         boolean plain = computed.alias().isEmpty() && value.asCell().isPresent();
-        return add(new Item(plain ? input.columns().get(value.asCell().getAsInt()).name() : computed.name(), value));
+        return add(
+                new Item(plain ? input.columns().get(value.asCell().getAsInt()).name() : computed.name(), value));
     }
 
     private boolean add(Item item) {
         if (columns.stream().anyMatch(other -> other.name.equals(item.name))) {
-            throw new ExpressionException("two columns are called '" + item.name + "'. Give one an alias, or use * EXCEPT (...)");
+            throw new ExpressionException(
+                    "two columns are called '" + item.name + "'. Give one an alias, or use * EXCEPT (...)");
         }
         return columns.add(item);
     }
 
     private boolean addAllBut(List<Integer> left, Scope scope) {
-        IntStream.range(0, input.columns().size()).filter(cell -> !left.contains(cell)).forEach(cell -> add(new Item(input.columns().get(cell).name(), scope.column(cell))));
+        IntStream.range(0, input.columns().size())
+                .filter(cell -> !left.contains(cell))
+                .forEach(cell -> add(new Item(input.columns().get(cell).name(), scope.column(cell))));
         return true;
     }
 
@@ -88,31 +92,47 @@ final class Projection {
             return;
         }
         List<Syntax> arguments = syntax.asCall().orElseThrow().arguments();
-        if (arguments.size() < 3 || arguments.size() % 2 == 0 || !(scope.isStream(arguments.get(0)) || isUserData(arguments.get(0)))) {
+        if (arguments.size() < 3
+                || arguments.size() % 2 == 0
+                || !(scope.isStream(arguments.get(0)) || isUserData(arguments.get(0)))) {
             throw syntax.error("putUserData takes the stream, and then pairs of a name and a value");
         }
         addUserData(arguments.get(0), scope);
         for (int i = 1; i < arguments.size(); i += 2) {
             Syntax name = arguments.get(i);
-            userData.add(new Item(name.asNameOrText().orElseThrow(() -> name.error("a name in quotes is needed here")), scope.bind(arguments.get(i + 1))));
+            userData.add(new Item(
+                    name.asNameOrText().orElseThrow(() -> name.error("a name in quotes is needed here")),
+                    scope.bind(arguments.get(i + 1))));
         }
     }
 
     List<Column> columns() {
-        return columns.stream().map(item -> Column.of(item.name, item.value.type(), item.value.isNullable())).toList();
+        return columns.stream()
+                .map(item -> Column.of(item.name, item.value.type(), item.value.isNullable()))
+                .toList();
     }
 
     int[] inputs() {
-        return columns.stream().flatMapToInt(item -> Arrays.stream(item.inputs)).distinct().toArray();
+        return columns.stream()
+                .flatMapToInt(item -> Arrays.stream(item.inputs))
+                .distinct()
+                .toArray();
     }
 
     /** What a cell is called, if it is selected as it is. */
     Optional<String> nameOf(int cell) {
-        return columns.stream().filter(item -> item.value.asCell().equals(OptionalInt.of(cell))).map(item -> item.name).findFirst();
+        return columns.stream()
+                .filter(item -> item.value.asCell().equals(OptionalInt.of(cell)))
+                .map(item -> item.name)
+                .findFirst();
     }
 
     List<String> passedOn() {
-        return columns.stream().filter(item -> item.value.asCell().isPresent() && item.value.asCell().equals(input.indexOf(item.name))).map(item -> item.name).toList();
+        return columns.stream()
+                .filter(item ->
+                        item.value.asCell().isPresent() && item.value.asCell().equals(input.indexOf(item.name)))
+                .map(item -> item.name)
+                .toList();
     }
 
     boolean isOfRowAlone(String name) {
@@ -142,7 +162,9 @@ final class Projection {
     private Change withUserData(Change result, Change change) {
         Change extended = result;
         for (Item item : userData) {
-            Object value = change.hasAfter() || Images.has(change.before(), item.inputs) ? evaluate(item, change.row(), change) : null;
+            Object value = change.hasAfter() || Images.has(change.before(), item.inputs)
+                    ? evaluate(item, change.row(), change)
+                    : null;
             extended = value == null ? extended : extended.withUserData(item.name, value);
         }
         return extended;

@@ -1,20 +1,19 @@
 package io.penstock.processor.query;
 
-import io.penstock.processor.query.option.QueryOptions;
-
-import io.penstock.spi.type.TableSchema;
 import io.penstock.expression.Dispatch;
+import io.penstock.expression.Images;
+import io.penstock.expression.Located;
 import io.penstock.expression.Scope;
 import io.penstock.expression.Select;
-import io.penstock.spi.processor.Binding;
-import io.penstock.expression.Located;
+import io.penstock.processor.query.option.QueryOptions;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
-import io.penstock.expression.Images;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.Binding;
+import io.penstock.spi.type.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.penstock.spi.option.Settings;
 
 /** A query with no window, bound to one version of one table. */
 final class Query {
@@ -28,8 +27,14 @@ final class Query {
         input = scope.schema();
         asInserts = settings.get(QueryOptions.AS_INSERTS);
         projection = new Projection(select, scope);
-        filter = select.where().map(scope::bindCondition)
-                .map(where -> new Dispatch(input, 1, (row, change) -> Boolean.TRUE.equals(where.evaluate(row, change)) ? 0 : Dispatch.NOWHERE, List.of(where), projection.inputs()))
+        filter = select.where()
+                .map(scope::bindCondition)
+                .map(where -> new Dispatch(
+                        input,
+                        1,
+                        (row, change) -> Boolean.TRUE.equals(where.evaluate(row, change)) ? 0 : Dispatch.NOWHERE,
+                        List.of(where),
+                        projection.inputs()))
                 .orElse(null);
         boolean changing = input.isChanging() && !asInserts;
         output = TableSchema.builder(Located.rename(input.name(), settings.find(QueryOptions.TABLE)))
@@ -43,15 +48,26 @@ final class Query {
     private List<String> key(Settings settings, boolean changing) {
         if (settings.isSet(QueryOptions.KEY_COLUMNS)) {
             List<String> given = settings.get(QueryOptions.KEY_COLUMNS);
-            given.stream().filter(name -> !projection.isOfRowAlone(name)).findFirst().ifPresent(name -> {
-                throw settings.invalid(QueryOptions.KEY_COLUMNS, "names '" + name + "', which is not selected, or does not follow from the row alone");
-            });
+            given.stream()
+                    .filter(name -> !projection.isOfRowAlone(name))
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw settings.invalid(
+                                QueryOptions.KEY_COLUMNS,
+                                "names '" + name + "', which is not selected, or does not follow from the row alone");
+                    });
             return given;
         }
-        List<String> kept = input.key().stream().flatMap(name -> projection.nameOf(input.indexOf(name).orElseThrow()).stream()).toList();
+        List<String> kept = input.key().stream()
+                .flatMap(name -> projection.nameOf(input.indexOf(name).orElseThrow()).stream())
+                .toList();
         if (changing && kept.size() < input.key().size()) {
-            throw settings.invalid(QueryOptions.SQL, "does not select the key " + input.key() + " of " + input.name() + " as it is, so updates and deletes could not find their rows")
-                    .remedy("Select it, name the columns that take its place in key-columns, or set as-inserts = true.");
+            throw settings.invalid(
+                            QueryOptions.SQL,
+                            "does not select the key " + input.key() + " of " + input.name()
+                                    + " as it is, so updates and deletes could not find their rows")
+                    .remedy(
+                            "Select it, name the columns that take its place in key-columns, or set as-inserts = true.");
         }
         return kept.size() == input.key().size() && !asInserts ? kept : List.of();
     }

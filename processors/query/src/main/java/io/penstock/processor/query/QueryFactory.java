@@ -1,31 +1,31 @@
 package io.penstock.processor.query;
 
-import io.penstock.expression.Scope;
-import io.penstock.processor.query.window.Window;
-import io.penstock.spi.option.Option;
-import io.penstock.spi.processor.ProcessorContext;
-import io.penstock.spi.check.Findings;
-import io.penstock.expression.value.ExpressionException;
-import io.penstock.expression.function.Functions;
-import io.penstock.expression.Select;
-import java.util.function.Consumer;
-import io.penstock.spi.processor.ProcessorFactory;
-import java.util.stream.Stream;
-import java.time.InstantSource;
-import io.penstock.processor.query.window.Windows;
-import io.penstock.spi.PluginContext;
-import io.penstock.spi.PenstockException;
-import io.penstock.spi.processor.Processor;
-import io.penstock.spi.Plugin;
-import io.penstock.expression.Located;
-import java.util.List;
-import io.penstock.spi.option.Settings;
-
 import static io.penstock.processor.query.option.QueryOptions.AS_INSERTS;
 import static io.penstock.processor.query.option.QueryOptions.KEY_COLUMNS;
 import static io.penstock.processor.query.option.QueryOptions.OF_WINDOWS;
 import static io.penstock.processor.query.option.QueryOptions.SQL;
 import static io.penstock.processor.query.option.QueryOptions.TABLE;
+
+import io.penstock.expression.Located;
+import io.penstock.expression.Scope;
+import io.penstock.expression.Select;
+import io.penstock.expression.function.Functions;
+import io.penstock.expression.value.ExpressionException;
+import io.penstock.processor.query.window.Window;
+import io.penstock.processor.query.window.Windows;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.Plugin;
+import io.penstock.spi.PluginContext;
+import io.penstock.spi.check.Findings;
+import io.penstock.spi.option.Option;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorContext;
+import io.penstock.spi.processor.ProcessorFactory;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Hands out the {@code query} processor. */
 public final class QueryFactory implements Plugin, ProcessorFactory {
@@ -46,7 +46,8 @@ public final class QueryFactory implements Plugin, ProcessorFactory {
 
     @Override
     public List<Option<?>> options() {
-        return Stream.concat(Stream.of(SQL, TABLE, KEY_COLUMNS, AS_INSERTS), OF_WINDOWS.stream()).toList();
+        return Stream.concat(Stream.of(SQL, TABLE, KEY_COLUMNS, AS_INSERTS), OF_WINDOWS.stream())
+                .toList();
     }
 
     @Override
@@ -56,16 +57,25 @@ public final class QueryFactory implements Plugin, ProcessorFactory {
             if (select.window().isPresent()) {
                 Window.of(select);
             } else {
-                Stream.concat(select.groups().stream(), select.having().stream()).findFirst().ifPresent(grouping -> {
-                    throw grouping.error("a stream has no end, so grouping needs FROM tumble(...) or FROM hop(...)");
-                });
+                Stream.concat(select.groups().stream(), select.having().stream())
+                        .findFirst()
+                        .ifPresent(grouping -> {
+                            throw grouping.error(
+                                    "a stream has no end, so grouping needs FROM tumble(...) or FROM hop(...)");
+                        });
             }
         } catch (ExpressionException e) {
             problems.accept(settings.invalid(SQL, e.getMessage()));
         }
         boolean windowed = select.window().isPresent();
-        (windowed ? List.<Option<?>>of(KEY_COLUMNS) : OF_WINDOWS).stream().filter(settings::isSet)
-                .forEach(option -> problems.accept(settings.invalid(option, windowed ? "does not apply to windows" : "applies only to a query over tumble or hop")));
+        (windowed ? List.<Option<?>>of(KEY_COLUMNS) : OF_WINDOWS)
+                .stream()
+                        .filter(settings::isSet)
+                        .forEach(option -> problems.accept(settings.invalid(
+                                option,
+                                windowed
+                                        ? "does not apply to windows"
+                                        : "applies only to a query over tumble or hop")));
     }
 
     @Override
@@ -81,6 +91,10 @@ public final class QueryFactory implements Plugin, ProcessorFactory {
         if (context.savedState().isPresent()) {
             throw Windows.ofAnotherQuery(settings);
         }
-        return input -> Located.bind(settings, SQL, input, () -> new Query(settings, select, new Scope(input, functions, select.streamNames())).binding());
+        return input -> Located.bind(
+                settings,
+                SQL,
+                input,
+                () -> new Query(settings, select, new Scope(input, functions, select.streamNames())).binding());
     }
 }

@@ -1,30 +1,30 @@
 package io.penstock.processor.query;
 
-import io.penstock.spi.processor.ProcessorFactory;
-import io.penstock.spi.type.DataType;
-import java.util.stream.IntStream;
-import java.util.Map;
-import io.penstock.spi.processor.Binding;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import io.penstock.spi.option.Settings;
-import io.penstock.testkit.TestContext;
-import io.penstock.testkit.Replica;
-import io.penstock.spi.event.ChangeBatch;
-import io.penstock.spi.type.TableSchema;
-import java.util.List;
-import io.penstock.spi.event.Change;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.penstock.spi.event.Origin;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.penstock.spi.type.TableName;
-import io.penstock.spi.event.Row;
-import java.util.Random;
-import io.penstock.spi.type.Column;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Origin;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.Binding;
+import io.penstock.spi.processor.ProcessorFactory;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
 import io.penstock.testkit.ProcessorContract;
+import io.penstock.testkit.Replica;
+import io.penstock.testkit.TestContext;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class QueryTest extends ProcessorContract {
     private static final TableSchema PEOPLE = TableSchema.builder(TableName.of("people"))
@@ -58,21 +58,29 @@ class QueryTest extends ProcessorContract {
 
     @Override
     protected ChangeBatch input() {
-        return ChangeBatch.of(PEOPLE, List.of(
-                Change.snapshot(Row.of(1L, 30L, "A@X")),
-                Change.insert(Row.of(2L, null, "B@X")),
-                Change.update(Row.of(2L, null, "B@X"), Row.of(2L, 18L, null)),
-                Change.update(Row.of(1L, 30L, "A@X"), Row.of(1L, 3L, "A@X")),
-                Change.update(key(2, 3), key(2, 3).toBuilder().set(1, 19L).build()),
-                Change.delete(Row.of(1L, 3L, "A@X")),
-                Change.delete(key(2, 3))));
+        return ChangeBatch.of(
+                PEOPLE,
+                List.of(
+                        Change.snapshot(Row.of(1L, 30L, "A@X")),
+                        Change.insert(Row.of(2L, null, "B@X")),
+                        Change.update(Row.of(2L, null, "B@X"), Row.of(2L, 18L, null)),
+                        Change.update(Row.of(1L, 30L, "A@X"), Row.of(1L, 3L, "A@X")),
+                        Change.update(
+                                key(2, 3), key(2, 3).toBuilder().set(1, 19L).build()),
+                        Change.delete(Row.of(1L, 3L, "A@X")),
+                        Change.delete(key(2, 3))));
     }
 
     @Override
     protected ChangeBatch expectedOutput() {
         return ChangeBatch.of(
-                TableSchema.builder(TableName.of("adult_people")).column(Column.notNull("person", DataType.INT64)).column(Column.nullable("email", DataType.TEXT))
-                        .key(List.of("person")).changing(true).upserting(true).build(),
+                TableSchema.builder(TableName.of("adult_people"))
+                        .column(Column.notNull("person", DataType.INT64))
+                        .column(Column.nullable("email", DataType.TEXT))
+                        .key(List.of("person"))
+                        .changing(true)
+                        .upserting(true)
+                        .build(),
                 List.of(
                         Change.snapshot(Row.of(1L, "a@x")),
                         Change.insert(Row.of(2L, null)),
@@ -92,44 +100,62 @@ class QueryTest extends ProcessorContract {
             long id = random.nextInt(8);
             long other = random.nextInt(8);
             Row old = table.remove(id);
-            Row row = Row.of(table.containsKey(other) || old == null ? id : other, random.nextInt(5) == 0 ? null : (Object) (long) random.nextInt(36), "E" + step);
+            Row row = Row.of(
+                    table.containsKey(other) || old == null ? id : other,
+                    random.nextInt(5) == 0 ? null : (Object) (long) random.nextInt(36),
+                    "E" + step);
             Row before = wholeBeforeImages ? old : key(id, 3);
-            Change change = old == null ? Change.insert(row) : random.nextInt(4) == 0 ? Change.delete(before) : Change.update(before, row);
+            Change change = old == null
+                    ? Change.insert(row)
+                    : random.nextInt(4) == 0 ? Change.delete(before) : Change.update(before, row);
             if (change.hasAfter()) {
                 table.put((Long) row.get(0), row);
             }
 
             replica.apply(ChangeBatch.of(binding.output(), binding.process(List.of(change))));
 
-            assertThat(replica.rows(PEOPLE.name())).containsExactlyInAnyOrderElementsOf(table.values().stream()
-                    .filter(each -> each.get(1) instanceof Long age && age >= 18)
-                    .map(each -> Row.of(each.get(0), ((String) each.get(2)).replace('E', 'e')))
-                    .toList());
+            assertThat(replica.rows(PEOPLE.name()))
+                    .containsExactlyInAnyOrderElementsOf(table.values().stream()
+                            .filter(each -> each.get(1) instanceof Long age && age >= 18)
+                            .map(each -> Row.of(each.get(0), ((String) each.get(2)).replace('E', 'e')))
+                            .toList());
         }
     }
 
     @Test
     void whatCannotBeWorkedOutFromTheCellsThatWereSentIsAnErrorAndNeverNull() {
-        Change older = Change.update(key(1, 3).toBuilder().set(1, 17L).build(), key(1, 3).toBuilder().set(1, 18L).build()).from(Origin.of("offset"), 9);
+        Change older = Change.update(
+                        key(1, 3).toBuilder().set(1, 17L).build(),
+                        key(1, 3).toBuilder().set(1, 18L).build())
+                .from(Origin.of("offset"), 9);
 
-        assertThatThrownBy(() -> bind("SELECT id, concat(email, age) AS tag FROM input").process(List.of(older))).hasMessage("Cannot work out 'tag': the source did not send email");
+        assertThatThrownBy(() ->
+                        bind("SELECT id, concat(email, age) AS tag FROM input").process(List.of(older)))
+                .hasMessage("Cannot work out 'tag': the source did not send email");
         assertThatThrownBy(() -> bind(ADULTS).process(List.of(older))).hasMessageContaining("did not send email");
-        assertThat(bind("SELECT id, email IS NULL AS none, concat(id, email) AS tag FROM input").process(List.of(older))).containsExactly(Change.update(key(1, 3), key(1, 3)));
+        assertThat(bind("SELECT id, email IS NULL AS none, concat(id, email) AS tag FROM input")
+                        .process(List.of(older)))
+                .containsExactly(Change.update(key(1, 3), key(1, 3)));
     }
 
     @Test
     void aBadOldValueDoesNotHoldUpItsCorrection() {
         Change corrected = Change.update(Row.of(1L, 1L, "x"), Row.of(1L, 1L, "5"));
 
-        assertThat(bind("SELECT id, email::int AS n FROM input WHERE email::int > 0").process(List.of(corrected))).containsExactly(Change.update(key(1, 2), Row.of(1L, 5L)));
+        assertThat(bind("SELECT id, email::int AS n FROM input WHERE email::int > 0")
+                        .process(List.of(corrected)))
+                .containsExactly(Change.update(key(1, 2), Row.of(1L, 5L)));
     }
 
     @Test
     void aChangingTableKeepsAKeyOrBecomesALog() {
         Change delete = Change.delete(Row.of(1L, 2L, "a"));
 
-        assertThatThrownBy(() -> bind("SELECT id + 0 AS id FROM input")).hasMessageContaining("does not select the key [id]");
-        assertThat(bind("SELECT id::text AS id FROM input", "key-columns", List.of("id")).process(List.of(delete))).containsExactly(Change.delete(Row.of("1")));
+        assertThatThrownBy(() -> bind("SELECT id + 0 AS id FROM input"))
+                .hasMessageContaining("does not select the key [id]");
+        assertThat(bind("SELECT id::text AS id FROM input", "key-columns", List.of("id"))
+                        .process(List.of(delete)))
+                .containsExactly(Change.delete(Row.of("1")));
         Binding log = bind("SELECT metadata('operation') AS op, * EXCEPT (id) FROM input", "as-inserts", true);
         assertThat(log.output().isChanging()).isFalse();
         assertThat(log.process(List.of(delete))).containsExactly(Change.insert(Row.of("DELETE", 2L, "a")));
@@ -138,10 +164,12 @@ class QueryTest extends ProcessorContract {
     @Test
     void putUserDataPassesTheRowOn() {
         Change insert = Change.insert(Row.of(1L, 2L, "a"));
-        Binding binding = bind("SELECT putUserData(putUserData(e, 'n', e.age * 2), \"u\", upper(GETDATA(e, \"email\"))) FROM sourceStream e");
+        Binding binding = bind(
+                "SELECT putUserData(putUserData(e, 'n', e.age * 2), \"u\", upper(GETDATA(e, \"email\"))) FROM sourceStream e");
 
         assertThat(binding.output()).isEqualTo(PEOPLE);
         assertThat(binding.passedOn()).containsExactlyInAnyOrder("id", "age", "email");
-        assertThat(binding.process(List.of(insert))).containsExactly(insert.withUserData("n", 4L).withUserData("u", "A"));
+        assertThat(binding.process(List.of(insert)))
+                .containsExactly(insert.withUserData("n", 4L).withUserData("u", "A"));
     }
 }

@@ -1,30 +1,5 @@
 package io.penstock.processor.router;
 
-import java.util.zip.CRC32;
-import io.penstock.expression.Scope;
-import io.penstock.expression.Images;
-import io.penstock.spi.event.Change;
-import io.penstock.spi.type.DataType;
-import java.util.ArrayList;
-import io.penstock.spi.option.Settings;
-import io.penstock.spi.type.TableName;
-import io.penstock.expression.Dispatch;
-import java.util.Collections;
-import io.penstock.spi.type.Bytes;
-import java.util.stream.IntStream;
-import io.penstock.spi.PenstockException;
-import io.penstock.expression.value.Casts;
-import io.penstock.expression.value.Expression;
-import io.penstock.expression.Located;
-import java.util.List;
-import java.util.Map;
-import io.penstock.spi.processor.Binding;
-import java.util.Optional;
-import io.penstock.spi.type.Column;
-import java.util.stream.Stream;
-import io.penstock.spi.type.TableSchema;
-import java.util.function.ObjIntConsumer;
-
 import static io.penstock.processor.router.RouterFactory.ROUTES;
 import static io.penstock.processor.router.RouterFactory.SHARDS;
 import static io.penstock.processor.router.RouterFactory.SHARD_BY;
@@ -32,6 +7,31 @@ import static io.penstock.processor.router.RouterFactory.TABLE;
 import static io.penstock.processor.router.RouterFactory.TARGET;
 import static io.penstock.processor.router.RouterFactory.UNMATCHED;
 import static io.penstock.processor.router.RouterFactory.WHEN;
+
+import io.penstock.expression.Dispatch;
+import io.penstock.expression.Images;
+import io.penstock.expression.Located;
+import io.penstock.expression.Scope;
+import io.penstock.expression.value.Casts;
+import io.penstock.expression.value.Expression;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.Binding;
+import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
 
 /** The routes of one version of one table. */
 final class Router {
@@ -54,13 +54,20 @@ final class Router {
         this.scope = scope;
         this.input = scope.schema();
         this.sharded = settings.isSet(SHARDS);
-        this.routes = settings.find(ROUTES).filter(given -> !given.isEmpty()).orElseGet(() -> Collections.nCopies(settings.get(SHARDS), Settings.of(Map.of())));
-        List<Destination> ends = routes.stream().map(route -> new Destination(Located.rename(input.name(), route.find(TABLE)), route.find(TARGET))).toList();
+        this.routes = settings.find(ROUTES)
+                .filter(given -> !given.isEmpty())
+                .orElseGet(() -> Collections.nCopies(settings.get(SHARDS), Settings.of(Map.of())));
+        List<Destination> ends = routes.stream()
+                .map(route -> new Destination(Located.rename(input.name(), route.find(TABLE)), route.find(TARGET)))
+                .toList();
         this.destinations = ends.stream().distinct().toList();
         this.outputOfRoute = ends.stream().mapToInt(destinations::indexOf).toArray();
         for (Destination end : destinations) {
             if (end.target().isPresent() && destinations.contains(new Destination(end.table(), Optional.empty()))) {
-                throw settings.invalid(ROUTES, "sends " + end.table() + " both to '" + end.target().get() + "' and to every target")
+                throw settings.invalid(
+                                ROUTES,
+                                "sends " + end.table() + " both to '"
+                                        + end.target().get() + "' and to every target")
                         .remedy("Give each of those routes a target, or a table of its own.");
             }
         }
@@ -69,7 +76,8 @@ final class Router {
 
     private Dispatch byCondition() {
         List<Expression> conditions = routes.stream()
-                .map(route -> route.find(WHEN).map(when -> Located.bind(route, WHEN, input, () -> scope.bindCondition(when)))
+                .map(route -> route.find(WHEN)
+                        .map(when -> Located.bind(route, WHEN, input, () -> scope.bindCondition(when)))
                         .orElse(Expression.constant(DataType.BOOLEAN, true)))
                 .toList();
         boolean drops = settings.get(UNMATCHED) == RouterFactory.Unmatched.DROP;
@@ -82,19 +90,30 @@ final class Router {
             if (drops) {
                 return Dispatch.NOWHERE;
             }
-            throw PenstockException.data("no condition is true").remedy("Add a last route with no condition, or set unmatched = drop.");
+            throw PenstockException.data("no condition is true")
+                    .remedy("Add a last route with no condition, or set unmatched = drop.");
         });
     }
 
     /** The hash is that of the values' texts with a zero byte between them, and never changes. A NULL has no text. */
     private Dispatch byHash() {
         List<Expression> values = settings.find(SHARD_BY)
-                .map(all -> Located.bind(settings, SHARD_BY, input, () -> all.stream().map(scope::bind).toList()))
-                .orElseGet(() -> input.key().stream().map(name -> scope.column(scope.indexOf(name))).toList());
+                .map(all -> Located.bind(
+                        settings,
+                        SHARD_BY,
+                        input,
+                        () -> all.stream().map(scope::bind).toList()))
+                .orElseGet(() -> input.key().stream()
+                        .map(name -> scope.column(scope.indexOf(name)))
+                        .toList());
         if (values.isEmpty()) {
             throw settings.invalid(SHARD_BY, "is required, since " + input.name() + " has no key");
         }
-        List<Expression> bytes = values.stream().map(value -> value.kind() == DataType.Kind.BYTES ? value : Casts.cast(Casts.cast(value, DataType.TEXT), DataType.BYTES)).toList();
+        List<Expression> bytes = values.stream()
+                .map(value -> value.kind() == DataType.Kind.BYTES
+                        ? value
+                        : Casts.cast(Casts.cast(value, DataType.TEXT), DataType.BYTES))
+                .toList();
         return dispatch(routes.size(), bytes, (row, change) -> {
             CRC32 hash = new CRC32();
             for (int i = 0; i < bytes.size(); i++) {
@@ -111,20 +130,33 @@ final class Router {
 
     /** Each image is routed as a row by itself, so GETBEFORE gives that image's own cell. */
     private Dispatch dispatch(int places, List<Expression> grounds, Dispatch.Choice choice) {
-        boolean readsChange = grounds.stream().anyMatch(ground -> ground.influences().contains(Expression.Influence.CHANGE));
-        return new Dispatch(input, places, readsChange ? (row, change) -> choice.of(row, change.mapRows(image -> row)) : choice, grounds,
+        boolean readsChange =
+                grounds.stream().anyMatch(ground -> ground.influences().contains(Expression.Influence.CHANGE));
+        return new Dispatch(
+                input,
+                places,
+                readsChange ? (row, change) -> choice.of(row, change.mapRows(image -> row)) : choice,
+                grounds,
                 IntStream.range(0, input.columns().size()).toArray());
     }
 
     Binding binding() {
         List<Binding.Output> outputs = destinations.stream()
-                .map(end -> new Binding.Output(input.toBuilder().name(end.table()).upserting(dispatch.isUpserting()).build(), end.target()))
+                .map(end -> new Binding.Output(
+                        input.toBuilder()
+                                .name(end.table())
+                                .upserting(dispatch.isUpserting())
+                                .build(),
+                        end.target()))
                 .toList();
-        return Binding.routing(outputs, this::route).passingOn(input.columns().stream().map(Column::name).toList());
+        return Binding.routing(outputs, this::route)
+                .passingOn(input.columns().stream().map(Column::name).toList());
     }
 
     private List<List<Change>> route(List<Change> changes) {
-        List<List<Change>> outputs = Stream.<List<Change>>generate(ArrayList::new).limit(destinations.size()).toList();
+        List<List<Change>> outputs = Stream.<List<Change>>generate(ArrayList::new)
+                .limit(destinations.size())
+                .toList();
         ObjIntConsumer<Change> sink = sharded
                 ? (change, shard) -> outputs.get(outputOfRoute[shard]).add(change.withUserData(SHARD, (long) shard))
                 : (change, output) -> outputs.get(output).add(change);

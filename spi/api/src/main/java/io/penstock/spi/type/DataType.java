@@ -49,7 +49,7 @@ public final class DataType {
         /** What a wall clock shows: digits, with no zone. */
         TIMESTAMP(LocalDateTime.class),
         INSTANT(Instant.class),
-        /** Its elements may be null. */
+        /** Its elements may be null, unless it is a {@link DataType#VECTOR}. */
         ARRAY(List.class),
         /** Its values may be null. */
         MAP(Map.class);
@@ -86,6 +86,9 @@ public final class DataType {
     /** A decimal of any precision and scale. Its {@link #precision} is 0. */
     public static final DataType UNBOUNDED_DECIMAL = plain(Kind.DECIMAL);
 
+    /** An array of float32 that holds no null, as functions of distance need. */
+    public static final DataType VECTOR = new DataType(Kind.ARRAY, 0, 0, ZoneOffset.UTC, List.of(FLOAT32), true);
+
     private static final int MAX_FRACTION_DIGITS = 9;
 
     private final Kind kind;
@@ -93,8 +96,14 @@ public final class DataType {
     private final int scale;
     private final ZoneId zone;
     private final List<DataType> parts;
+    private final boolean vector;
 
     private DataType(Kind kind, int precision, int scale, ZoneId zone, List<DataType> parts) {
+        this(kind, precision, scale, zone, parts, false);
+    }
+
+    private DataType(Kind kind, int precision, int scale, ZoneId zone, List<DataType> parts, boolean vector) {
+        this.vector = vector;
         this.kind = kind;
         this.precision = precision;
         this.scale = scale;
@@ -197,16 +206,20 @@ public final class DataType {
                 && precision == type.precision
                 && scale == type.scale
                 && zone.equals(type.zone)
-                && parts.equals(type.parts);
+                && parts.equals(type.parts)
+                && vector == type.vector;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(kind, precision, scale, zone, parts);
+        return Objects.hash(kind, precision, scale, zone, parts, vector);
     }
 
     @Override
     public String toString() {
+        if (vector) {
+            return "vector";
+        }
         String name = kind.name().toLowerCase(Locale.ROOT);
         return switch (kind) {
             case DECIMAL -> precision == 0 ? name : name + "(" + precision + "," + scale + ")";

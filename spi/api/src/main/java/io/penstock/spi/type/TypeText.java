@@ -66,6 +66,7 @@ final class TypeText {
             case "time", "timestamp", "instant" -> sized(name, MICROSECONDS, null);
             case "string" -> DataType.TEXT;
             case "bool" -> DataType.BOOLEAN;
+            case "vector" -> DataType.VECTOR;
             default ->
                 Arrays.stream(DataType.Kind.values())
                         .filter(kind -> kind != DataType.Kind.ARRAY && kind != DataType.Kind.MAP)

@@ -29,7 +29,7 @@ public final class TypeMapping {
             case UUID -> "UUID";
             case DATE -> "Date32";
             case TIMESTAMP, INSTANT -> "DateTime64(" + type.precision() + ", 'UTC')";
-            case ARRAY -> "Array(" + toClickHouse(type.element(), true) + ")";
+            case ARRAY -> "Array(" + toClickHouse(type.element(), !type.equals(DataType.VECTOR)) + ")";
             case MAP -> "Map(" + toClickHouse(type.key(), false) + ", " + toClickHouse(type.element(), true) + ")";
         };
         return ColumnType.parse(text).withNullable(nullable);

@@ -1,19 +1,19 @@
 package io.penstock.processor.query.window;
 
-import java.util.Arrays;
-import java.util.function.BinaryOperator;
-import io.penstock.expression.value.Logic;
-import io.penstock.spi.type.DataType;
-import io.penstock.expression.Syntax;
 import io.penstock.expression.Scope;
-import java.math.BigDecimal;
-import java.util.Optional;
-import io.penstock.expression.value.Casts;
-import io.penstock.expression.value.Types;
+import io.penstock.expression.Syntax;
 import io.penstock.expression.value.Arithmetic;
-import org.jspecify.annotations.Nullable;
+import io.penstock.expression.value.Casts;
 import io.penstock.expression.value.Expression;
 import io.penstock.expression.value.ExpressionException;
+import io.penstock.expression.value.Logic;
+import io.penstock.expression.value.Types;
+import io.penstock.spi.type.DataType;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One aggregate of a query. Its running state is a count of the values that were not NULL, and one value.
@@ -34,17 +34,27 @@ record Aggregate(Kind kind, Expression argument, DataType type, BinaryOperator<O
 
     /** Empty if the call is of something else. */
     static Optional<Aggregate> of(Syntax.Call call, Scope rows) {
-        return Arrays.stream(Kind.values()).filter(kind -> kind.name().equalsIgnoreCase(call.name())).findFirst().map(kind -> {
-            if (call.arguments().size() != 1 && !(kind == Kind.COUNT && call.arguments().isEmpty())) {
-                throw new ExpressionException(call.name() + " takes one argument");
-            }
-            return of(kind, call.arguments().stream().map(rows::bind).findFirst().orElse(Expression.constant(DataType.BOOLEAN, true)));
-        });
+        return Arrays.stream(Kind.values())
+                .filter(kind -> kind.name().equalsIgnoreCase(call.name()))
+                .findFirst()
+                .map(kind -> {
+                    if (call.arguments().size() != 1
+                            && !(kind == Kind.COUNT && call.arguments().isEmpty())) {
+                        throw new ExpressionException(call.name() + " takes one argument");
+                    }
+                    return of(
+                            kind,
+                            call.arguments().stream()
+                                    .map(rows::bind)
+                                    .findFirst()
+                                    .orElse(Expression.constant(DataType.BOOLEAN, true)));
+                });
     }
 
     private static Aggregate of(Kind kind, Expression value) {
         return switch (kind) {
-            case COUNT -> new Aggregate(kind, value.map(DataType.BOOLEAN, any -> true), DataType.INT64, (old, next) -> old);
+            case COUNT ->
+                new Aggregate(kind, value.map(DataType.BOOLEAN, any -> true), DataType.INT64, (old, next) -> old);
             case MIN -> new Aggregate(kind, value, value.type(), BinaryOperator.minBy(Logic.order(value.type())));
             case MAX -> new Aggregate(kind, value, value.type(), BinaryOperator.maxBy(Logic.order(value.type())));
             case SUM, AVG -> total(kind, Arithmetic.number(value));
@@ -55,19 +65,33 @@ record Aggregate(Kind kind, Expression argument, DataType type, BinaryOperator<O
     private static Aggregate total(Kind kind, Expression number) {
         DataType type = number.type();
         if (Types.isFloat(type)) {
-            return new Aggregate(kind, Casts.cast(number, DataType.FLOAT64), DataType.FLOAT64, (x, y) -> (Double) x + (Double) y);
+            return new Aggregate(
+                    kind, Casts.cast(number, DataType.FLOAT64), DataType.FLOAT64, (x, y) -> (Double) x + (Double) y);
         }
-        DataType sum = Types.isLong(type) ? DataType.INT64 : Types.decimal(Math.max(LEAST_SUM_DIGITS, type.precision()) - type.scale(), type.scale(), type);
-        return new Aggregate(kind, Casts.cast(number, DataType.UNBOUNDED_DECIMAL), kind == Kind.AVG ? DataType.FLOAT64 : sum, (x, y) -> ((BigDecimal) x).add((BigDecimal) y));
+        DataType sum = Types.isLong(type)
+                ? DataType.INT64
+                : Types.decimal(Math.max(LEAST_SUM_DIGITS, type.precision()) - type.scale(), type.scale(), type);
+        return new Aggregate(
+                kind,
+                Casts.cast(number, DataType.UNBOUNDED_DECIMAL),
+                kind == Kind.AVG ? DataType.FLOAT64 : sum,
+                (x, y) -> ((BigDecimal) x).add((BigDecimal) y));
     }
 
     boolean isNullable() {
         return kind != Kind.COUNT && argument.isNullable();
     }
 
-    @Nullable Object result(long count, @Nullable Object running) {
-        if (kind == Kind.COUNT) { return count; }
-if (running == null) { return null; }
-        return kind == Kind.AVG ? (Object) (((Number) running).doubleValue() / (double) count) : Casts.converter(argument.type(), type).apply(running);
+    @Nullable
+    Object result(long count, @Nullable Object running) {
+        if (kind == Kind.COUNT) {
+            return count;
+        }
+        if (running == null) {
+            return null;
+        }
+        return kind == Kind.AVG
+                ? (Object) (((Number) running).doubleValue() / (double) count)
+                : Casts.converter(argument.type(), type).apply(running);
     }
 }

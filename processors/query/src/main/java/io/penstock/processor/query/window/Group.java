@@ -18,7 +18,10 @@ final class Group {
             Object old = values[i];
             Object value = more.get(i);
             if (value != null) {
-                set(i, counts[i] + 1, old == null ? value : aggregates.get(i).merge().apply(old, value));
+                set(
+                        i,
+                        counts[i] + 1,
+                        old == null ? value : aggregates.get(i).merge().apply(old, value));
             }
         }
     }
@@ -32,7 +35,8 @@ final class Group {
         return counts[aggregate];
     }
 
-    @Nullable Object value(int aggregate) {
+    @Nullable
+    Object value(int aggregate) {
         return values[aggregate];
     }
 }

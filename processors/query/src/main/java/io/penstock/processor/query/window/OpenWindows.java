@@ -1,31 +1,31 @@
 package io.penstock.processor.query.window;
 
-import io.penstock.spi.state.StateOutput;
-import io.penstock.spi.state.StateInput;
+import static java.util.Objects.requireNonNull;
 
-import java.time.Instant;
-import io.penstock.spi.type.DataType;
-import org.slf4j.Logger;
-import io.penstock.spi.Metrics;
+import io.penstock.expression.Images;
 import io.penstock.expression.value.Casts;
-import java.util.Map;
+import io.penstock.processor.query.option.QueryOptions;
+import io.penstock.spi.Metrics;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
+import io.penstock.spi.type.DataType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import java.util.function.LongConsumer;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.TreeMap;
-import io.penstock.spi.PenstockException;
-import io.penstock.spi.option.Settings;
-import io.penstock.processor.query.option.QueryOptions;
-import java.time.Duration;
-import io.penstock.spi.event.ChangeBatch;
-import io.penstock.expression.Images;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.LinkedHashMap;
-import static java.util.Objects.requireNonNull;
 
 /** The open windows of one table, and the rules by which they close. */
 final class OpenWindows {
@@ -57,8 +57,10 @@ final class OpenWindows {
         this.settings = settings;
         this.lateness = settings.get(QueryOptions.ALLOWED_LATENESS).toMillis();
         this.watermark = new Watermark(settings.get(QueryOptions.IDLE_TIMEOUT));
-        this.lateRows = metrics.counter("window_rows_late", "table", plan.output().name().toString());
-        metrics.gauge("window_groups", () -> groups, "table", plan.output().name().toString());
+        this.lateRows = metrics.counter(
+                "window_rows_late", "table", plan.output().name().toString());
+        metrics.gauge(
+                "window_groups", () -> groups, "table", plan.output().name().toString());
     }
 
     Plan plan() {
@@ -72,7 +74,8 @@ final class OpenWindows {
         if (!from.equals(next.stateTypes())) {
             Map<Long, Map<List<@Nullable Object>, Group>> old = new TreeMap<>(windows);
             windows.replaceAll((end, unused) -> new LinkedHashMap<>());
-            old.forEach((end, all) -> all.forEach((key, group) -> requireNonNull(windows.get(end)).put(convert(key, group, from), group)));
+            old.forEach((end, all) -> all.forEach(
+                    (key, group) -> requireNonNull(windows.get(end)).put(convert(key, group, from), group)));
         }
     }
 
@@ -82,7 +85,8 @@ final class OpenWindows {
         for (int i = 0; i < to.size(); i++) {
             int aggregate = i - key.size();
             Object old = aggregate < 0 ? key.get(i) : group.value(aggregate);
-            Object value = old == null ? null : Casts.converter(from.get(i), to.get(i)).apply(old);
+            Object value =
+                    old == null ? null : Casts.converter(from.get(i), to.get(i)).apply(old);
             if (aggregate < 0) {
                 converted.add(value);
             } else {
@@ -95,7 +99,8 @@ final class OpenWindows {
     /** Takes all of a batch or, if it fails with a data error, none. Returns the results that must make room for it. */
     List<Change> add(List<Change> changes, Instant now) {
         List<Plan.Contribution> rows = new ArrayList<>(changes.size());
-        changes.forEach(change -> plan.contributionOf(Images.filled(change), arrival(now)).ifPresent(rows::add));
+        changes.forEach(change ->
+                plan.contributionOf(Images.filled(change), arrival(now)).ifPresent(rows::add));
         rows.forEach(this::checkInTime);
         rows.forEach(this::add);
         if (plan.window().time().isEmpty()) {
@@ -103,7 +108,9 @@ final class OpenWindows {
         }
         int most = settings.get(QueryOptions.MAX_GROUPS);
         // A load reads its files one after another, so the earlier ones must not hold time back.
-        return groups <= most ? List.of() : closeTo(settled(closedBeforeLoad == NOT_LOADING ? watermark.time() : watermark.highest(), now));
+        return groups <= most
+                ? List.of()
+                : closeTo(settled(closedBeforeLoad == NOT_LOADING ? watermark.time() : watermark.highest(), now));
     }
 
     /** A clock that is set back must not make rows late. */
@@ -113,12 +120,15 @@ final class OpenWindows {
 
     private void checkInTime(Plan.Contribution row) {
         long end = plan.window().firstEnd(row.millis());
-        if (end <= closedTo && (end > closedBeforeLoad || settings.get(QueryOptions.ON_LATE) == QueryOptions.OnLate.ERROR)) {
-            throw PenstockException.data("The row is late: its window ended at " + Instant.ofEpochMilli(end) + ", and has closed")
+        if (end <= closedTo
+                && (end > closedBeforeLoad || settings.get(QueryOptions.ON_LATE) == QueryOptions.OnLate.ERROR)) {
+            throw PenstockException.data(
+                            "The row is late: its window ended at " + Instant.ofEpochMilli(end) + ", and has closed")
                     .at(row.change().location().orElse(plan.input().name().toString()))
-                    .remedy(end > closedBeforeLoad
-                            ? "The load has more groups than max-groups, so its rows must be in the order of their times. Sort them, or raise max-groups, and start over."
-                            : "Raise allowed-lateness for later rows, and set on-late = drop or on-error = reject to pass this one.");
+                    .remedy(
+                            end > closedBeforeLoad
+                                    ? "The load has more groups than max-groups, so its rows must be in the order of their times. Sort them, or raise max-groups, and start over."
+                                    : "Raise allowed-lateness for later rows, and set on-late = drop or on-error = reject to pass this one.");
         }
     }
 
@@ -144,8 +154,10 @@ final class OpenWindows {
         lateRows.accept(1);
         if (!warned) {
             warned = true;
-            LOG.warn("A row of {} at {} came after its window had closed, and is not in its result. Further ones are only counted, as window_rows_late",
-                    plan.input().name(), Instant.ofEpochMilli(row.millis()));
+            LOG.warn(
+                    "A row of {} at {} came after its window had closed, and is not in its result. Further ones are only counted, as window_rows_late",
+                    plan.input().name(),
+                    Instant.ofEpochMilli(row.millis()));
         }
     }
 
@@ -158,7 +170,8 @@ final class OpenWindows {
     void checkSize() {
         int most = settings.get(QueryOptions.MAX_GROUPS);
         if (groups > most) {
-            throw PenstockException.external("The open windows of " + plan.input().name() + " hold more than max-groups = " + most + " groups")
+            throw PenstockException.external("The open windows of "
+                            + plan.input().name() + " hold more than max-groups = " + most + " groups")
                     .remedy("Raise max-groups, or group by fewer keys. Nothing is lost.");
         }
     }
@@ -188,24 +201,33 @@ final class OpenWindows {
             Map.Entry<Long, Map<List<@Nullable Object>, Group>> window = windows.pollFirstEntry();
             closedTo = window.getKey();
             groups -= window.getValue().size();
-            window.getValue().forEach((key, group) -> plan.resultOf(window.getKey(), key, group).ifPresent(results::add));
+            window.getValue()
+                    .forEach((key, group) ->
+                            plan.resultOf(window.getKey(), key, group).ifPresent(results::add));
         }
         return results;
     }
 
     private List<ChangeBatch> batches(List<Change> results) {
         return IntStream.iterate(0, first -> first < results.size(), first -> first + MOST_ROWS_IN_BATCH)
-                .mapToObj(first -> ChangeBatch.of(plan.output(), results.subList(first, Math.min(results.size(), first + MOST_ROWS_IN_BATCH))))
+                .mapToObj(first -> ChangeBatch.of(
+                        plan.output(), results.subList(first, Math.min(results.size(), first + MOST_ROWS_IN_BATCH))))
                 .toList();
     }
 
     void write(StateOutput out) {
         out.number(closedTo).number(closedBeforeLoad);
-        out.all(watermark.byPartition().entrySet(), partition -> out.text(partition.getKey()).number(partition.getValue()));
-        out.all(windows.entrySet(), window -> out.number(window.getKey()).all(window.getValue().entrySet(), entry -> {
-            out.value(entry.getKey());
-            IntStream.range(0, plan.aggregates().size()).forEach(i -> out.number(entry.getValue().count(i)).value(entry.getValue().value(i)));
-        }));
+        out.all(
+                watermark.byPartition().entrySet(),
+                partition -> out.text(partition.getKey()).number(partition.getValue()));
+        out.all(
+                windows.entrySet(),
+                window -> out.number(window.getKey()).all(window.getValue().entrySet(), entry -> {
+                    out.value(entry.getKey());
+                    IntStream.range(0, plan.aggregates().size())
+                            .forEach(i -> out.number(entry.getValue().count(i))
+                                    .value(entry.getValue().value(i)));
+                }));
     }
 
     void read(StateInput in) {

@@ -1,32 +1,33 @@
 package io.penstock.processor.query.window;
 
-import java.time.Instant;
-import io.penstock.spi.type.DataType;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.expression.Images;
 import io.penstock.expression.Scope;
+import io.penstock.expression.Select;
 import io.penstock.expression.Syntax;
+import io.penstock.expression.value.Expression;
+import io.penstock.expression.value.Moments;
+import io.penstock.expression.value.Types;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.penstock.spi.event.Change;
-import io.penstock.expression.value.Types;
-import io.penstock.spi.type.TableSchema;
-import io.penstock.spi.type.TableName;
-import io.penstock.expression.Select;
-import io.penstock.spi.event.Row;
-import java.util.stream.Stream;
-import io.penstock.expression.value.Moments;
-import org.jspecify.annotations.Nullable;
-import io.penstock.expression.value.Expression;
-import java.util.function.Function;
-import java.util.Arrays;
 import java.util.Optional;
-import io.penstock.spi.type.Column;
-import io.penstock.spi.PenstockException;
-import io.penstock.expression.Images;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.LinkedHashMap;
+import java.util.function.Function;
 import java.util.stream.LongStream;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A query over windows, bound to one version of one table. A group's result is worked out from a row of its window, keys and aggregates. */
 final class Plan {
@@ -63,22 +64,39 @@ final class Plan {
         window = Window.of(select);
         time = window.time().map(this::bindTime).orElse(null);
         int precision = window.slide() % 1000 == 0 ? 0 : 3;
-        boundType = time == null || time.kind() == DataType.Kind.INSTANT ? DataType.instant(precision) : DataType.timestamp(precision);
+        boundType = time == null || time.kind() == DataType.Kind.INSTANT
+                ? DataType.instant(precision)
+                : DataType.timestamp(precision);
         Expression always = Expression.constant(DataType.BOOLEAN, true);
         where = select.where().map(rows::bindCondition).orElse(always);
-        groups = select.groups().stream().map(this::unaliased).filter(group -> boundOf(group) < 0).toList();
+        groups = select.groups().stream()
+                .map(this::unaliased)
+                .filter(group -> boundOf(group) < 0)
+                .toList();
         keys = groups.stream().map(this::bindKey).toList();
         results = rows.ofGroups(this::inResult);
         output = TableSchema.builder(name).columns(bindItems()).build();
-        having = select.having().map(rows.ofGroups(syntax -> inResult(syntax).or(() -> aliased(syntax).map(results::bind)))::bindCondition).orElse(always);
-        inputs = Stream.of(Stream.ofNullable(time), Stream.of(where), keys.stream(), aggregates.stream().map(Aggregate::argument))
-                .flatMap(Function.identity()).map(Expression::inputs).flatMapToInt(Arrays::stream).distinct().toArray();
+        having = select.having()
+                .map(rows.ofGroups(
+                        syntax -> inResult(syntax).or(() -> aliased(syntax).map(results::bind)))::bindCondition)
+                .orElse(always);
+        inputs = Stream.of(
+                        Stream.ofNullable(time),
+                        Stream.of(where),
+                        keys.stream(),
+                        aggregates.stream().map(Aggregate::argument))
+                .flatMap(Function.identity())
+                .map(Expression::inputs)
+                .flatMapToInt(Arrays::stream)
+                .distinct()
+                .toArray();
     }
 
     private Expression bindTime(Syntax syntax) {
         Expression bound = rows.bind(syntax);
         if (!Types.isMoment(bound.type())) {
-            throw syntax.error("a window's time cannot be " + bound.type() + ". Cast it, or use fromUnixTimestamp64Milli");
+            throw syntax.error(
+                    "a window's time cannot be " + bound.type() + ". Cast it, or use fromUnixTimestamp64Milli");
         }
         return bound;
     }
@@ -107,15 +125,21 @@ final class Plan {
     }
 
     private static int boundOf(Syntax syntax) {
-        return syntax.asName().map(name -> BOUNDS.indexOf(name.toLowerCase(Locale.ROOT))).orElse(-1);
+        return syntax.asName()
+                .map(name -> BOUNDS.indexOf(name.toLowerCase(Locale.ROOT)))
+                .orElse(-1);
     }
 
     /** What an alias of the SELECT list stands for. */
     private Optional<Syntax> aliased(Syntax syntax) {
-        return syntax.asName().flatMap(name -> select.items().stream()
-                .filter(item -> item instanceof Select.Computed computed && computed.alias().filter(name::equalsIgnoreCase).isPresent())
-                .map(Select.Item::syntax)
-                .findFirst());
+        return syntax.asName()
+                .flatMap(name -> select.items().stream()
+                        .filter(item -> item instanceof Select.Computed computed
+                                && computed.alias()
+                                        .filter(name::equalsIgnoreCase)
+                                        .isPresent())
+                        .map(Select.Item::syntax)
+                        .findFirst());
     }
 
     private Syntax unaliased(Syntax group) {
@@ -129,14 +153,16 @@ final class Plan {
         }
         for (int key = 0; key < keys.size(); key++) {
             if (groups.get(key).isSameAs(syntax)) {
-                return Optional.of(Expression.cell(BOUNDS.size() + key, keys.get(key).type(), keys.get(key).isNullable()));
+                return Optional.of(Expression.cell(
+                        BOUNDS.size() + key, keys.get(key).type(), keys.get(key).isNullable()));
             }
         }
         return syntax.asCall().flatMap(call -> Aggregate.of(call, rows)).map(aggregate -> cellOf(syntax, aggregate));
     }
 
     private Expression cellOf(Syntax syntax, Aggregate aggregate) {
-        int index = (int) aggregated.stream().takeWhile(other -> !other.isSameAs(syntax)).count();
+        int index = (int)
+                aggregated.stream().takeWhile(other -> !other.isSameAs(syntax)).count();
         if (index == aggregated.size()) {
             aggregated.add(syntax);
             aggregates.add(aggregate);
@@ -166,7 +192,9 @@ final class Plan {
 
     /** The types of a group's keys, and then of its running values. */
     List<DataType> stateTypes() {
-        return Stream.concat(keys.stream(), aggregates.stream().map(Aggregate::argument)).map(Expression::type).toList();
+        return Stream.concat(keys.stream(), aggregates.stream().map(Aggregate::argument))
+                .map(Expression::type)
+                .toList();
     }
 
     /** What the open groups depend on. The rest of the query may change while they are open. */
@@ -190,7 +218,11 @@ final class Plan {
             keys.forEach(each -> key.add(each.evaluate(row, change)));
             List<@Nullable Object> values = new ArrayList<>(aggregates.size());
             aggregates.forEach(each -> values.add(each.argument().evaluate(row, change)));
-            return Optional.of(new Contribution(change, time == null ? now.toEpochMilli() : millisOf(time.evaluate(row, change), time.type()), key, values));
+            return Optional.of(new Contribution(
+                    change,
+                    time == null ? now.toEpochMilli() : millisOf(time.evaluate(row, change), time.type()),
+                    key,
+                    values));
         } catch (PenstockException e) {
             throw Images.explain(e, "a row's part in its window", input(), change);
         }
@@ -199,7 +231,8 @@ final class Plan {
     private static long millisOf(@Nullable Object moment, DataType type) {
         Instant instant = moment == null ? null : Moments.instant(moment, type);
         if (instant == null || Math.abs(instant.getEpochSecond()) > MOST_MILLIS / 1000) {
-            throw PenstockException.data("its time is " + (instant == null ? "NULL" : "infinite")).remedy("Leave such rows out with WHERE.");
+            throw PenstockException.data("its time is " + (instant == null ? "NULL" : "infinite"))
+                    .remedy("Leave such rows out with WHERE.");
         }
         return instant.toEpochMilli();
     }
@@ -207,7 +240,8 @@ final class Plan {
     /** Empty if HAVING leaves the group out. */
     Optional<Change> resultOf(long end, List<@Nullable Object> key, Group group) {
         List<@Nullable Object> cells = new ArrayList<>();
-        LongStream.of(end - window.size(), end).forEach(bound -> cells.add(Moments.of(Instant.ofEpochMilli(bound), boundType)));
+        LongStream.of(end - window.size(), end)
+                .forEach(bound -> cells.add(Moments.of(Instant.ofEpochMilli(bound), boundType)));
         cells.addAll(key);
         try {
             for (int i = 0; i < aggregates.size(); i++) {
@@ -216,7 +250,9 @@ final class Plan {
             Change row = Change.insert(Row.of(cells.toArray()));
             return Optional.of(row)
                     .filter(each -> Boolean.TRUE.equals(having.evaluate(each.after(), each)))
-                    .map(each -> Change.insert(Row.of(items.stream().map(item -> item.evaluate(each.after(), each)).toArray())));
+                    .map(each -> Change.insert(Row.of(items.stream()
+                            .map(item -> item.evaluate(each.after(), each))
+                            .toArray())));
         } catch (PenstockException e) {
             // This is no one record's fault, so it must not be taken for a reason to reject one.
             throw PenstockException.external("Cannot work out a window's result: " + e.getMessage())

@@ -1,9 +1,10 @@
 package io.penstock.processor.query.window;
 
-import java.util.HashMap;
-import java.time.Duration;
-import java.util.Map;
 import static java.util.stream.Collectors.toMap;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * How far event time has surely come: as far as the slowest partition that is not idle. Silence is measured only while the
@@ -40,7 +41,10 @@ final class Watermark {
 
     /** With all partitions idle, event time is taken to go on with the clock. */
     long time() {
-        return partitions.values().stream().mapToLong(partition -> partition.highest).min().orElse(highest + (waited.toMillis() - heardAt));
+        return partitions.values().stream()
+                .mapToLong(partition -> partition.highest)
+                .min()
+                .orElse(highest + (waited.toMillis() - heardAt));
     }
 
     long highest() {
@@ -49,6 +53,8 @@ final class Watermark {
 
     /** The highest time of each partition that is not idle or, with none, the highest of all under an empty name. */
     Map<String, Long> byPartition() {
-        return partitions.isEmpty() ? Map.of("", highest) : partitions.entrySet().stream().collect(toMap(Map.Entry::getKey, each -> each.getValue().highest));
+        return partitions.isEmpty()
+                ? Map.of("", highest)
+                : partitions.entrySet().stream().collect(toMap(Map.Entry::getKey, each -> each.getValue().highest));
     }
 }

@@ -1,11 +1,11 @@
 package io.penstock.processor.query.window;
 
-import io.penstock.expression.Syntax;
-import java.util.Optional;
 import io.penstock.expression.Select;
-import java.util.Map;
+import io.penstock.expression.Syntax;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * The shape of a query's windows, in milliseconds. They are aligned to 1970 in UTC.
@@ -22,12 +22,16 @@ public record Window(Optional<Syntax> time, long slide, long size) {
         List<Syntax> arguments = call.arguments();
         int first = arguments.size() - spans;
         if (spans == 0 || first < 0 || first > 1) {
-            throw select.from().error("a window is tumble(input, time, size) or hop(input, time, slide, size). With no time, it goes by arrival");
+            throw select.from()
+                    .error(
+                            "a window is tumble(input, time, size) or hop(input, time, slide, size). With no time, it goes by arrival");
         }
         long slide = millis(arguments.get(first));
         long size = millis(arguments.get(arguments.size() - 1));
         if (size % slide != 0 || size / slide > MOST_OVERLAPPING) {
-            throw arguments.get(first).error("the slide must go into the size a whole number of times, and at most " + MOST_OVERLAPPING);
+            throw arguments
+                    .get(first)
+                    .error("the slide must go into the size a whole number of times, and at most " + MOST_OVERLAPPING);
         }
         return new Window(arguments.stream().limit(first).findFirst(), slide, size);
     }
@@ -35,8 +39,10 @@ public record Window(Optional<Syntax> time, long slide, long size) {
     private static long millis(Syntax syntax) {
         return syntax.asSpan()
                 .filter(span -> span.amount() > 0 && span.unit().compareTo(ChronoUnit.DAYS) <= 0)
-                .map(span -> span.unit().getDuration().multipliedBy(span.amount()).toMillis())
-                .orElseThrow(() -> syntax.error("an interval above 0 is needed here, in days or a shorter unit, as in 1m"));
+                .map(span ->
+                        span.unit().getDuration().multipliedBy(span.amount()).toMillis())
+                .orElseThrow(
+                        () -> syntax.error("an interval above 0 is needed here, in days or a shorter unit, as in 1m"));
     }
 
     /** The end of the first window that holds a time. Each later one ends a slide further on. */

@@ -1,35 +1,34 @@
 package io.penstock.processor.query.window;
 
-import io.penstock.spi.state.StateOutput;
-import io.penstock.spi.state.StateInput;
-
-import io.penstock.expression.Scope;
-import io.penstock.spi.Metrics;
-import io.penstock.spi.SavedState;
-import java.util.Map;
-import io.penstock.spi.event.Change;
-import io.penstock.spi.event.SchemaChange;
-import io.penstock.spi.type.TableSchema;
-import io.penstock.spi.type.TableName;
-import io.penstock.expression.function.Functions;
-import java.util.LinkedHashMap;
-import io.penstock.expression.Select;
-import io.penstock.spi.processor.Binding;
-import java.time.InstantSource;
-import java.util.Optional;
-import io.penstock.spi.PluginContext;
-import io.penstock.spi.event.Event;
-import io.penstock.spi.PenstockException;
-import io.penstock.spi.processor.Processor;
-import io.penstock.spi.event.SnapshotBoundary;
-import io.penstock.processor.query.option.QueryOptions;
-import java.time.Duration;
-import io.penstock.expression.Located;
-import io.penstock.spi.event.ChangeBatch;
-import java.util.List;
-import io.penstock.spi.option.Settings;
-
 import static io.penstock.processor.query.option.QueryOptions.SQL;
+
+import io.penstock.expression.Located;
+import io.penstock.expression.Scope;
+import io.penstock.expression.Select;
+import io.penstock.expression.function.Functions;
+import io.penstock.processor.query.option.QueryOptions;
+import io.penstock.spi.Metrics;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.PluginContext;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.Binding;
+import io.penstock.spi.processor.Processor;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A query over windows. Each group gives one row when its window closes, and the open ones are kept in the checkpoint. */
 public final class Windows implements Processor {
@@ -48,13 +47,15 @@ public final class Windows implements Processor {
         this.functions = functions;
         this.metrics = context.metrics();
         this.clock = clock;
-        context.savedState().map(state -> new StateInput(state.readableUpTo(VERSION))).ifPresent(in -> in.each(() -> {
-            Plan plan = plan(in.schema());
-            if (!plan.signature().equals(in.text())) {
-                throw ofAnotherQuery(settings);
-            }
-            open(plan).read(in);
-        }));
+        context.savedState()
+                .map(state -> new StateInput(state.readableUpTo(VERSION)))
+                .ifPresent(in -> in.each(() -> {
+                    Plan plan = plan(in.schema());
+                    if (!plan.signature().equals(in.text())) {
+                        throw ofAnotherQuery(settings);
+                    }
+                    open(plan).read(in);
+                }));
     }
 
     public static PenstockException ofAnotherQuery(Settings settings) {
@@ -64,14 +65,24 @@ public final class Windows implements Processor {
 
     private Plan plan(TableSchema input) {
         if (input.isChanging() && !settings.get(QueryOptions.AS_INSERTS)) {
-            throw settings.invalid(SQL, "cannot take the updates and deletes of " + input.name() + " back out of its windows")
-                    .remedy("To count each change as a row of its own, set as-inserts = true. Otherwise mirror the table, and aggregate in ClickHouse.");
+            throw settings.invalid(
+                            SQL, "cannot take the updates and deletes of " + input.name() + " back out of its windows")
+                    .remedy(
+                            "To count each change as a row of its own, set as-inserts = true. Otherwise mirror the table, and aggregate in ClickHouse.");
         }
-        return Located.bind(settings, SQL, input, () -> new Plan(select, new Scope(input, functions, select.streamNames()), Located.rename(input.name(), settings.find(QueryOptions.TABLE))));
+        return Located.bind(
+                settings,
+                SQL,
+                input,
+                () -> new Plan(
+                        select,
+                        new Scope(input, functions, select.streamNames()),
+                        Located.rename(input.name(), settings.find(QueryOptions.TABLE))));
     }
 
     private OpenWindows open(Plan plan) {
-        OpenWindows windows = tables.computeIfAbsent(plan.input().name(), unused -> new OpenWindows(plan, settings, metrics));
+        OpenWindows windows =
+                tables.computeIfAbsent(plan.input().name(), unused -> new OpenWindows(plan, settings, metrics));
         windows.adopt(plan);
         return windows;
     }
@@ -90,7 +101,9 @@ public final class Windows implements Processor {
 
     @Override
     public List<ChangeBatch> tick(Duration waited) {
-        return tables.values().stream().flatMap(windows -> windows.tick(waited, clock.instant()).stream()).toList();
+        return tables.values().stream()
+                .flatMap(windows -> windows.tick(waited, clock.instant()).stream())
+                .toList();
     }
 
     @Override
@@ -99,8 +112,11 @@ public final class Windows implements Processor {
         if (barrier instanceof SnapshotBoundary boundary) {
             return cross(boundary);
         }
-        if (barrier instanceof SchemaChange change && change.before().isPresent() && change.after().isPresent()) {
-            Optional.ofNullable(tables.remove(change.before().get().name())).ifPresent(windows -> tables.put(name, windows));
+        if (barrier instanceof SchemaChange change
+                && change.before().isPresent()
+                && change.after().isPresent()) {
+            Optional.ofNullable(tables.remove(change.before().get().name()))
+                    .ifPresent(windows -> tables.put(name, windows));
             open(plan(change.schema()));
         } else if (!(barrier instanceof SchemaChange change) || change.after().isEmpty()) {
             tables.remove(name);
@@ -114,7 +130,8 @@ public final class Windows implements Processor {
         if (boundary.phase() == SnapshotBoundary.Phase.FINISHED) {
             return ofFiles ? open(plan(boundary.schema())).closeAll() : List.of();
         }
-        if (boundary.phase() == SnapshotBoundary.Phase.RESTARTED || boundary.scope() == SnapshotBoundary.Scope.REPLACEMENT) {
+        if (boundary.phase() == SnapshotBoundary.Phase.RESTARTED
+                || boundary.scope() == SnapshotBoundary.Scope.REPLACEMENT) {
             tables.remove(boundary.schema().name());
         }
         if (ofFiles) {
@@ -125,7 +142,9 @@ public final class Windows implements Processor {
 
     @Override
     public List<ChangeBatch> finish() {
-        return tables.values().stream().flatMap(windows -> windows.closeAll().stream()).toList();
+        return tables.values().stream()
+                .flatMap(windows -> windows.closeAll().stream())
+                .toList();
     }
 
     @Override
@@ -136,7 +155,10 @@ public final class Windows implements Processor {
     @Override
     public Optional<SavedState> save() {
         StateOutput out = new StateOutput();
-        out.all(tables.values(), windows -> windows.write(out.schema(windows.plan().input()).text(windows.plan().signature())));
+        out.all(
+                tables.values(),
+                windows -> windows.write(
+                        out.schema(windows.plan().input()).text(windows.plan().signature())));
         return Optional.of(new SavedState(VERSION, out.finish()));
     }
 }

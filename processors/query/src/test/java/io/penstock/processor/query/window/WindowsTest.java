@@ -1,40 +1,41 @@
 package io.penstock.processor.query.window;
 
-import io.penstock.spi.processor.ProcessorFactory;
-import io.penstock.spi.type.DataType;
-import io.penstock.spi.event.SnapshotBoundary;
-import java.util.stream.IntStream;
-import java.util.Map;
-import io.penstock.processor.query.QueryFactory;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import java.math.BigDecimal;
-import io.penstock.spi.option.Settings;
-import io.penstock.testkit.TestContext;
-import io.penstock.expression.function.Functions;
-import java.time.Duration;
-import io.penstock.spi.event.SchemaChange;
-import io.penstock.spi.processor.Processor;
-import io.penstock.spi.event.ChangeBatch;
-import io.penstock.spi.type.TableSchema;
-import java.util.List;
-import io.penstock.spi.event.Change;
-import java.util.stream.Stream;
-import io.penstock.spi.event.Origin;
-import io.penstock.spi.type.TableName;
-import io.penstock.spi.event.Row;
-import io.penstock.testkit.Conformance;
-import java.time.Instant;
-import io.penstock.spi.type.Column;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.expression.function.Functions;
+import io.penstock.processor.query.QueryFactory;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Origin;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.Processor;
+import io.penstock.spi.processor.ProcessorFactory;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import io.penstock.testkit.Conformance;
 import io.penstock.testkit.ProcessorContract;
+import io.penstock.testkit.TestContext;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class WindowsTest extends ProcessorContract {
     private static final Instant START = Instant.parse("2025-01-31T12:00:00Z");
     private static final TableSchema READINGS = table(DataType.INT32);
-    private static final String SUMS = "SELECT window_start, sum(value) AS total FROM tumble(input, at, 1m) GROUP BY window_start";
+    private static final String SUMS =
+            "SELECT window_start, sum(value) AS total FROM tumble(input, at, 1m) GROUP BY window_start";
 
     private final TestContext context = new TestContext();
     private Instant now = START.plus(Duration.ofDays(1));
@@ -59,7 +60,11 @@ class WindowsTest extends ProcessorContract {
     private void open(String sql, Object... more) {
         Map<String, Object> values = new HashMap<>(Map.of("sql", sql));
         IntStream.range(0, more.length / 2).forEach(i -> values.put((String) more[2 * i], more[2 * i + 1]));
-        windows = new Windows(Settings.of(values), new Functions(List.of()), context.resumingFrom(windows == null ? null : windows.save().orElseThrow()), () -> now);
+        windows = new Windows(
+                Settings.of(values),
+                new Functions(List.of()),
+                context.resumingFrom(windows == null ? null : windows.save().orElseThrow()),
+                () -> now);
     }
 
     private List<String> send(Change... changes) {
@@ -76,7 +81,9 @@ class WindowsTest extends ProcessorContract {
     }
 
     private static List<String> show(Stream<Change> results) {
-        return results.map(Change::after).map(row -> Duration.between(START, (Instant) row.get(0)).toSeconds() + ":" + row.get(1)).toList();
+        return results.map(Change::after)
+                .map(row -> Duration.between(START, (Instant) row.get(0)).toSeconds() + ":" + row.get(1))
+                .toList();
     }
 
     private List<String> load(SnapshotBoundary.Phase phase) {
@@ -98,21 +105,36 @@ class WindowsTest extends ProcessorContract {
 
     @Override
     protected ChangeBatch input() {
-        return ChangeBatch.of(READINGS, List.of(reading(0, "a", 1L), reading(59, "A", 4L), reading(60, "a", 10L), reading(61, "a", 500L), reading(-1, null, null)));
+        return ChangeBatch.of(
+                READINGS,
+                List.of(
+                        reading(0, "a", 1L),
+                        reading(59, "A", 4L),
+                        reading(60, "a", 10L),
+                        reading(61, "a", 500L),
+                        reading(-1, null, null)));
     }
 
     @Override
     protected ChangeBatch expectedOutput() {
         TableSchema schema = TableSchema.builder(READINGS.name())
-                .columns(List.of(Column.notNull("window_end", DataType.instant(0)), Column.nullable("d", DataType.TEXT), Column.notNull("n", DataType.INT64),
-                        Column.notNull("m", DataType.INT64), Column.nullable("mean", DataType.FLOAT64), Column.nullable("spread", DataType.INT64)))
+                .columns(List.of(
+                        Column.notNull("window_end", DataType.instant(0)),
+                        Column.nullable("d", DataType.TEXT),
+                        Column.notNull("n", DataType.INT64),
+                        Column.notNull("m", DataType.INT64),
+                        Column.nullable("mean", DataType.FLOAT64),
+                        Column.nullable("spread", DataType.INT64)))
                 .build();
-        return ChangeBatch.of(schema, Stream.of(
-                        Row.of(START, null, 1L, 0L, null, null),
-                        Row.of(START.plusSeconds(60), "A", 2L, 2L, 2.5, 3L),
-                        Row.of(START.plusSeconds(60), null, 1L, 0L, null, null),
-                        Row.of(START.plusSeconds(120), "A", 3L, 3L, 5.0, 9L))
-                .map(Change::insert).toList());
+        return ChangeBatch.of(
+                schema,
+                Stream.of(
+                                Row.of(START, null, 1L, 0L, null, null),
+                                Row.of(START.plusSeconds(60), "A", 2L, 2L, 2.5, 3L),
+                                Row.of(START.plusSeconds(60), null, 1L, 0L, null, null),
+                                Row.of(START.plusSeconds(120), "A", 3L, 3L, 5.0, 9L))
+                        .map(Change::insert)
+                        .toList());
     }
 
     @Test
@@ -127,7 +149,8 @@ class WindowsTest extends ProcessorContract {
 
         open(SUMS);
         send(in("p1", 30, 64));
-        assertThat(context.metrics().value("window_rows_late", "table", "readings")).isEqualTo(1);
+        assertThat(context.metrics().value("window_rows_late", "table", "readings"))
+                .isEqualTo(1);
         assertThat(show(windows.finish())).containsExactly("60:40", "180:4");
     }
 
@@ -171,7 +194,8 @@ class WindowsTest extends ProcessorContract {
     void aFileNeedsNoOrderUntilItHasMoreGroupsThanTheBound() {
         open(SUMS, "max-groups", 3L);
         load(SnapshotBoundary.Phase.STARTED);
-        assertThat(send(in("f", 600, 1), in("f", 0, 2), in("f", 60, 4), in("f", 1, 8))).isEmpty();
+        assertThat(send(in("f", 600, 1), in("f", 0, 2), in("f", 60, 4), in("f", 1, 8)))
+                .isEmpty();
 
         assertThat(send(in("g", 700, 16))).containsExactly("0:10", "60:4", "600:1");
 
@@ -201,7 +225,9 @@ class WindowsTest extends ProcessorContract {
     @Test
     void whatCouldNotBeRightIsRefusedAtSetUp() {
         open(SUMS);
-        assertThatThrownBy(() -> windows.bind(READINGS.toBuilder().changing(true).build())).hasMessageContaining("updates and deletes");
+        assertThatThrownBy(
+                        () -> windows.bind(READINGS.toBuilder().changing(true).build()))
+                .hasMessageContaining("updates and deletes");
         send(in("", 0, 1));
         assertThatThrownBy(() -> open(SUMS.replace("1m", "2m"))).hasMessageContaining("other windows");
 

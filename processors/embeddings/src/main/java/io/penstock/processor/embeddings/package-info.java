@@ -1,0 +1,5 @@
+/** The {@code embeddings} processor. */
+@NullMarked
+package io.penstock.processor.embeddings;
+
+import org.jspecify.annotations.NullMarked;
