@@ -31,7 +31,7 @@ class ManualIT {
     @Test
     void thePageListsTheMetricsThatThePluginsMake() throws IOException {
         List<String> made = new ArrayList<>();
-        for (String module : List.of("sources", "writer-clickhouse")) {
+        for (String module : List.of("sources", "processors", "writer-clickhouse")) {
             try (Stream<Path> files = Files.walk(ROOT.resolve(module))) {
                 for (Path file : files.filter(each -> each.toString().matches(".*/src/main/.*\\.java"))
                         .toList()) {

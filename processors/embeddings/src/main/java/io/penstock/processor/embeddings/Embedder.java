@@ -41,6 +41,7 @@ final class Embedder implements AutoCloseable {
         this.context = context;
         this.api = new Api(settings);
         this.maxTokens = settings.get(EmbeddingOptions.MAX_TOKENS);
+        context.metrics().describe("texts_embedded", "Texts that the embeddings server answered.");
         this.embedded = context.metrics().counter("texts_embedded", "model", settings.get(EmbeddingOptions.MODEL));
         this.threads = Executors.newFixedThreadPool(settings.get(EmbeddingOptions.CONCURRENCY), work -> {
             Thread thread = new Thread(work, "penstock-embeddings");

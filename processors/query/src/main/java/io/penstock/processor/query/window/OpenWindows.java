@@ -57,6 +57,8 @@ final class OpenWindows {
         this.settings = settings;
         this.lateness = settings.get(QueryOptions.ALLOWED_LATENESS).toMillis();
         this.watermark = new Watermark(settings.get(QueryOptions.IDLE_TIMEOUT));
+        metrics.describe("window_rows_late", "Rows that came after a window of theirs had closed.");
+        metrics.describe("window_groups", "The groups in open windows.");
         this.lateRows = metrics.counter(
                 "window_rows_late", "table", plan.output().name().toString());
         metrics.gauge(
