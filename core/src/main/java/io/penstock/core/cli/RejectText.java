@@ -26,7 +26,7 @@ final class RejectText {
         String standing = switch (reject.order().standing()) {
             case WATCHED, UNWATCHED -> "";
             case SUPERSEDED -> ", superseded by a newer change";
-            case OUTDATED -> ", outdated by a schema change";
+            case OUTDATED -> ", outdated";
         };
         return Stream.of(
                         "#" + reject.id() + " " + reject.time().truncatedTo(ChronoUnit.SECONDS) + " "

@@ -148,7 +148,7 @@ final class RejectsCommand {
         try (StateFolder state = StateFolder.open(config.stateDir())) {
             Optional<Checkpoint> last = state.load();
             RejectStore store = new RejectStore(config.stateDir(), last);
-            ids.forEach(store::remove);
+            store.drop(ids);
             store.save(last.orElseThrow(), store.cut(), state);
         }
     }

@@ -18,6 +18,7 @@ import io.penstock.spi.source.Position;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,7 +34,8 @@ final class Course {
     private final List<ProcessorStep> shared;
     private final List<Target> targets;
     private final Rejects rejects;
-    private final Map<String, Gate> gates = new HashMap<>();
+    private final List<Gate> gates = new ArrayList<>();
+    private final Map<String, Gate> lastGates = new HashMap<>();
     /** The first gate of each target's own way. */
     private final Map<String, Gate> branches = new LinkedHashMap<>();
     /** Each comes before those that it feeds. */
@@ -47,38 +49,56 @@ final class Course {
         this.targets = targets;
         this.rejects = rejects;
         for (Target target : targets) {
-            Gate last = gate(Target.stateId(target.name()), new Stage.Writing(target.writer()));
+            Gate last = gate(table -> Target.stateId(target.name()), new Stage.Writing(target.writer()));
+            lastGates.put(target.name(), last);
             branches.put(
-                    target.name(), chain(target.processors(), List.of(last)).get(0));
+                    target.name(),
+                    chain(target.processors(), " in " + target.name(), List.of(last))
+                            .get(0));
         }
-        List<Gate> first = chain(shared, List.copyOf(branches.values()));
-        entrance = gate(Parts.SOURCE_ID, new Stage.Processing(ProcessorStep.none(), target -> first));
-        // A writer may not have saved what it learnt from a commit that was refused.
-        rejects.store().all().stream()
-                .map(RejectStore.Held::site)
-                .distinct()
-                .forEach(site -> gateAt(site).ifPresent(gate -> gate.noteGap(site.table())));
+        List<Gate> first = chain(shared, "", List.copyOf(branches.values()));
+        entrance = gate(table -> Parts.SOURCE_ID, new Stage.Processing(ProcessorStep.none(), target -> first));
+        rejects.store().all().stream().map(RejectStore.Held::site).distinct().forEach(this::resume);
     }
 
-    private List<Gate> chain(List<ProcessorStep> steps, List<Gate> last) {
+    /** A writer may not have saved the gap that a refused commit left. And with its gate gone, nothing watches over a reject. */
+    private void resume(Reject.Site site) {
+        gateAt(site)
+                .ifPresentOrElse(
+                        gate -> gate.noteGap(site.table()),
+                        () -> rejects.store().at(site).stream()
+                                .filter(held -> held.order().standing() == Reject.Standing.WATCHED)
+                                .forEach(held -> rejects.store().put(held.read().with(Reject.Standing.UNWATCHED))));
+    }
+
+    /** A processor is known by its place among those of a table, so that a reject goes back to no other after the file is edited. */
+    private static String placeOf(ProcessorStep step, List<ProcessorStep> steps, TableName table) {
+        List<ProcessorStep> selecting =
+                steps.stream().filter(each -> each.selects(table)).toList();
+        return "processor " + (selecting.indexOf(step) + 1) + " of " + selecting.size();
+    }
+
+    private List<Gate> chain(List<ProcessorStep> steps, String owner, List<Gate> last) {
         List<Gate> next = last;
         for (ProcessorStep step : Lists.reverse(steps)) {
             List<Gate> all = next;
             processing.push(new Stage.Processing(
                     step, target -> target.map(branches::get).map(List::of).orElse(all)));
-            next = List.of(gate(step.id(), processing.element()));
+            next = List.of(gate(table -> placeOf(step, steps, table) + owner, processing.element()));
         }
         return next;
     }
 
-    private Gate gate(String part, Stage stage) {
+    private Gate gate(Function<TableName, String> part, Stage stage) {
         Gate gate = new Gate(part, stage, rejects);
-        gates.put(part, gate);
+        gates.add(gate);
         return gate;
     }
 
     private Optional<Gate> gateAt(Reject.Site site) {
-        return Optional.ofNullable(gates.get(site.part()));
+        return gates.stream()
+                .filter(gate -> gate.siteOf(site.table()).equals(site))
+                .findFirst();
     }
 
     /** Returns how many changes the poll held. */
@@ -110,7 +130,7 @@ final class Course {
 
     void repair(KeyRepair repair) {
         for (Target target : targets) {
-            repair.writeTo(shared, target, requireNonNull(gates.get(Target.stateId(target.name())))::repaired);
+            repair.writeTo(shared, target, requireNonNull(lastGates.get(target.name()))::repaired);
         }
     }
 
@@ -125,7 +145,7 @@ final class Course {
         try {
             gate = gateAt(reject.site())
                     .orElseThrow(() -> PenstockException.data(
-                            "It was refused by " + reject.site().part() + ", which the pipeline no longer has"));
+                            "It was refused by " + reject.site().part() + ", which its table no longer has"));
             changes = takeUp(reject, source);
         } catch (PenstockException e) {
             if (e.kind() != PenstockException.Kind.DATA && e.kind() != PenstockException.Kind.CONFIG) {
@@ -140,7 +160,8 @@ final class Course {
     /** Empty for a sealed row, which goes straight back to its writer. */
     private Optional<ChangeBatch> takeUp(Reject reject, Supplier<RecordRereader> source) {
         if (reject.order().standing() == Reject.Standing.OUTDATED) {
-            throw PenstockException.data("Its table has since changed in a way that it cannot follow");
+            throw PenstockException.data(
+                    "Its table has changed in a way that it cannot follow, or it builds on a reject that was dropped");
         }
         if (reject.content() instanceof Reject.Changed changed) {
             return Optional.of(ChangeBatch.of(changed.schema(), List.of(changed.change())));

@@ -131,13 +131,15 @@ final class Flow {
     /** Each reject leaves the store in the checkpoint that holds its rows. Nothing may be buffered before. */
     void handle(Request.OfRejects request) {
         Supplier<RecordRereader> rereader = Suppliers.memoize(() -> rereaders.apply(requireNonNull(latest)));
+        if (request.action() == Request.OfRejects.Action.PURGE) {
+            rejects.store().drop(request.ids());
+            unsaved = latest != null;
+            commitAll();
+            return;
+        }
         for (long id : request.ids()) {
             rejects.store().find(id).ifPresent(held -> {
-                if (request.action() == Request.OfRejects.Action.REPLAY) {
-                    course.replay(held.read(), rereader);
-                } else {
-                    rejects.store().remove(id);
-                }
+                course.replay(held.read(), rereader);
                 unsaved = true;
             });
             if (isFull()) {

@@ -3,6 +3,7 @@ package io.penstock.core.pipeline;
 import io.penstock.core.reject.Reject;
 import io.penstock.core.reject.RejectStore;
 import io.penstock.core.reject.Reshaping;
+import io.penstock.core.reject.Supersession;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
@@ -12,14 +13,17 @@ import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.event.Truncate;
 import io.penstock.spi.reject.BadRecord;
+import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -27,12 +31,17 @@ import java.util.stream.Stream;
  * them. A later change to a rejected row either supersedes the reject, or is rejected behind it.
  */
 final class Gate {
-    private final String part;
+    private final Function<TableName, String> part;
+    private final Map<TableName, Reject.Site> sites = new HashMap<>();
+    /** Of the tables as they were when a batch began to pass. */
+    private final Map<TableSchema, Set<Identity>> identities = new HashMap<>();
+
     private final Stage stage;
     private final Rejects rejects;
     private final RejectStore store;
 
-    Gate(String part, Stage stage, Rejects rejects) {
+    /** The function names the part for each table. */
+    Gate(Function<TableName, String> part, Stage stage, Rejects rejects) {
         this.part = part;
         this.stage = stage;
         this.rejects = rejects;
@@ -40,6 +49,7 @@ final class Gate {
     }
 
     void write(Event event, Turn turn) {
+        identities.clear();
         if (!(event instanceof ChangeBatch batch)) {
             follow(event);
             stage.write(event);
@@ -57,15 +67,22 @@ final class Gate {
 
     /** Sends a reject's changes on from here. It is no longer in the store. */
     void replay(Reject reject, ChangeBatch batch) {
+        identities.clear();
         Set<String> keys = new HashSet<>();
         batch.changes().forEach(change -> keys.addAll(keysOf(batch.schema(), change)));
-        // The key is another if the pipeline file or the table has changed.
-        write(
-                batch,
-                new Turn(
-                        reject,
-                        reject.order().standing() == Reject.Standing.WATCHED
-                                && keys.equals(reject.order().keys())));
+        // The key is another if the pipeline file or the table has changed, or a target goes by other columns.
+        boolean isWatched = reject.order().standing() == Reject.Standing.WATCHED
+                && keys.equals(reject.order().keys())
+                && (isLast() || !identitiesOf(batch.schema()).contains(Identity.OTHER));
+        write(batch, new Turn(reject, isWatched));
+    }
+
+    private boolean isLast() {
+        return stage instanceof Stage.Writing;
+    }
+
+    Set<Identity> identitiesOf(TableSchema schema) {
+        return identities.computeIfAbsent(schema, stage::identitiesOf);
     }
 
     /** Deals with some of the first changes, and says how many. */
@@ -89,7 +106,11 @@ final class Gate {
             return 1;
         }
         List<Change> offered = changes.subList(0, Math.max(1, free));
-        Optional<Refusal> refusal = offer(ChangeBatch.of(schema, offered), turn);
+        List<Change> shown = free > 0 || isLast()
+                ? offered
+                : Supersession.inPlaceOf(
+                        earlier(schema, first, turn).findFirst().orElseThrow().read(), schema, first);
+        Optional<Refusal> refusal = shown.isEmpty() ? Optional.empty() : offer(ChangeBatch.of(schema, shown), turn);
         if (refusal.isPresent()) {
             reject(schema, offered.get(refusal.get().index()), refusal.get().reason(), turn);
             return refusal.get().index() + 1;
@@ -120,11 +141,12 @@ final class Gate {
 
     private boolean supersedes(TableSchema schema, Change change, Turn turn) {
         Set<String> keys = keysOf(schema, change);
-        boolean isWhole = !change.hasAfter()
-                || IntStream.range(0, change.after().size())
-                        .noneMatch(cell -> change.after().isAbsent(cell)
-                                && (!change.hasBefore() || change.before().isAbsent(cell)));
-        return isWhole
+
+        // A processor needs the row as it last saw it, and a target that keeps every change needs the reject too.
+        boolean isAllowed =
+                isLast() || (keys.size() == 1 && !identitiesOf(schema).contains(Identity.NONE));
+        return Supersession.isWhole(change)
+                && isAllowed
                 && earlier(schema, change, turn)
                         .allMatch(held -> keys.containsAll(held.order().keys()));
     }
@@ -142,7 +164,9 @@ final class Gate {
     /** A change whose rows cannot even be named is refused when it is offered. */
     private Set<String> keysOf(TableSchema schema, Change change) {
         try {
-            return stage.keysOf(schema, change);
+            return !isLast() && Set.of(Identity.NONE).containsAll(identitiesOf(schema))
+                    ? Set.of()
+                    : stage.keysOf(schema, change);
         } catch (PenstockException e) {
             if (e.kind() != PenstockException.Kind.DATA && e.kind() != PenstockException.Kind.CONFIG) {
                 throw e;
@@ -161,7 +185,7 @@ final class Gate {
 
     void reject(BadRecord record) {
         rejects.keep(
-                new Reject.Site(part, record.table()),
+                siteOf(record.table()),
                 new Reject.Opaque(record.text(), record.content()),
                 record.keys(),
                 record.reason(),
@@ -200,6 +224,10 @@ final class Gate {
     }
 
     private Reject.Site siteOf(TableSchema schema) {
-        return new Reject.Site(part, schema.name());
+        return siteOf(schema.name());
+    }
+
+    Reject.Site siteOf(TableName table) {
+        return sites.computeIfAbsent(table, name -> new Reject.Site(part.apply(name), name));
     }
 }

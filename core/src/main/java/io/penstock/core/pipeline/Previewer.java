@@ -144,13 +144,40 @@ public final class Previewer implements Preview {
     }
 
     /** Every table that comes out is shown, with rows or without. */
-    private static List<Routed> process(List<ProcessorStep> steps, Event event) {
+    private List<Routed> process(List<ProcessorStep> steps, Event event) {
         Chain chain = new Chain(steps);
         boolean isEmpty = event instanceof ChangeBatch batch && batch.changes().isEmpty();
         return Stream.concat(
-                        chain.emptyOutputs(event.schema()).stream(),
-                        isEmpty ? Stream.empty() : chain.apply(event).stream())
+                        chain.emptyOutputs(event.schema()).stream(), isEmpty ? Stream.empty() : apply(chain, event))
                 .toList();
+    }
+
+    private Stream<Routed> apply(Chain chain, Event event) {
+        try {
+            return chain.apply(event).stream();
+        } catch (PenstockException e) {
+            if (!(event instanceof ChangeBatch batch)) {
+                throw e;
+            }
+            if (batch.changes().size() == 1 || !wouldReject(e)) {
+                return this.<Routed>warnOf(e).stream();
+            }
+            return batch.changes().stream()
+                    .flatMap(change -> apply(chain, ChangeBatch.of(batch.schema(), List.of(change))));
+        }
+    }
+
+    private boolean wouldReject(PenstockException failure) {
+        return rejects && failure.kind() == PenstockException.Kind.DATA;
+    }
+
+    /** A failure that a run would not go on from is thrown again. */
+    private <T> Optional<T> warnOf(PenstockException failure) {
+        if (!wouldReject(failure)) {
+            throw failure;
+        }
+        LOG.warn("A run would reject {}: {}", failure.place().orElse("a row"), failure.getMessage());
+        return Optional.empty();
     }
 
     private void share(Event event) {
@@ -207,11 +234,7 @@ public final class Previewer implements Preview {
         try {
             return Optional.of(planned.cells(change));
         } catch (PenstockException e) {
-            if (!rejects || e.kind() != PenstockException.Kind.DATA) {
-                throw e;
-            }
-            LOG.warn("A run would reject {}: {}", e.place().orElse("a row"), e.getMessage());
-            return Optional.empty();
+            return warnOf(e);
         }
     }
 

@@ -38,6 +38,8 @@ final class ProcessorStep {
     /** The input behind each table that has had changes. */
     private final Map<TableName, TableName> feeders = new HashMap<>();
 
+    private boolean keepsState;
+
     /**
      * The id names this step's state in the checkpoint.
      *
@@ -64,7 +66,8 @@ final class ProcessorStep {
     }
 
     boolean keepsState() {
-        return processor.save().isPresent();
+        keepsState = keepsState || processor.save().isPresent();
+        return keepsState;
     }
 
     boolean selects(TableName table) {

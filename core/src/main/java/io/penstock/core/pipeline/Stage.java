@@ -4,11 +4,14 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
+import io.penstock.spi.processor.Binding;
+import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.reject.RowKeys;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Writer;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +27,9 @@ interface Stage {
 
     /** The rows that a change replaces or removes here. */
     Set<String> keysOf(TableSchema schema, Change change);
+
+    /** By what the rows of a table are replaced in the targets that it reaches from here. */
+    Set<Identity> identitiesOf(TableSchema schema);
 
     /** Tells the writers that a change to a table will not reach them. */
     void noteGap(TableName table);
@@ -55,6 +61,12 @@ interface Stage {
 
         @Override
         public Optional<Refusal> offer(ChangeBatch batch, Turn turn) {
+            if (!turn.isLive() && step.selects(batch.schema().name()) && step.keepsState()) {
+                return Optional.of(new Refusal(
+                        0,
+                        PenstockException.data(
+                                "It cannot be replayed through " + step.id() + ", whose state has moved on")));
+            }
             List<Routed> outputs;
             try {
                 outputs = step.apply(batch);
@@ -86,6 +98,19 @@ interface Stage {
         }
 
         @Override
+        public Set<Identity> identitiesOf(TableSchema schema) {
+            Set<Identity> identities = EnumSet.noneOf(Identity.class);
+            for (Binding.Output output : step.bind(schema).outputs()) {
+                boolean keepsKey = output.schema().key().equals(schema.key());
+                next.apply(output.target())
+                        .forEach(gate -> gate.identitiesOf(output.schema())
+                                .forEach(identity -> identities.add(
+                                        identity == Identity.SCHEMA_KEY && !keepsKey ? Identity.OTHER : identity)));
+            }
+            return identities;
+        }
+
+        @Override
         public void noteGap(TableName table) {
             next.apply(Optional.empty()).forEach(gate -> step.outputNames(table).forEach(gate::noteGap));
         }
@@ -108,10 +133,10 @@ interface Stage {
                                     && (schema.isChanging() || writer.mayHold(schema, change)))) {
                 return Optional.of(new Refusal(
                         0,
-                        PenstockException.data("Its key was not known when it was rejected, and "
+                        PenstockException.data("Its row in the target was not known when it was rejected, and "
                                 + (schema.isChanging()
-                                        ? "its row may have changed since"
-                                        : "the target has a row with that key, which may be newer"))));
+                                        ? "may have changed since"
+                                        : "is there now, and may be newer"))));
             }
             return writer.offer(batch);
         }
@@ -119,6 +144,11 @@ interface Stage {
         @Override
         public Set<String> keysOf(TableSchema schema, Change change) {
             return writer.keysOf(schema, change);
+        }
+
+        @Override
+        public Set<Identity> identitiesOf(TableSchema schema) {
+            return Set.of(writer.identityOf(schema));
         }
 
         @Override

@@ -47,7 +47,7 @@ public record Reject(long id, Instant time, Site site, String place, String reas
         UNWATCHED,
         /** A later change has been written that leaves nothing of it. */
         SUPERSEDED,
-        /** Its table has changed in a way that it cannot follow. */
+        /** Its table has changed in a way that it cannot follow, or it builds on a reject that was dropped. */
         OUTDATED
     }
 

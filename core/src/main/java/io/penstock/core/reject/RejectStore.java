@@ -151,12 +151,33 @@ public final class RejectStore {
         }
     }
 
-    /** Removes the rejects from before a time, and says how many those were. */
+    /** Removes rejects that were never written. Later changes to their rows that leave cells out have then lost their base. */
+    public synchronized void drop(List<Long> ids) {
+        // From the newest back, few are left to look at.
+        ids.stream().sorted(Comparator.reverseOrder()).forEach(this::drop);
+    }
+
+    private void drop(long id) {
+        List<Held> later = find(id).filter(gone -> gone.order().standing() != Reject.Standing.SUPERSEDED).stream()
+                .flatMap(gone -> gone.order().keys().stream()
+                        .flatMap(key -> changing(gone.site(), key).stream())
+                        .filter(other -> Held.IN_TURN.compare(other, gone) > 0
+                                && other.order().standing() != Reject.Standing.OUTDATED))
+                .toList();
+        remove(id);
+        later.stream()
+                .map(Held::read)
+                .filter(reject ->
+                        reject.content() instanceof Reject.Changed changed && !Supersession.isWhole(changed.change()))
+                .forEach(reject -> put(reject.with(Reject.Standing.OUTDATED)));
+    }
+
+    /** Drops the rejects from before a time, and says how many those were. */
     public synchronized int removeOlderThan(Instant time) {
         List<Held> old = held.values().stream()
                 .takeWhile(each -> each.time().isBefore(time))
                 .toList();
-        old.forEach(each -> remove(each.id()));
+        drop(old.stream().map(Held::id).toList());
         return old.size();
     }
 

@@ -91,7 +91,7 @@ class RejectsTest {
                         + reject.content().text())
                 .containsExactly(
                         "target target, line 7: a is negative: id = 2, turn = 2, a = -2, b = 2",
-                        "processor picky 1, items: b is negative: id = 3, turn = 3, a = 3, b = -3");
+                        "processor 1 of 1, items: b is negative: id = 3, turn = 3, a = 3, b = -3");
 
         table.fixed = true;
         replay(STOPPING);
@@ -131,6 +131,37 @@ class RejectsTest {
         table.fixed = true;
         replay(REJECTING);
         assertThat(table.rows).containsOnly(Map.entry(1L, Row.of(1L, 3L, -1L, 5L)));
+    }
+
+    @Test
+    void aChangeThatBuildsOnAPurgedRejectIsNeverReplayed() throws Exception {
+        send(
+                Change.insert(row(1, -1, 1)),
+                Change.update(key(1), key(1).toBuilder().set(3, 5L).build()),
+                Change.insert(row(2, -2, 2)));
+        rig.run(REJECTING);
+        table.fixed = true;
+
+        rig.pipeline(REJECTING).handle(new Request.OfRejects(Request.OfRejects.Action.PURGE, List.of(1L)));
+        replay(REJECTING);
+
+        assertThat(table.rows).containsOnlyKeys(2L);
+        assertThat(held())
+                .singleElement()
+                .satisfies(reject -> assertThat(reject.reason()).contains("a reject that was dropped"));
+    }
+
+    @Test
+    void aRejectGoesBackOnlyToTheProcessorThatRefusedIt() throws Exception {
+        send(Change.insert(row(1, 1, -1)));
+        rig.run(REJECTING);
+        table.fixed = true;
+
+        replay(REJECTING.replace("[{", "[{ type = picky, tables = other }, { type = picky }, {"));
+        assertThat(held())
+                .singleElement()
+                .satisfies(reject -> assertThat(reject.reason()).contains("processor 1 of 1"));
+        assertThat(table.rows).isEmpty();
     }
 
     @Test

@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.core.Declared;
+import io.penstock.core.reject.RejectStore;
+import io.penstock.core.request.Request;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
+import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
+import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.event.Truncate;
 import io.penstock.spi.option.Settings;
@@ -151,5 +155,22 @@ class ReleasingTest {
         rig.run("processors = [{ type = hoard }]", Pipeline.Until.CAUGHT_UP);
 
         assertThat(rig.rowsOf("t")).containsExactly(3L);
+    }
+
+    @Test
+    void aRejectIsNotReplayedIntoStateThatHasMovedOn() throws Exception {
+        KeyedTable picky = new KeyedTable(rig);
+        rig.stream.add(ChangeBatch.of(
+                KeyedTable.SCHEMA,
+                List.of(Change.insert(Row.of(1L, 1L, 1L, 1L)), Change.insert(Row.of(2L, 2L, 2L, -2L)))));
+        String config = "on-error = reject, processors = [{ type = picky }, { type = hoard }]";
+        rig.run(config);
+        picky.fixed = true;
+
+        rig.pipeline(config).handle(new Request.OfRejects(Request.OfRejects.Action.REPLAY, List.of(1L)));
+
+        assertThat(new RejectStore(folder.resolve("state/test"), rig.load()).all())
+                .singleElement()
+                .satisfies(held -> assertThat(held.read().reason()).contains("has moved on"));
     }
 }

@@ -7,6 +7,7 @@ import io.penstock.it.fixture.Scratch;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -128,5 +129,50 @@ class RejectsIT {
         assertThat(penstock.run("rejects", "replay", pipeline).out())
                 .contains("record: id = 1, qty = 'few'", "may be newer", "1 written", "1 still rejected");
         assertThat(workspace.rows("orders FINAL")).containsExactly("1|10", "2|\u001b[2Jmany");
+    }
+
+    @Test
+    void rejectsAheadOfQueriesLeaveEachKindOfTableRight() throws Exception {
+        Workspace workspace = Workspace.in(folder);
+        List<String> versions = Stream.of(
+                        "'eu','qty':'1','email':'a'", "'us','qty':'x','email':'b'", "'us','qty':'3','email':'b'")
+                .map(cells -> "{'id':1,'region':" + cells + "}")
+                .toList();
+        workspace.write(
+                "orders.jsonl",
+                String.join(
+                                "\n",
+                                "{'op':'c','after':" + versions.get(0) + "}",
+                                "{'op':'u','before':" + versions.get(0) + ",'after':" + versions.get(1) + "}",
+                                "{'op':'u','before':" + versions.get(1) + ",'after':" + versions.get(2) + "}",
+                                "{'op':'c','after':{'id':2,'region':'old','qty':'x','email':'m'}}",
+                                "{'op':'c','after':{'id':3,'region':'new','qty':'5','email':'m'}}")
+                        .replace('\'', '"'));
+        String config = """
+                on-error = reject
+                source { type = file, path = orders.jsonl, format = debezium-json, key-columns = id, columns = ["qty: text"] }
+                server { url = "%s", database = %s }
+                typed { type = query, sql = "SELECT id, region, email, CAST(qty AS int) AS qty FROM input" }
+                targets {
+                  filtered = ${server} { processors = [${typed}, { type = query, table = filtered, sql = "SELECT * FROM input WHERE region = 'eu'" }] }
+                  rekeyed = ${server} { processors = [${typed} { table = rekeyed, key-columns = email }] }
+                  logged = ${server} { processors = [${typed} { table = logged, as-inserts = true }] }
+                }
+                """.formatted(workspace.server().url(), workspace.database());
+        Path pipeline = workspace.write("shop.conf", config);
+        assertThat(penstock.run("preview", pipeline).assertSucceeded().err())
+                .contains("A run would reject orders.jsonl line 2");
+        penstock.run("run", pipeline).assertSucceeded();
+
+        workspace.write("shop.conf", config.replace("CAST(qty AS int)", "coalesce(TRY_CAST(qty AS int), 0)::int"));
+        assertThat(penstock.run("rejects", "replay", pipeline).out())
+                .contains("3 written, 2 dropped for a newer change, 1 still rejected");
+
+        BiFunction<String, String, List<String>> rows = (table, end) -> workspace
+                .server()
+                .lines("SELECT id, email, qty FROM " + workspace.table(table) + end + " ORDER BY ALL");
+        assertThat(rows.apply("filtered", " FINAL")).isEmpty();
+        assertThat(rows.apply("rekeyed", " FINAL")).containsExactly("1|b|3", "3|m|5");
+        assertThat(rows.apply("logged", "")).containsExactly("1|a|1", "1|b|0", "1|b|3", "2|m|0", "3|m|5");
     }
 }

@@ -6,6 +6,7 @@ import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.format.InputColumn;
 import io.penstock.spi.format.InputTable;
+import io.penstock.spi.format.MessageReader;
 import io.penstock.spi.format.RecordSink;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableSchema;
@@ -81,6 +82,12 @@ public final class TableFeed implements RecordSink {
     /** Whether a failure is one record's, and the runtime wants that record. */
     public boolean rejects(PenstockException failure) {
         return takesBadRecords && failure.kind() == PenstockException.Kind.DATA;
+    }
+
+    /** Lets a reader apply the types that are declared now. The target is the user's to alter, so that is no growth. */
+    public void redeclare(MessageReader reader) {
+        reader.sample(List.of());
+        markAnnounced();
     }
 
     /** What a rejected record gave when it was read again. Outside the stream, it can change only rows. */

@@ -23,6 +23,7 @@ import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.event.Truncate;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
@@ -115,6 +116,11 @@ final class ClickHouseWriter implements Writer {
     @Override
     public Set<String> keysOf(TableSchema schema, Change change) {
         return open.keysOf(schema, change);
+    }
+
+    @Override
+    public Identity identityOf(TableSchema schema) {
+        return open.identityOf(schema);
     }
 
     @Override

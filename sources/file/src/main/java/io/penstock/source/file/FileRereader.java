@@ -7,6 +7,7 @@ import io.penstock.spi.SavedState;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.Message;
+import io.penstock.spi.format.MessageReader;
 import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.format.SetAside;
 import io.penstock.spi.reject.RecordRereader;
@@ -62,8 +63,9 @@ final class FileRereader implements RecordRereader {
                         table, name -> context.targetColumns(name).orElse(List.of())),
                 UnaryOperator.identity(),
                 false);
-        format.openSetAside(feed)
-                .read(Message.of(null, saved.message(), DataFile.origin(saved.file(), format), saved.offset()));
+        MessageReader reader = format.openSetAside(feed);
+        feed.redeclare(reader);
+        reader.read(Message.of(null, saved.message(), DataFile.origin(saved.file(), format), saved.offset()));
         return feed.replayed();
     }
 }

@@ -3,6 +3,7 @@ package io.penstock.source.file;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.option.Settings;
@@ -98,5 +99,23 @@ class BadRecordsTest {
         assertThat(runs.rows()).containsExactly(Row.of(1L, 10L), Row.of(3L, 30L), Row.of(5L, 50L));
         assertThat(runs.badRecords).extracting(BadRecord::text).containsExactly("{\"id\":oops} and more", "oops again");
         assertThat(places(runs)).containsExactly("2", "4");
+    }
+
+    @Test
+    void aRecordIsReadAgainInTheTypeThatIsDeclaredNow() throws Exception {
+        Runs runs = new Runs(folder);
+        runs.context.takingBadRecords();
+        runs.options.put("columns", List.of("qty: uint8"));
+        runs.write("stock.csv", "qty\n1\n300\n");
+        runs.run();
+        runs.options.put("columns", List.of("qty: uint16"));
+
+        BadRecord record = runs.badRecords.get(0);
+        assertThat(new FileSourceFactory()
+                        .openRereader(Settings.of(runs.options), runs.context)
+                        .orElseThrow()
+                        .read(record.table(), record.content())
+                        .changes())
+                .containsExactly(Change.insert(Row.of(300L)));
     }
 }

@@ -162,6 +162,7 @@ final class TopicReader {
 
     /** Reads a rejected message outside the stream. */
     ChangeBatch reread(ConsumerRecord<byte[], byte[]> record) {
+        feed.redeclare(messages);
         decode(messageOf(record));
         return feed.replayed();
     }

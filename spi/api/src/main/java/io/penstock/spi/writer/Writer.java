@@ -6,6 +6,7 @@ import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.reject.RowKeys;
 import io.penstock.spi.source.SourceContext;
@@ -55,6 +56,10 @@ public interface Writer extends AutoCloseable {
      */
     default Set<String> keysOf(TableSchema schema, Change change) {
         return RowKeys.of(schema, change);
+    }
+
+    default Identity identityOf(TableSchema schema) {
+        return schema.key().isEmpty() ? Identity.NONE : Identity.SCHEMA_KEY;
     }
 
     /** Whether the target may hold a row that a change would replace. It is asked only when all earlier commits are applied. */

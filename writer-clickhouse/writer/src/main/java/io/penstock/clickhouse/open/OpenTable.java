@@ -16,6 +16,7 @@ import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
@@ -100,7 +101,7 @@ public final class OpenTable {
                 .orElse(record.rows() != TableRecord.Rows.UNKNOWN
                         && record.sources().size() == 1
                         && !hasGaps);
-        boolean keysAreUnique = onlyOwnRows && feeder.keyIsTheSources();
+        boolean keysAreUnique = onlyOwnRows && feeder.keyIsTheSources() && !schema.isUpserting();
         for (int index = 0; index < changes.size(); index++) {
             Change change = changes.get(index);
             try {
@@ -125,6 +126,13 @@ public final class OpenTable {
 
     Set<String> keysOf(TableSchema schema, Change change) {
         return screen.keysOf(change, encoderOf(schema));
+    }
+
+    Identity identityOf(TableSchema schema) {
+        if (screen.keepsEveryRow()) {
+            return Identity.NONE;
+        }
+        return requireNonNull(feeders.get(schema)).keyIsTheSources() ? Identity.SCHEMA_KEY : Identity.OTHER;
     }
 
     boolean mayHold(TableSchema schema, Change change) {

@@ -15,6 +15,7 @@ import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
@@ -149,6 +150,13 @@ public final class OpenTables {
         return route.fixedTarget().isPresent()
                 ? keys
                 : keys.stream().map(key -> id.sql() + key).collect(toSet());
+    }
+
+    public Identity identityOf(TableSchema schema) {
+        return route(schema.name())
+                .fixedTarget()
+                .map(id -> open(schema, id).identityOf(schema))
+                .orElse(Identity.OTHER);
     }
 
     public boolean mayHold(TableSchema schema, Change change) {

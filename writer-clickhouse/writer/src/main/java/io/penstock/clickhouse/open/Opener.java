@@ -142,7 +142,7 @@ final class Opener {
         Function<TargetColumn, Codecs> codecs = column -> codecs(id, column, settings.get(TableOptions.OUT_OF_RANGE));
         return new OpenTable.Feeder(
                 new RowEncoder(schema, open.layout(), mapping, codecs, versions(open.plan(), open.record())),
-                mapping.keyIsTheSources() && !schema.isUpserting());
+                mapping.keyIsTheSources());
     }
 
     private static Optional<Supplier<Object>> versions(Plan plan, TableRecord record) {

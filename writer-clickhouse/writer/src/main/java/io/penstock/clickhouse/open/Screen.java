@@ -49,6 +49,10 @@ final class Screen {
         }
     }
 
+    boolean keepsEveryRow() {
+        return identity.isEmpty();
+    }
+
     Terms terms(TableName source) {
         // A row keeps its version, so it loses to a newer one, unless that lies elsewhere or was deleted without a
         // trace.
