@@ -24,6 +24,11 @@ import org.jspecify.annotations.Nullable;
  * @param <E> an entry of the source's log
  */
 public abstract class Handover<E> {
+    private record Failure(Throwable cause, long nanos) {}
+
+    /** How long a failure waits for the entries before it. One that it cut short never arrives. */
+    private static final Duration LAST_CALL = Duration.ofSeconds(3);
+
     private static final int BUDGET_BYTES = 24 << 20;
     private static final int BYTES_PER_ENTRY = 512;
     private static final AtomicInteger NUMBERS = new AtomicInteger();
@@ -32,7 +37,7 @@ public abstract class Handover<E> {
     private final String name;
     private final Semaphore budget = new Semaphore(BUDGET_BYTES);
     private final BlockingQueue<List<E>> batches = new LinkedBlockingQueue<>();
-    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
     private @Nullable Thread producer;
     private volatile boolean closed;
 
@@ -86,8 +91,9 @@ public abstract class Handover<E> {
         return reserved.isEmpty() ? List.of() : List.of(new SourceRecord(Map.of(), Map.of(), "log", null, reserved));
     }
 
+    /** The reader hears of it after the entries that are reserved, since one of those may say better what is wrong. */
     public final void fail(Throwable cause) {
-        failure.compareAndSet(null, cause);
+        failure.compareAndSet(null, new Failure(cause, System.nanoTime()));
     }
 
     /** Whether events are still of use. After a failure, the next one could lie beyond a gap. */
@@ -105,8 +111,11 @@ public abstract class Handover<E> {
             budget.release(batch.stream().mapToInt(this::cost).sum());
             return batch;
         }
-        if (failure.get() != null) {
-            throw new ExecutionException(failure.get());
+        Failure failed = failure.get();
+        if (failed != null
+                && (budget.availablePermits() == BUDGET_BYTES
+                        || System.nanoTime() - failed.nanos() > LAST_CALL.toNanos())) {
+            throw new ExecutionException(failed.cause());
         }
         return List.of();
     }

@@ -1,6 +1,7 @@
 package io.penstock.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.spi.PenstockException;
 import java.io.IOException;
@@ -124,6 +125,33 @@ class EngineReaderTest {
         assertThat(handover.tryReserve(5, Duration.ZERO)).isFalse();
         assertThat(handover.take(Duration.ZERO)).containsExactly(20);
         assertThat(handover.tryReserve(5, Duration.ZERO)).isTrue();
+    }
+
+    @Test
+    void aFailureComesAfterTheEntriesThatAreOnTheirWay() throws Exception {
+        Numbers handover = new Numbers();
+        handover.reserve(1);
+        handover.fail(new IOException("cut"));
+        assertThat(handover.take(Duration.ZERO)).isEmpty();
+
+        handover.receive(handover.pack(List.of(1)).get(0));
+        assertThat(handover.take(Duration.ZERO)).containsExactly(1);
+        assertThatThrownBy(() -> handover.take(Duration.ZERO)).hasRootCauseMessage("cut");
+    }
+
+    @Test
+    @Timeout(60)
+    void aFailureComesThoughAnEntryNeverDoes() throws Exception {
+        Numbers handover = new Numbers();
+        handover.reserve(1);
+        handover.fail(new IOException("cut"));
+
+        assertThatThrownBy(() -> {
+                    while (true) {
+                        assertThat(handover.take(MOMENT)).isEmpty();
+                    }
+                })
+                .hasRootCauseMessage("cut");
     }
 
     @Test
