@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
+      <artifactId>penstock-spi-testkit</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
       <artifactId>penstock-source-file</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

@@ -135,6 +135,7 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=America/Chicago -Duser.language=tr -Dfile.encoding=ISO-8859-1</argLine>
           <systemPropertyVariables>
             <penstock.full>${penstock.full}</penstock.full>
+            <penstock.repository>${settings.localRepository}</penstock.repository>
             <penstock.root>${maven.multiModuleProjectDirectory}</penstock.root>
             <penstock.version>${project.version}</penstock.version>
             <!-- Or each answer of a fake HTTP server waits 40 ms for an acknowledgement. -->
@@ -152,4 +153,34 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The example plugin is no module. This one has no main sources, so Error Prone is given the example's in their place. -->
+      <id>lint</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.penstock</groupId>
+          <artifactId>penstock-spi</artifactId>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compileSourceRoots>${project.basedir}/../examples/plugin/src/main/java</compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/example-classes</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

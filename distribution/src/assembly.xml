@@ -30,6 +30,7 @@
       </includes>
       <excludes>
         <exclude>**/state/**</exclude>
+        <exclude>examples/plugin/target/**</exclude>
       </excludes>
     </fileSet>
   </fileSets>
@@ -43,6 +44,17 @@
       <binaries>
         <outputDirectory>lib</outputDirectory>
         <unpack>false</unpack>
+      </binaries>
+    </moduleSet>
+    <moduleSet>
+      <useAllReactorProjects>true</useAllReactorProjects>
+      <includes>
+        <include>io.penstock:penstock-spi-testkit</include>
+      </includes>
+      <binaries>
+        <outputDirectory>testkit</outputDirectory>
+        <unpack>false</unpack>
+        <includeDependencies>false</includeDependencies>
       </binaries>
     </moduleSet>
     <moduleSet>

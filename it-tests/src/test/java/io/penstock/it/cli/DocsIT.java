@@ -71,7 +71,9 @@ class DocsIT {
     }
 
     @Test
-    void everyExampleIsValid() throws IOException {
-        assertValid(filesIn("examples", ".conf"));
+    void everyExampleThatNeedsNoFurtherPluginIsValid() throws IOException {
+        assertValid(filesIn("examples", ".conf").stream()
+                .filter(file -> !file.startsWith(ROOT.resolve("examples/plugin")))
+                .toList());
     }
 }
