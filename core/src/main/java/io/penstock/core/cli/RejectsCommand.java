@@ -14,6 +14,7 @@ import io.penstock.core.reject.Reject;
 import io.penstock.core.reject.RejectStore;
 import io.penstock.core.request.Request;
 import io.penstock.core.status.Monitor;
+import io.penstock.core.status.Words;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.TablePattern;
 import java.nio.file.Path;
@@ -154,6 +155,6 @@ final class RejectsCommand {
     }
 
     private static String count(int rejects) {
-        return String.format(Locale.ROOT, rejects == 1 ? "%,d reject" : "%,d rejects", rejects);
+        return Words.count(rejects, "reject");
     }
 }

@@ -8,6 +8,7 @@ import io.penstock.core.check.Section;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.config.PipelineFile;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
@@ -161,7 +162,7 @@ public final class Checker {
             sections.add(new Section("Processors", "processors", ofProcessors.all()));
         }
         for (PipelineConfig.Target target : config.targets()) {
-            boolean sole = config.targets().size() == 1 && target.name().equals("target");
+            boolean sole = config.targets().size() == 1 && target.name().equals(PipelineFile.SOLE_TARGET);
             sections.add(new Section(
                     "Target " + (sole ? "" : target.name() + " ") + "("
                             + target.writer().factory().name() + ")",

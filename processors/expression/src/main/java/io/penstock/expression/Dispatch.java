@@ -70,7 +70,7 @@ public final class Dispatch {
         if (was == now) {
             send(change, now, sink);
         } else if (was == UNKNOWN) {
-            Row key = Images.keyOf(schema, change.before());
+            Row key = change.before().keyAlone(schema);
             IntStream.range(0, places)
                     .filter(place -> place != now)
                     .forEach(place -> sink.accept(Change.delete(key).derivedFrom(change), place));
@@ -80,14 +80,17 @@ public final class Dispatch {
         } else {
             send(Change.delete(change.before()).derivedFrom(change), was, sink);
             if (now != NOWHERE) {
-                sink.accept(Change.insert(require(change.after(), needed)).derivedFrom(change), now);
+                sink.accept(
+                        Change.insert(Images.require(schema, change.after(), needed))
+                                .derivedFrom(change),
+                        now);
             }
         }
     }
 
     /** Where one image belongs. */
     public int placeOf(Row row, Change change) {
-        return choice.of(require(row, inputs), change);
+        return choice.of(Images.require(schema, row, inputs), change);
     }
 
     private static void send(Change change, int place, ObjIntConsumer<Change> sink) {
@@ -112,12 +115,5 @@ public final class Dispatch {
             }
             throw e;
         }
-    }
-
-    private Row require(Row row, int[] cells) {
-        if (!Images.has(row, cells)) {
-            throw Images.lacking(schema, row, cells);
-        }
-        return row;
     }
 }

@@ -9,7 +9,6 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.type.TableSchema;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
 /** What can be known of an expression's value before and after a change whose images may lack cells. */
 public final class Images {
@@ -20,11 +19,7 @@ public final class Images {
         if (change.operation() != Operation.UPDATE || change.after().isComplete()) {
             return change;
         }
-        Row.Builder after = change.after().toBuilder();
-        IntStream.range(0, change.after().size())
-                .filter(change.after()::isAbsent)
-                .forEach(cell -> after.copy(cell, change.before(), cell));
-        return Change.update(change.before(), after.build()).derivedFrom(change);
+        return Change.update(change.before(), change.filledAfter()).derivedFrom(change);
     }
 
     public static boolean has(Row row, int[] cells) {
@@ -46,9 +41,12 @@ public final class Images {
                                 && Objects.equals(change.before().get(cell), after.get(cell))));
     }
 
-    /** The failure for an image that lacks some of the cells that are needed. It has no place yet. */
-    public static PenstockException lacking(TableSchema schema, Row row, int[] cells) {
-        return PenstockException.data("the source did not send "
+    /** The row, unless it lacks some of the cells that are needed. A failure has no place yet. */
+    public static Row require(TableSchema schema, Row row, int[] cells) {
+        if (has(row, cells)) {
+            return row;
+        }
+        throw PenstockException.data("the source did not send "
                         + Arrays.stream(cells)
                                 .filter(row::isAbsent)
                                 .mapToObj(cell -> schema.columns().get(cell).name())
@@ -69,14 +67,5 @@ public final class Images {
                                 .orElse(
                                         "Correct the record or the expression. TRY_CAST gives NULL for a value that does not convert."))
                 .because(failure);
-    }
-
-    /** The row with only the schema's key cells; or whole, if it has no key. */
-    public static Row keyOf(TableSchema schema, Row row) {
-        Row.Builder key = Row.builder(row.size());
-        schema.key().stream()
-                .mapToInt(name -> schema.indexOf(name).orElseThrow())
-                .forEach(cell -> key.copy(cell, row, cell));
-        return schema.key().isEmpty() ? row : key.build();
     }
 }

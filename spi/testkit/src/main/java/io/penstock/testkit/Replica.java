@@ -49,7 +49,7 @@ public final class Replica {
     private static void apply(TableSchema schema, Change change, List<Row> rows) {
         Row old = Row.builder(schema.columns().size()).build();
         if (schema.isUpserting()) {
-            Row key = keyOf(schema, change.hasBefore() ? change.before() : change.after());
+            Row key = (change.hasBefore() ? change.before() : change.after()).keyAlone(schema);
             OptionalInt found = find(key, rows);
             old = found.isPresent() ? rows.remove(found.getAsInt()) : old;
         } else if (change.hasBefore()) {
@@ -72,14 +72,6 @@ public final class Replica {
                         .allMatch(i -> before.isAbsent(i)
                                 || Objects.equals(before.get(i), rows.get(index).get(i))))
                 .findFirst();
-    }
-
-    private static Row keyOf(TableSchema schema, Row row) {
-        Row.Builder key = Row.builder(row.size());
-        schema.key().stream()
-                .mapToInt(name -> schema.indexOf(name).orElseThrow())
-                .forEach(i -> key.copy(i, row, i));
-        return key.build();
     }
 
     private void apply(SchemaChange change) {

@@ -95,9 +95,7 @@ final class EmbeddedTable {
             return Optional.empty();
         }
         try {
-            if (!Images.has(change.after(), inputs)) {
-                throw Images.lacking(input, change.after(), inputs);
-            }
+            Images.require(input, change.after(), inputs);
             return Optional.of(
                     embedder.measure(requireNonNullElse((String) text.evaluate(change.after(), change), "")));
         } catch (PenstockException e) {

@@ -205,9 +205,7 @@ final class Projection {
 
     private @Nullable Object evaluate(Item item, Row row, Change change) {
         try {
-            if (!Images.has(row, item.inputs)) {
-                throw Images.lacking(input, row, item.inputs);
-            }
+            Images.require(input, row, item.inputs);
             return item.value.evaluate(row, change);
         } catch (PenstockException e) {
             throw Images.explain(e, "'" + item.name + "'", input, change);

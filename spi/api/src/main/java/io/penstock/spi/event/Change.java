@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One change to one row. A before image holds at least the row's key; its other cells may be absent. */
@@ -97,6 +98,17 @@ public final class Change {
     /** The row as it is now. A delete has none. */
     public Row after() {
         return requireNonNull(after, "A delete has no after image");
+    }
+
+    /** The after image, with each absent cell taken from the before image where that has it. */
+    public Row filledAfter() {
+        Row row = after();
+        if (before == null || row.isComplete()) {
+            return row;
+        }
+        Row.Builder filled = row.toBuilder();
+        IntStream.range(0, row.size()).filter(row::isAbsent).forEach(cell -> filled.copy(cell, before(), cell));
+        return filled.build();
     }
 
     /** The after image or, for a delete, the before image. */

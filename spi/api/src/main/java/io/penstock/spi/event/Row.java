@@ -1,6 +1,7 @@
 package io.penstock.spi.event;
 
 import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.TableSchema;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -43,6 +44,15 @@ public final class Row {
 
     public Builder toBuilder() {
         return toBuilder(cells.length);
+    }
+
+    /** This row, with every cell absent but those of the schema's key. */
+    public Row keyAlone(TableSchema schema) {
+        Builder key = builder(cells.length);
+        schema.key().stream()
+                .mapToInt(name -> schema.indexOf(name).orElseThrow())
+                .forEach(cell -> key.copy(cell, this, cell));
+        return key.build();
     }
 
     public int size() {

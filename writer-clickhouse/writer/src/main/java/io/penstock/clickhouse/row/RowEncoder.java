@@ -34,7 +34,6 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes the rows of one version of a source table for one target table. Names are resolved here, once. */
@@ -196,26 +195,14 @@ public final class RowEncoder {
 
     /** Encodes a change's after image, with each absent cell taken from its before image where that has it. */
     public Image encodeAfter(Change change) {
-        return encode(change, filledAfter(change));
-    }
-
-    private static Row filledAfter(Change change) {
-        Row after = change.after();
-        if (after.isComplete() || !change.hasBefore()) {
-            return after;
-        }
-        Row.Builder filled = after.toBuilder();
-        IntStream.range(0, after.size())
-                .filter(after::isAbsent)
-                .forEach(cell -> filled.copy(cell, change.before(), cell));
-        return filled.build();
+        return encode(change, change.filledAfter());
     }
 
     /** The same update or delete, saying nothing of the stored row but its key. */
     public Change withKeyAlone(Change change) {
         Row.Builder key = Row.builder(change.before().size());
         keyCells.forEach(cell -> key.copy(cell, change.before(), cell));
-        return (change.hasAfter() ? Change.update(key.build(), filledAfter(change)) : Change.delete(key.build()))
+        return (change.hasAfter() ? Change.update(key.build(), change.filledAfter()) : Change.delete(key.build()))
                 .derivedFrom(change);
     }
 

@@ -208,9 +208,7 @@ final class Plan {
     Optional<Contribution> contributionOf(Change change, Instant now) {
         Row row = change.row();
         try {
-            if (!Images.has(row, inputs)) {
-                throw Images.lacking(input(), row, inputs);
-            }
+            Images.require(input(), row, inputs);
             if (!Boolean.TRUE.equals(where.evaluate(row, change))) {
                 return Optional.empty();
             }
