@@ -7,6 +7,7 @@ import io.penstock.expression.value.Moments;
 import io.penstock.expression.value.Texts;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Operation;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
 import java.util.List;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The functions that take a name rather than a value, and read the change itself. Striim's take the stream first. */
 record ChangeFunctions(Scope scope) {
     private static final Map<String, String> STRIIM_METADATA =
-            Map.of("operationname", "operation", "txnid", "transaction", "filename", "file", "timestamp", "time");
+            Map.of("txnid", "transaction", "filename", "file", "timestamp", "time");
     private static final DataType TIME = DataType.instant(6);
 
     /** Empty if the call is of another function. */
@@ -66,9 +67,18 @@ record ChangeFunctions(Scope scope) {
 
     private Expression striimMetadata(String name) {
         String lower = name.toLowerCase(Locale.ROOT);
-        return lower.equals("tablename")
-                ? Expression.constant(DataType.TEXT, scope.schema().name().toString())
-                : metadata(STRIIM_METADATA.getOrDefault(lower, name));
+        return switch (lower) {
+            case "tablename" ->
+                Expression.constant(DataType.TEXT, scope.schema().name().toString());
+            case "operationname" ->
+                ofChange(
+                        DataType.ENUM,
+                        false,
+                        change -> change.operation() == Operation.SNAPSHOT
+                                ? "SELECT"
+                                : change.operation().name());
+            default -> metadata(STRIIM_METADATA.getOrDefault(lower, name));
+        };
     }
 
     private Expression metadata(String name) {

@@ -132,6 +132,7 @@ class ExpressionsTest {
             ABS(TO_LONG(GETDATA(s, "ID"))) % 5 = 2       # true                   # boolean
             GETBEFORE(s, "id") + getIndexOfColumn(s, "x")# 5                      # int64
             TO_INT(USERDATA(s, '__shard'))               # 3                      # int32
+            TO_INT(substring('x' || data[0], 9))         # null                   # int32
             META(s, 'TableName')                         # shop.orders            # text
             data.get('id').toString()                    # 7                      # text
             IS_NULL(s.data.get('age'))                   # true                   # boolean

@@ -28,27 +28,42 @@ final class ConversionFunctions {
     static void defineIn(Functions functions) {
         Map.ofEntries(
                         Map.entry("toInt8", DataType.INT8),
-                        Map.entry("toInt16 TO_SHORT", DataType.INT16),
-                        Map.entry("toInt32 TO_INT", DataType.INT32),
-                        Map.entry("toInt64 TO_LONG", DataType.INT64),
+                        Map.entry("toInt16", DataType.INT16),
+                        Map.entry("toInt32", DataType.INT32),
+                        Map.entry("toInt64", DataType.INT64),
                         Map.entry("toUInt8", DataType.UINT8),
                         Map.entry("toUInt16", DataType.UINT16),
                         Map.entry("toUInt32", DataType.UINT32),
                         Map.entry("toUInt64", DataType.UINT64),
-                        Map.entry("toFloat32 TO_FLOAT", DataType.FLOAT32),
-                        Map.entry("toFloat64 TO_DOUBLE", DataType.FLOAT64),
-                        Map.entry("toBool TO_BOOLEAN", DataType.BOOLEAN),
+                        Map.entry("toFloat32", DataType.FLOAT32),
+                        Map.entry("toFloat64", DataType.FLOAT64),
+                        Map.entry("toBool", DataType.BOOLEAN),
                         Map.entry("toUUID", DataType.UUID),
                         Map.entry("toDate toDate32", DataType.DATE),
                         Map.entry("toString", DataType.TEXT))
                 .forEach((names, type) -> functions.define(names, arguments -> Casts.cast(arguments.get(0), type)));
+        Map.of(
+                        "TO_SHORT",
+                        DataType.INT16,
+                        "TO_INT",
+                        DataType.INT32,
+                        "TO_LONG",
+                        DataType.INT64,
+                        "TO_FLOAT",
+                        DataType.FLOAT32,
+                        "TO_DOUBLE",
+                        DataType.FLOAT64,
+                        "TO_BOOLEAN",
+                        DataType.BOOLEAN)
+                .forEach((name, type) ->
+                        functions.define(name, arguments -> Casts.cast(unlessEmpty(arguments.get(0)), type)));
         functions.define("toDateTime", 1, 2, arguments -> toInstant(arguments, 0, 1));
         functions.define(
                 "toDateTime64",
                 2,
                 3,
                 arguments -> toInstant(arguments, arguments.constantInteger(1, 0, Moments.MOST_DIGITS), 2));
-        functions.define("TO_DATE", 1, 2, ConversionFunctions::toStriimTime);
+        functions.define("TO_DATE TO_DATEF", 1, 2, ConversionFunctions::toStriimTime);
         functions.define("TO_STRING", 1, 2, ConversionFunctions::toText);
     }
 
@@ -59,9 +74,17 @@ final class ConversionFunctions {
         return Casts.cast(arguments.get(0), DataType.instant(precision, zone));
     }
 
+    /** Striim's parser gives an empty cell as empty text. */
+    private static Expression unlessEmpty(Expression value) {
+        return value.kind() != DataType.Kind.TEXT || value.isConstant()
+                ? value
+                : value.map(value.type(), text -> ((String) text).isEmpty() ? null : text)
+                        .orNull();
+    }
+
     /** A number counts milliseconds. */
     private static Expression toStriimTime(Arguments arguments) {
-        Expression value = arguments.get(0);
+        Expression value = unlessEmpty(arguments.get(0));
         if (Types.isInteger(value.type()) && arguments.count() == 1) {
             return arguments.integer(0).map(STRIIM_TIME, millis -> Instant.ofEpochMilli((Long) millis));
         }

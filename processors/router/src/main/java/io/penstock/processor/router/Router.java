@@ -1,5 +1,6 @@
 package io.penstock.processor.router;
 
+import static io.penstock.processor.router.RouterFactory.FROM;
 import static io.penstock.processor.router.RouterFactory.ROUTES;
 import static io.penstock.processor.router.RouterFactory.SHARDS;
 import static io.penstock.processor.router.RouterFactory.SHARD_BY;
@@ -56,6 +57,7 @@ final class Router {
         this.sharded = settings.isSet(SHARDS);
         this.routes = settings.find(ROUTES)
                 .filter(given -> !given.isEmpty())
+                .map(given -> given.stream().filter(this::isForInput).toList())
                 .orElseGet(() -> Collections.nCopies(settings.get(SHARDS), Settings.of(Map.of())));
         List<Destination> ends = routes.stream()
                 .map(route -> new Destination(Located.rename(input.name(), route.find(TABLE)), route.find(TARGET)))
@@ -72,6 +74,12 @@ final class Router {
             }
         }
         this.dispatch = sharded ? byHash() : byCondition();
+    }
+
+    private boolean isForInput(Settings route) {
+        return route.find(FROM)
+                .map(patterns -> patterns.stream().anyMatch(pattern -> pattern.matches(input.name())))
+                .orElse(true);
     }
 
     private Dispatch byCondition() {

@@ -12,6 +12,7 @@ import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Processor;
 import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
+import io.penstock.spi.type.TablePattern;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -23,8 +24,11 @@ public final class RouterFactory implements Plugin, ProcessorFactory {
         DROP
     }
 
+    static final Option<List<TablePattern>> FROM = Option.textList(
+                    "from", "The tables that the route is for. By default, all.")
+            .map(TablePattern::ofAll);
     static final Option<Syntax> WHEN = Option.text(
-                    "when", "The condition. The last route may have none, and then takes all that is left.")
+                    "when", "The condition. A route with none takes all that is left of its tables.")
             .map(text -> Syntax.parse(text));
     static final Option<String> TARGET =
             Option.text("target", "The one target that gets the rows. By default, all do.");
@@ -33,7 +37,7 @@ public final class RouterFactory implements Plugin, ProcessorFactory {
             .check(name -> !name.isBlank(), "cannot be empty");
     static final Option<List<Settings>> ROUTES = Option.objectList(
             "routes",
-            List.of(WHEN, TARGET, TABLE),
+            List.of(FROM, WHEN, TARGET, TABLE),
             "A row takes the first route whose condition is true. With `shards`, there is one for each shard, with no condition.");
     static final Option<Unmatched> UNMATCHED = Option.choice(
                     "unmatched", Unmatched.class, "What to do with a row that no route takes.")
@@ -72,7 +76,7 @@ public final class RouterFactory implements Plugin, ProcessorFactory {
     public void validate(Settings settings, Consumer<PenstockException> problems) {
         List<Settings> routes = settings.find(ROUTES).orElse(List.of());
         if (settings.isSet(SHARDS)) {
-            if (routes.stream().anyMatch(route -> route.isSet(WHEN))
+            if (routes.stream().anyMatch(route -> route.isSet(WHEN) || route.isSet(FROM))
                     || (!routes.isEmpty() && routes.size() != settings.get(SHARDS))) {
                 problems.accept(
                         settings.invalid(ROUTES, "must have one entry for each shard, and none with a condition"));
@@ -84,8 +88,9 @@ public final class RouterFactory implements Plugin, ProcessorFactory {
                             : settings.invalid(SHARD_BY, "needs shards"));
         } else {
             routes.subList(0, routes.size() - 1).stream()
-                    .filter(route -> !route.isSet(WHEN))
-                    .forEach(route -> problems.accept(route.invalid(WHEN, "is required in every route but the last")));
+                    .filter(route -> !route.isSet(WHEN) && !route.isSet(FROM))
+                    .forEach(route -> problems.accept(
+                            route.invalid(WHEN, "is required in every route but the last, unless from is set")));
         }
     }
 

@@ -104,6 +104,21 @@ class RouterTest extends ProcessorContract {
     }
 
     @Test
+    void aRouteForOtherTablesIsNeitherBoundNorTaken() {
+        Settings elsewhere = Settings.of(Map.of("from", List.of("shop.line*"), "when", "quantity > 1", "table", "x"));
+        Settings here = Settings.of(Map.of("from", List.of("orders"), "table", "y"));
+
+        assertThat(bind(Map.of("routes", List.of(elsewhere), "unmatched", "drop"))
+                        .outputs())
+                .isEmpty();
+        assertThat(bind(Map.of("routes", List.of(elsewhere, here)))
+                        .output()
+                        .name()
+                        .name())
+                .isEqualTo("y");
+    }
+
+    @Test
     void aKeyKeepsItsShardAndAChangeOfKeyIsSplit() {
         // The CRC-32s of the texts 1 and 4 leave 3 and 0 when divided by 4.
         assertThat(bind(Map.of("shards", 4L))

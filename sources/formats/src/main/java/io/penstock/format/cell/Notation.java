@@ -31,8 +31,14 @@ public final class Notation {
             EpochUnit.class,
             "What a number in a column of dates or times counts since 1970. By default it is an error.");
 
+    public static final Option<Boolean> GUESS_TYPES = Option.flag(
+                    "guess-types",
+                    "With `false`, a field that neither `columns` nor an existing table gives a type is text.")
+            .withDefault(true);
+
     static final char NO_SEPARATOR = 0;
 
+    final boolean guessesTypes;
     final char decimalSeparator;
     final char thousandsSeparator;
     final List<DatePattern> datePatterns;
@@ -40,6 +46,7 @@ public final class Notation {
     private final String[] nullTexts;
 
     public Notation(Settings settings, List<String> defaultNullTexts) {
+        guessesTypes = settings.get(GUESS_TYPES);
         decimalSeparator = settings.get(DECIMAL_SEPARATOR);
         thousandsSeparator = settings.find(THOUSANDS_SEPARATOR).orElse(NO_SEPARATOR);
         datePatterns = settings.find(DATE_FORMAT).orElse(List.of());

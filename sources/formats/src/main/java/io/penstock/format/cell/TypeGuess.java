@@ -59,7 +59,7 @@ public final class TypeGuess {
     }
 
     public void add(Cell cell, Supplier<String> place) {
-        if (notation.isNull(cell)) {
+        if (!notation.guessesTypes || notation.isNull(cell)) {
             return;
         }
         Look look = examine(cell);

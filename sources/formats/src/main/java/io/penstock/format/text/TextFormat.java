@@ -32,6 +32,7 @@ public final class TextFormat implements RecordFormat {
     public static final List<Option<?>> OPTIONS = List.of(
             Declarations.COLUMNS,
             ENCODING,
+            Notation.GUESS_TYPES,
             SAMPLE_RECORDS,
             Notation.DATE_FORMAT,
             Notation.EPOCH_UNIT,
