@@ -2,6 +2,7 @@ package io.penstock.core.check;
 
 import com.google.common.base.Strings;
 import io.penstock.core.config.Passwords;
+import io.penstock.core.status.Printable;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.option.Option;

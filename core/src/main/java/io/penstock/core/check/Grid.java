@@ -1,5 +1,6 @@
 package io.penstock.core.check;
 
+import io.penstock.core.status.Printable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

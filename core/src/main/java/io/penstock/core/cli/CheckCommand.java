@@ -3,7 +3,6 @@ package io.penstock.core.cli;
 import io.penstock.core.check.CheckReport;
 import io.penstock.core.config.InvalidConfigException;
 import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Checker;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.spi.PenstockException;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,8 +19,11 @@ import picocli.CommandLine.Parameters;
         description = "Test pipelines' sources and targets, and report every finding with its fix. It writes nothing.")
 @SuppressWarnings("NullAway.Init")
 final class CheckCommand extends Subcommand {
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "The pipeline file, or several.")
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = "The pipeline or .tql file, or several.")
     private List<Path> files;
+
+    @Mixin
+    private TqlOptions tql;
 
     @Option(names = "--offline", description = "Check the file alone, and connect to nothing.")
     private boolean offline;
@@ -29,10 +32,10 @@ final class CheckCommand extends Subcommand {
     public Integer call() {
         Catalog catalog = main.loadPlugins();
         Logging.keepToWarnings();
-        List<PipelineConfig> configs = new ArrayList<>();
+        List<List<PipelineConfig>> configs = new ArrayList<>();
         for (Path file : files) {
             try {
-                configs.add(PipelineFile.read(file, catalog));
+                configs.add(tql.read(file, catalog));
             } catch (InvalidConfigException | PenstockException e) {
                 FailureReport.print(e, false, main.err());
             }
@@ -45,13 +48,16 @@ final class CheckCommand extends Subcommand {
             return DONE;
         }
         boolean faulty = false;
+        String gap = "";
         for (int i = 0; i < files.size(); i++) {
-            CheckReport report = Checker.check(configs.get(i), catalog);
-            if (i > 0) {
-                main.out().println();
+            for (PipelineConfig config : configs.get(i)) {
+                CheckReport report = Checker.check(config, catalog);
+                main.out().print(gap);
+                report.lines(files.get(i) + (configs.get(i).size() == 1 ? "" : " (" + config.name() + ")"))
+                        .forEach(main.out()::println);
+                faulty |= report.hasFaults();
+                gap = System.lineSeparator();
             }
-            report.lines(files.get(i).toString()).forEach(main.out()::println);
-            faulty |= report.hasFaults();
         }
         return faulty ? FailureReport.FAILED : DONE;
     }

@@ -30,6 +30,7 @@ import picocli.CommandLine.ScopeType;
             DemoCommand.class,
             RunCommand.class,
             CopyCommand.class,
+            ImportCommand.class,
             CheckCommand.class,
             PreviewCommand.class,
             StatusCommand.class,

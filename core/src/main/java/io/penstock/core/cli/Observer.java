@@ -36,6 +36,7 @@ final class Observer implements AutoCloseable {
     private final PipelineConfig config;
     private final StateFolder state;
     private final Monitor monitor;
+    private final boolean alone;
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
                     .setNameFormat("penstock-observer")
@@ -48,7 +49,9 @@ final class Observer implements AutoCloseable {
     private long lastLineTick = TICKS_BEFORE_FIRST_LINE - TICKS_PER_IDLE_LINE;
     private long rowsAtLastLine;
 
-    Observer(PipelineConfig config, StateFolder state, Monitor monitor) {
+    /** Only a pipeline that is alone in its process has the terminal's bars, and the names in JMX. */
+    Observer(PipelineConfig config, StateFolder state, Monitor monitor, boolean alone) {
+        this.alone = alone;
         this.config = config;
         this.state = state;
         this.monitor = monitor;
@@ -85,14 +88,14 @@ final class Observer implements AutoCloseable {
         if (server != null) {
             server.plot(run);
         }
-        if (Logging.isInteractive()) {
+        if (alone && Logging.isInteractive()) {
             Logging.SCREEN.show(ProgressText.bars(status));
         } else if (isLineDue(status, run)) {
-            LOG.info("{}", ProgressText.line(status));
+            LOG.info("{}{}", alone ? "" : config.name() + ": ", ProgressText.line(status));
             lastLineTick = ticks;
             rowsAtLastLine = run.rowsRead() + run.rowsWritten();
         }
-        if (ticks == TICKS_BEFORE_JMX) {
+        if (alone && ticks == TICKS_BEFORE_JMX) {
             jmx = new Jmx(monitor.metrics());
         }
     }

@@ -1,19 +1,17 @@
 package io.penstock.core.cli;
 
 import io.penstock.core.check.PreviewReport;
-import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Previewer;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
-import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "preview",
@@ -22,8 +20,8 @@ import picocli.CommandLine.Parameters;
 final class PreviewCommand extends Subcommand {
     private static final int MOST_ROWS = 10_000;
 
-    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
-    private Path file;
+    @Mixin
+    private PipelineArgument pipeline;
 
     @Option(names = "--rows", paramLabel = "N", description = "How many rows of each table to show; by default, 10.")
     private int rows = 10;
@@ -47,7 +45,7 @@ final class PreviewCommand extends Subcommand {
         TablePattern pattern = TablePattern.of(table);
         Set<TableName> offered = new LinkedHashSet<>();
         PreviewReport report = Previewer.preview(
-                PipelineFile.read(file, catalog),
+                pipeline.read(catalog),
                 catalog,
                 name -> {
                     offered.add(name);

@@ -6,18 +6,17 @@ import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.reject.Reject;
+import io.penstock.core.status.Printable;
 import io.penstock.spi.option.Option;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a reject. */
 final class RejectText {
     private static final int LONGEST_SHOWN = 2000;
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\t]]");
 
     private RejectText() {}
 
@@ -41,19 +40,12 @@ final class RejectText {
                                 + (record.length() <= LONGEST_SHOWN
                                         ? record
                                         : record.substring(0, LONGEST_SHOWN) + "... (--json has all)"))
-                .map(RejectText::harmless)
+                .map(Printable::of)
                 .collect(joining(System.lineSeparator()));
     }
 
     private static String partOf(Reject reject) {
         return reject.site().part().replace("target " + PipelineFile.SOLE_TARGET, "target");
-    }
-
-    /** A record's text must not steer the terminal. */
-    private static String harmless(String text) {
-        return CONTROL.matcher(text)
-                .replaceAll(control ->
-                        String.format("\\\\u%04x", (int) control.group().charAt(0)));
     }
 
     static String json(Reject reject) {

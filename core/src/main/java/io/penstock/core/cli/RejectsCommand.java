@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.config.PipelineFile;
 import io.penstock.core.config.RuntimeOptions;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.pipeline.StopSignal;
@@ -17,7 +16,6 @@ import io.penstock.core.status.Monitor;
 import io.penstock.core.status.Words;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.TablePattern;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -30,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(name = "rejects", description = "List, replay or purge the bad records that on-error = reject has kept.")
@@ -41,8 +38,8 @@ final class RejectsCommand {
 
     /** Which rejects of which pipeline. */
     static final class Selection {
-        @Parameters(paramLabel = "FILE", description = "The pipeline file.")
-        private Path file;
+        @Mixin
+        private PipelineArgument pipeline;
 
         @Option(
                 names = "--table",
@@ -73,7 +70,7 @@ final class RejectsCommand {
     int list(
             @Mixin Selection selection,
             @Option(names = "--json", description = "Print one JSON object for each reject.") boolean json) {
-        PipelineConfig config = PipelineFile.read(selection.file, main.loadPlugins());
+        PipelineConfig config = selection.pipeline.read(main.loadPlugins());
         List<RejectStore.Held> rejects = selection.in(config);
         rejects.forEach(
                 held -> main.out().println(json ? RejectText.json(held.read()) : RejectText.forPeople(held.read())));
@@ -86,7 +83,7 @@ final class RejectsCommand {
             description = "Try rejects again. One that is still bad stays, and none overwrites a newer row.")
     int replay(@Mixin Selection selection) throws InterruptedException {
         Catalog catalog = main.loadPlugins();
-        PipelineConfig config = PipelineFile.read(selection.file, catalog);
+        PipelineConfig config = selection.pipeline.read(catalog);
         List<Long> ids = selection.in(config).stream().map(RejectStore.Held::id).toList();
         Request.OfRejects request = new Request.OfRejects(Request.OfRejects.Action.REPLAY, ids);
         if (!ids.isEmpty() && !new Requester(config, catalog).askIfRunning(request)) {
@@ -121,7 +118,7 @@ final class RejectsCommand {
     @Command(name = "purge", description = "Drop rejects for good. The target goes on without their changes.")
     int purge(@Mixin Selection selection) {
         Catalog catalog = main.loadPlugins();
-        PipelineConfig config = PipelineFile.read(selection.file, catalog);
+        PipelineConfig config = selection.pipeline.read(catalog);
         List<Long> ids;
         try {
             ids = selection.in(config).stream().map(RejectStore.Held::id).toList();

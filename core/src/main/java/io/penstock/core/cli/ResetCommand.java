@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.reject.RejectStore;
@@ -15,19 +14,18 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "reset",
         description = "Forget a pipeline's progress, and remove what it made at the source. Target tables stay.")
 @SuppressWarnings("NullAway.Init")
 final class ResetCommand extends Subcommand {
-    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
-    private Path file;
+    @Mixin
+    private PipelineArgument pipeline;
 
     @Option(
             names = {"-y", "--yes"},
@@ -40,7 +38,7 @@ final class ResetCommand extends Subcommand {
     @Override
     public Integer call() throws IOException {
         Catalog catalog = main.loadPlugins();
-        PipelineConfig config = PipelineFile.read(file, catalog);
+        PipelineConfig config = pipeline.read(catalog);
         if (Files.notExists(config.stateDir())) {
             if (confirmed) {
                 release(config, catalog);

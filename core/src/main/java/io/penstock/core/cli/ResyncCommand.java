@@ -1,15 +1,14 @@
 package io.penstock.core.cli;
 
 import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Inspection;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.request.Request;
 import io.penstock.spi.type.TableSchema;
-import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -17,8 +16,8 @@ import picocli.CommandLine.Parameters;
         description = "Load a table again. Readers see its old rows until the new ones are swapped in.")
 @SuppressWarnings("NullAway.Init")
 final class ResyncCommand extends Subcommand {
-    @Parameters(index = "0", paramLabel = "FILE", description = "The pipeline file.")
-    private Path file;
+    @Mixin
+    private PipelineArgument pipeline;
 
     @Parameters(
             index = "1",
@@ -29,7 +28,7 @@ final class ResyncCommand extends Subcommand {
     @Override
     public Integer call() {
         Catalog catalog = main.loadPlugins();
-        PipelineConfig config = PipelineFile.read(file, catalog);
+        PipelineConfig config = pipeline.read(catalog);
         Requester requester = new Requester(config, catalog);
         requester.requireProgress();
         List<TableSchema> tables;

@@ -2,27 +2,28 @@ package io.penstock.core.cli;
 
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.pipeline.StopSignal;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.status.Monitor;
 import io.penstock.core.terminal.ProgressText;
-import java.nio.file.Path;
+import io.penstock.core.tql.Imported;
 import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "run", description = "Run a pipeline. SIGTERM and Ctrl-C flush, then exit 0.")
 @SuppressWarnings("NullAway.Init")
 final class RunCommand extends Subcommand {
     private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
 
-    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
-    private Path file;
+    @Mixin
+    private PipelineArgument pipeline;
 
     @Option(names = "--until-caught-up", description = "Exit once all that the source held at the start is committed.")
     private boolean untilCaughtUp;
@@ -31,19 +32,51 @@ final class RunCommand extends Subcommand {
     public Integer call() throws InterruptedException {
         StopSignal stop = main.shutdown().intercept();
         Catalog catalog = main.loadPlugins();
-        PipelineConfig config = PipelineFile.read(file, catalog);
-        try (StateFolder state = StateFolder.open(config.stateDir())) {
-            run(config, catalog, state, untilCaughtUp ? Pipeline.Until.CAUGHT_UP : Pipeline.Until.FINISHED, stop);
-        }
+        List<Imported> imported = pipeline.imported();
+        List<PipelineConfig> configs = pipeline.readAll(catalog);
+        checkSideBySide(imported);
+        imported.forEach(each -> each.notes().forEach(note -> LOG.info("{}", note)));
+        Pipeline.Until until = untilCaughtUp ? Pipeline.Until.CAUGHT_UP : Pipeline.Until.FINISHED;
+        SideBySide.run(configs, stop, config -> {
+            try (StateFolder state = StateFolder.open(config.stateDir())) {
+                run(config, catalog, state, until, stop, configs.size() == 1);
+            }
+        });
         return DONE;
+    }
+
+    private void checkSideBySide(List<Imported> pipelines) {
+        for (int i = 0; i < pipelines.size(); i++) {
+            for (Imported other : pipelines.subList(0, i)) {
+                Optional<String> table = pipelines.get(i).clashWith(other);
+                if (table.isPresent()) {
+                    throw TqlOptions.choose(
+                            other.source() + " and " + pipelines.get(i).source() + " both write " + table.get()
+                                    + ", so they cannot run at once",
+                            pipeline.file(),
+                            pipelines);
+                }
+            }
+        }
     }
 
     /** Returns whether the run was complete. */
     static boolean run(PipelineConfig config, Catalog catalog, StateFolder state, Pipeline.Until until, StopSignal stop)
             throws InterruptedException {
+        return run(config, catalog, state, until, stop, true);
+    }
+
+    private static boolean run(
+            PipelineConfig config,
+            Catalog catalog,
+            StateFolder state,
+            Pipeline.Until until,
+            StopSignal stop,
+            boolean alone)
+            throws InterruptedException {
         Monitor monitor = new Monitor(config, InstantSource.system());
         boolean complete;
-        try (Observer observer = new Observer(config, state, monitor)) {
+        try (Observer observer = new Observer(config, state, monitor, alone)) {
             try {
                 observer.start();
                 complete = Pipeline.create(config, catalog, state, monitor, stop)
@@ -55,7 +88,7 @@ final class RunCommand extends Subcommand {
                 throw e;
             }
         }
-        LOG.info("{}", ProgressText.summary(monitor.status()));
+        LOG.info("{}{}", alone ? "" : config.name() + ": ", ProgressText.summary(monitor.status()));
         return complete;
     }
 }

@@ -1,27 +1,25 @@
 package io.penstock.core.cli;
 
 import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.config.PipelineFile;
 import io.penstock.core.pipeline.Inspection;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.request.Request;
 import io.penstock.core.verify.Verifier;
-import java.nio.file.Path;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "verify", description = "Compare source and target by value, and name the keys that differ.")
 @SuppressWarnings("NullAway.Init")
 final class VerifyCommand extends Subcommand {
     private static final Logger LOG = LoggerFactory.getLogger(VerifyCommand.class);
 
-    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
-    private Path file;
+    @Mixin
+    private PipelineArgument pipeline;
 
     @Option(names = "--repair", description = "Give the keys that differ the source's rows.")
     private boolean repair;
@@ -35,7 +33,7 @@ final class VerifyCommand extends Subcommand {
     @Override
     public Integer call() throws InterruptedException {
         Catalog catalog = main.loadPlugins();
-        PipelineConfig config = PipelineFile.read(file, catalog);
+        PipelineConfig config = pipeline.read(catalog);
         Requester requester = new Requester(config, catalog);
         Predicate<Request> pipeline = repair ? requester::ask : requester::askIfRunning;
         if (repair) {

@@ -44,7 +44,7 @@ public record CopyRequest(
                 source,
                 PipelineFile.SOLE_TARGET,
                 target()));
-        return PipelineFile.read("copy", root, catalog);
+        return PipelineFile.read(Path.of("copy"), root, catalog);
     }
 
     /** The target's advice, which names its keys, with the flags in their place. */

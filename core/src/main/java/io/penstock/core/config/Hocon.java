@@ -20,14 +20,14 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** A parsed HOCON file. Substitutions with no value stay unresolved, so that each can be reported at its own line. */
-record Hocon(ConfigObject root, Set<String> substitutedKeys) {
+public record Hocon(ConfigObject root, Set<String> substitutedKeys) {
     private static final long MAX_FILE_BYTES = 16 << 20;
     private static final Pattern SUBSTITUTION = Pattern.compile("\\$\\{\\??([^}]+)}");
 
     /** The parser's messages go on to quote the tokens around a fault, and one of those may be a password. */
     private static final Pattern FROM_FIRST_TOKEN = Pattern.compile("(?s)^((?:'[^\\w\\s]'(?= |$)|[^'\"(])*+).*");
 
-    static Hocon parse(Path file) {
+    public static Hocon parse(Path file) {
         try {
             if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
                 throw PenstockException.config("There is no readable pipeline file here")
@@ -67,6 +67,11 @@ record Hocon(ConfigObject root, Set<String> substitutedKeys) {
         return PenstockException.config("This is not valid HOCON: " + message)
                 .at(origin == null ? file.toString() : Problems.place(origin))
                 .remedy("Check the braces, and put URLs, patterns and passwords in double quotes.");
+    }
+
+    /** People keep secrets in the environment. */
+    public static boolean isFromEnvironment(ConfigValue value) {
+        return value.origin().description().contains("env variables");
     }
 
     /** The paths of the substitutions that are still open in a value. */

@@ -11,7 +11,7 @@ public final class InvalidConfigException extends RuntimeException {
 
     private final transient List<PenstockException> problems;
 
-    InvalidConfigException(List<PenstockException> problems) {
+    public InvalidConfigException(List<PenstockException> problems) {
         super(problems.stream().map(PenstockException::getMessage).collect(joining("; ")));
         this.problems = List.copyOf(problems);
     }

@@ -61,10 +61,25 @@ public final class PipelineFile {
         return new PipelineFile(file, catalog).read(Hocon.parse(file));
     }
 
+    /** Checks keys that were not read as HOCON, as if they stood in the given file. */
+    public static PipelineConfig read(Path file, ConfigObject root, Catalog catalog) {
+        return new PipelineFile(file, catalog).read(new Hocon(root, Set.of()));
+    }
+
+    /** The same for keys whose substitutions are yet to be filled in. */
+    public static void checkAllButSubstitutions(Path file, ConfigObject root, Catalog catalog) {
+        PipelineFile draft = new PipelineFile(file, catalog);
+        try {
+            draft.read(new Hocon(root, Set.of()));
+        } catch (InvalidConfigException e) {
+            draft.problems.forgetUnresolved();
+            draft.problems.check();
+        }
+    }
+
     /** Finds a pipeline's state, and reads nothing else. So it needs neither the plugins nor the secrets. */
-    public static Location locate(Path file) {
+    public static Location locate(Path file, ConfigObject root) {
         Problems problems = new Problems();
-        ConfigObject root = Hocon.parse(file).root();
         Settings settings = new SettingsReader(folderOf(file), problems)
                 .read("", root, List.of(RuntimeOptions.NAME, RuntimeOptions.STATE_DIR), root.keySet());
         problems.check();
@@ -81,11 +96,6 @@ public final class PipelineFile {
 
     private static Path folderOf(Path file) {
         return requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file);
-    }
-
-    /** Checks what flags gave, as if it stood in a file of the given name in the working directory. */
-    static PipelineConfig read(String name, ConfigObject root, Catalog catalog) {
-        return new PipelineFile(Path.of(name), catalog).read(new Hocon(root, Set.of()));
     }
 
     /** Checks a target that flags gave. */

@@ -5,7 +5,9 @@ import com.typesafe.config.ConfigValue;
 import io.penstock.spi.PenstockException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,6 +16,7 @@ final class Problems {
     private static final Pattern FILE_AND_LINE = Pattern.compile("(.*):(\\d+)");
 
     private final List<PenstockException> found = new ArrayList<>();
+    private final Set<PenstockException> unresolved = new HashSet<>();
 
     /** {@code file:line}; for a value that came from the environment, what it came from. */
     static String place(ConfigOrigin origin) {
@@ -26,6 +29,16 @@ final class Problems {
 
     void add(PenstockException problem) {
         found.add(problem);
+    }
+
+    /** Adds a substitution that has no value. */
+    void addUnresolved(PenstockException problem) {
+        found.add(problem);
+        unresolved.add(problem);
+    }
+
+    void forgetUnresolved() {
+        found.removeAll(unresolved);
     }
 
     void add(ConfigValue at, String message) {

@@ -76,7 +76,7 @@ final class SettingsReader {
 
     private void reportUnresolved(String key, ConfigValue value) {
         String names = String.join(" and ", Hocon.substitutions(value));
-        problems.add(PenstockException.config(key + " refers to " + names + ", which has no value")
+        problems.addUnresolved(PenstockException.config(key + " refers to " + names + ", which has no value")
                 .at(Problems.place(value.origin()))
                 .remedy("Set that environment variable, or define that key in the file."));
     }
@@ -171,11 +171,11 @@ final class SettingsReader {
     }
 
     private static String found(ConfigValue value, Option<?> option) {
-        // People keep secrets in the environment, and may refer to one under the wrong key.
+        // A secret may be referred to under the wrong key.
         boolean showable = !option.isSecret()
                 && !(value instanceof ConfigObject)
                 && !(value instanceof ConfigList)
-                && !value.origin().description().contains("env variables");
+                && !Hocon.isFromEnvironment(value);
         return showable ? " (found " + Passwords.hiddenInUrl(value.render()) + ")" : "";
     }
 

@@ -5,13 +5,10 @@ import io.penstock.spi.source.Amount;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** Writes quantities for people. */
 public final class Words {
     private static final List<String> BYTE_UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
-
-    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
     private Words() {}
 
@@ -60,10 +57,5 @@ public final class Words {
 
     public static String of(Enum<?> constant) {
         return Option.spell(constant).replace('-', ' ');
-    }
-
-    /** A name or value from a source may hold a line break, or a sequence that a terminal would obey. */
-    public static String printable(String text) {
-        return CONTROL.matcher(text).replaceAll(" ");
     }
 }

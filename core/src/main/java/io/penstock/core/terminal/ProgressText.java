@@ -3,6 +3,7 @@ package io.penstock.core.terminal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
+import io.penstock.core.status.Printable;
 import io.penstock.core.status.Status;
 import io.penstock.core.status.Words;
 import io.penstock.spi.source.Amount;
@@ -67,7 +68,7 @@ public final class ProgressText {
     public static String line(Status status) {
         Status.Run run = requireNonNull(status.run());
         Status.Snapshot snapshot = run.snapshot();
-        return Words.printable(activity(status, run) + ": " + totals(run)
+        return Printable.of(activity(status, run) + ": " + totals(run)
                 + (snapshot == null || run.phase() != Status.Phase.SNAPSHOT ? "" : "; " + snapshot(snapshot))
                 + (status.reason() == null ? "" : ". " + status.reason()));
     }

@@ -3,7 +3,7 @@ package io.penstock.core.terminal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.core.status.Words;
+import io.penstock.core.status.Printable;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class Screen extends OutputStream {
     }
 
     private String drawing() {
-        return footer.isEmpty() ? "" : footer.stream().map(Words::printable).collect(joining("\n", CLIP, "\n" + WRAP));
+        return footer.isEmpty() ? "" : footer.stream().map(Printable::of).collect(joining("\n", CLIP, "\n" + WRAP));
     }
 
     private void emit(String text) {

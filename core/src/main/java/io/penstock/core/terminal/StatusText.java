@@ -3,6 +3,7 @@ package io.penstock.core.terminal;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
+import io.penstock.core.status.Printable;
 import io.penstock.core.status.Status;
 import io.penstock.core.status.Words;
 import io.penstock.spi.source.Amount;
@@ -27,7 +28,7 @@ public final class StatusText {
     public static List<String> of(Status status, Instant now) {
         StatusText text = new StatusText(now);
         text.describe(status);
-        return text.lines.stream().map(Words::printable).toList();
+        return text.lines.stream().map(Printable::of).toList();
     }
 
     private void describe(Status status) {

@@ -64,7 +64,7 @@ class TerminalTest {
         assertThat(StatusText.of(pipeline.monitor.status(), pipeline.instant()))
                 .startsWith("shop has failed")
                 .endsWith(
-                        "  Last error    a.csv line 2: ' [2J' is no number",
+                        "  Last error    a.csv line 2: '\\u001b[2J' is no number",
                         "                Correct it.",
                         "                At 2026-01-01T00:00:00Z (1 min 30 s ago)");
     }
@@ -78,7 +78,7 @@ class TerminalTest {
         screen.show(List.of());
         screen.write("end\n".getBytes(UTF_8));
 
-        String bars = "\033[?7la b\nc\n\033[?7h";
+        String bars = "\033[?7la\\nb\nc\n\033[?7h";
         String erase = "\r\033[2A\033[J";
         assertThat(terminal.toString(UTF_8)).isEqualTo(bars + erase + "log\n" + bars + erase + "end\n");
     }

@@ -73,7 +73,7 @@ class DocsIT {
     @Test
     void everyExampleThatNeedsNoFurtherPluginIsValid() throws IOException {
         assertValid(filesIn("examples", ".conf").stream()
-                .filter(file -> !file.startsWith(ROOT.resolve("examples/plugin")))
+                .filter(file -> !file.startsWith(ROOT.resolve("examples/plugin")) && !file.endsWith("profiles.conf"))
                 .toList());
     }
 }

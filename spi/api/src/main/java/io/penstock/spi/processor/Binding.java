@@ -47,7 +47,7 @@ public final class Binding {
     }
 
     /**
-     * A binding with several outputs, for each of which the function gives a list. Every version of a table must have the same
+     * A binding with any number of outputs, for each of which the function gives a list. Every version of a table must have the same
      * outputs in the same order, and no target may get one table from two.
      */
     public static Binding routing(List<Output> outputs, Function<List<Change>, List<List<Change>>> function) {

@@ -1,14 +1,14 @@
-package io.penstock.core.check;
+package io.penstock.core.status;
 
 import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Keeps text from other systems from acting on the terminal. */
-final class Printable {
+public final class Printable {
     private Printable() {}
 
     /** The text on one line, with an escape for each character that moves the cursor or turns the text around. */
-    static String of(String text) {
+    public static String of(String text) {
         return text.codePoints().mapToObj(Printable::of).collect(Collectors.joining());
     }
 
@@ -34,7 +34,7 @@ final class Printable {
     }
 
     /** About how many cells of a terminal some printable text takes. */
-    static int width(String text) {
+    public static int width(String text) {
         return text.codePoints().map(Printable::width).sum();
     }
 

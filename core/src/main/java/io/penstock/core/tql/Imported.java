@@ -1,0 +1,91 @@
+package io.penstock.core.tql;
+
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigUtil;
+import io.penstock.core.config.PipelineFile;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.status.Printable;
+import io.penstock.core.tql.adapter.Profiles;
+import io.penstock.core.tql.draft.DraftText;
+import io.penstock.core.tql.draft.Value;
+import io.penstock.core.tql.flow.Assembly;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The pipeline that one source of a TQL file became. */
+public final class Imported {
+    private final Path file;
+    private final String source;
+    private final String name;
+    private final Assembly assembly;
+    private final List<String> notes;
+    private final Profiles profiles;
+
+    Imported(Path file, String source, String name, Assembly assembly, List<String> notes, Profiles profiles) {
+        this.file = file;
+        this.source = source;
+        this.name = name;
+        this.assembly = assembly;
+        this.notes = notes;
+        this.profiles = profiles;
+    }
+
+    /** The source's name in the TQL. */
+    public String source() {
+        return source;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** What has no effect, what differs from Striim, and what is left to fill in. */
+    public List<String> notes() {
+        return notes;
+    }
+
+    /** As a pipeline file would be read, but with the TQL's own secrets and lines. */
+    public ConfigObject toConfig() {
+        return assembly.file().toConfig(file, withheld -> new Value.Text(withheld.secret()));
+    }
+
+    /** Checks the printed file against the installed plugins, but for what is left to fill in. */
+    public void check(Catalog catalog) {
+        PipelineFile.checkAllButSubstitutions(file, assembly.file().toConfig(file, Value.Withheld::standIn), catalog);
+    }
+
+    /** The text of a pipeline file. It holds no secret. */
+    public String toHocon() {
+        StringBuilder text = new StringBuilder();
+        Stream.of(
+                        Stream.of("Imported from " + source + " in " + Printable.of(String.valueOf(file.getFileName()))
+                                + "."),
+                        notes.stream(),
+                        assembly.file()
+                                .withheld()
+                                .map(secret -> "Set " + secret.standIn().name() + " to the secret in the TQL.")
+                                .distinct())
+                .flatMap(Function.identity())
+                .forEach(comment -> text.append("# ").append(comment).append('\n'));
+        text.append('\n');
+        profiles.file()
+                .filter(unused -> assembly.file().usesProfile())
+                .ifPresent(path -> text.append(DraftText.PROFILES + " { include required(file(")
+                        .append(ConfigUtil.quoteString(
+                                path.toAbsolutePath().normalize().toString()))
+                        .append(")) }\n"));
+        return text.append(DraftText.of(assembly.file())).toString();
+    }
+
+    /** A table that the two could not write at the same time. */
+    public Optional<String> clashWith(Imported other) {
+        return assembly.outlets().stream()
+                .filter(own -> other.assembly.outlets().stream()
+                        .anyMatch(theirs -> own.meets(theirs) && !(own.onlyAdds() && theirs.onlyAdds())))
+                .map(Assembly.Outlet::tables)
+                .findFirst();
+    }
+}

@@ -1,0 +1,42 @@
+package io.penstock.core.tql.adapter;
+
+import io.penstock.core.tql.draft.Draft;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * A reader as a source, and what its writers need to know of it.
+ *
+ * @param tables empty for files and topics, whose records belong to no table
+ * @param spelling turns a table's name in TQL into a pattern of the names that the source gives
+ * @param copies whether it begins with a snapshot
+ * @param changes whether it can yield updates and deletes
+ * @param onSchemaChange what the reader does about DDL, if it does not hand it on
+ */
+public record Reading(
+        Draft source,
+        List<TableEntry> tables,
+        UnaryOperator<String> spelling,
+        boolean copies,
+        boolean changes,
+        Optional<String> onSchemaChange) {
+    static Reading ofRecords(Draft source) {
+        return new Reading(source, List.of(), TableEntry::toPattern, false, false, Optional.empty());
+    }
+
+    static Reading ofTables(Draft source, List<TableEntry> tables, UnaryOperator<String> spelling, String mode) {
+        source.set("mode", mode);
+        return new Reading(
+                source, tables, spelling, !mode.equals("stream"), !mode.equals("snapshot"), Optional.empty());
+    }
+
+    Reading withOnSchemaChange(Optional<String> action) {
+        return new Reading(source, tables, spelling, copies, changes, action);
+    }
+
+    /** The patterns of the tables that it reads. */
+    public List<String> patterns() {
+        return tables.stream().map(table -> spelling.apply(table.name())).toList();
+    }
+}

@@ -1,0 +1,108 @@
+package io.penstock.core.tql.adapter;
+
+import io.penstock.core.tql.draft.Draft;
+import io.penstock.core.tql.syntax.Fault;
+import io.penstock.core.tql.syntax.Report;
+import io.penstock.core.tql.syntax.Script;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Maps ClickHouse Writer. */
+public final class Writers {
+    /**
+     * A writer as a target, but for its parallelism.
+     *
+     * @param routes the tables that it takes, and where they go
+     */
+    public record Writing(Draft target, TableRoutes routes, int threads, boolean appends) {}
+
+    private static final String MERGE_TREE = "MergeTree";
+
+    private Writers() {}
+
+    /** Whether a target only prints, as one does that was added for debugging. */
+    public static boolean isConsole(Script.Target declared) {
+        return declared.writer().name().equalsIgnoreCase("SysOut");
+    }
+
+    public static Writing map(Script.Target declared, Reading reading, Profiles profiles, Report report) {
+        if (!declared.writer().name().equalsIgnoreCase("ClickHouseWriter")) {
+            throw new Fault(
+                    declared.writer().line(),
+                    declared.writer().name() + " cannot be imported. The only writer is ClickHouseWriter");
+        }
+        Properties properties = new Properties(declared.writer(), report);
+        Draft target = new Draft(declared.line());
+        Connection connection = new Connection(declared.name(), properties, profiles, target);
+        if (!connection.byProfile("url", "password", "ConnectionURL", "Username", "Password")) {
+            connection.plain(
+                    properties.take("ConnectionURL").orElseGet(() -> properties.require("connectionProfileName")),
+                    "url",
+                    UnaryOperator.identity());
+            connection.plain("Username", "user");
+            connection.secret("Password", "password");
+        }
+        boolean appends = mapEngine(properties, target);
+        if (reading.copies() && !target.has("strategy")) {
+            // Striim's initial load never asks what a table holds.
+            target.set("strategy", "append");
+        }
+        Optional<String> ofWriter = onSchemaChange(properties);
+        reading.onSchemaChange()
+                .filter(action -> !action.equals("apply"))
+                .or(() -> ofWriter)
+                .ifPresent(action -> target.set("on-schema-change", action));
+        Policies.mapUpload(properties, target);
+        Policies.mapRetry(properties, target);
+        int threads = properties.read("ParallelThreads", Writers::count).orElse(1);
+        TableRoutes routes = TableRoutes.read(properties, reading);
+        properties.ignore("NULL is sent as NULL, and the text NULL stays text", "NullMarker");
+        properties.ignore("a cell that an update leaves out always keeps its value", "optimizedMerge");
+        properties.ignore("rows are always sent over HTTP, with no staging", "streamingUpload");
+        properties.finish();
+        return new Writing(target, routes, threads, appends);
+    }
+
+    /** Returns whether each change becomes a row. */
+    private static boolean mapEngine(Properties properties, Draft target) {
+        Optional<Script.Property> given = properties.take("TableEngine");
+        String engine = given.map(Script.Property::value).orElse(MERGE_TREE);
+        String family = Properties.loosen(engine).replaceFirst("^(replicated|shared)", "");
+        target.set("engine", engine, given.map(Script.Property::line).orElse(properties.line()));
+        boolean appends = false;
+        if (family.equalsIgnoreCase(MERGE_TREE) || family.equals("distributed")) {
+            String mode = properties
+                    .choice("Mode", "APPENDONLY", "append", "MERGE", "merge")
+                    .orElse("append");
+            target.set("mode", mode);
+            appends = mode.equals("append");
+        } else {
+            properties.ignore("the engine decides how changes are applied", "Mode");
+        }
+        if (family.startsWith("replacing")) {
+            target.set("version-column", "__STRIIM_VERSION").set("deleted-column", "__STRIIM_ISDELETED");
+        } else if (family.startsWith("collapsing")) {
+            target.set("sign-column", "__STRIIM_SIGN");
+        }
+        if (appends) {
+            properties.ignore("no row is deleted in APPENDONLY mode", "DeleteStrategy");
+        } else {
+            properties
+                    .choice("DeleteStrategy", "LightweightDelete", "lightweight", "MutationDelete", "mutation")
+                    .ifPresent(strategy -> target.set("delete-strategy", strategy));
+        }
+        return appends;
+    }
+
+    static Optional<String> onSchemaChange(Properties properties) {
+        return properties.choice(
+                "CDDLAction", "Process", "apply", "Ignore", "ignore", "Halt", "stop", "Quiesce", "stop");
+    }
+
+    private static int count(Script.Property threads) {
+        if (!threads.value().matches("\\d{1,4}")) {
+            throw new Fault(threads.line(), threads.name() + " must be a whole number");
+        }
+        return Math.max(Integer.parseInt(threads.value()), 1);
+    }
+}

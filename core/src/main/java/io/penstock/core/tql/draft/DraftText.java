@@ -1,0 +1,104 @@
+package io.penstock.core.tql.draft;
+
+import static java.util.stream.Collectors.joining;
+
+import com.typesafe.config.ConfigUtil;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Prints a draft as a person would write it. */
+public final class DraftText {
+    /** The key under which a printed file includes the connection profiles. */
+    public static final String PROFILES = "profiles";
+
+    private static final int WIDTH = 110;
+    private static final String STEP = "  ";
+    private static final Pattern PLAIN_KEY = Pattern.compile("(?!include$)[A-Za-z_][\\w-]*");
+    private static final Pattern PLAIN_VALUE =
+            Pattern.compile("(?!null)[A-Za-z_][\\w-]*|(?:0|[1-9]\\d{0,8})(?:ms|[smhd])?");
+
+    /** Within three quotes nothing can be escaped. */
+    private static final Pattern NEEDS_ESCAPES = Pattern.compile("\"\"\"|[\\p{C}&&[^\\n]]");
+
+    private DraftText() {}
+
+    /** The objects at the top stand apart, each over several lines. */
+    public static String of(Draft file) {
+        StringBuilder text = new StringBuilder();
+        file.values().forEach((key, value) -> {
+            boolean section = value instanceof Value.Several
+                    || (value instanceof Value.Block block
+                            && block.draft().values().size() > 1)
+                    || List.of("target", "targets").contains(key);
+            text.append(section ? "\n" + entry(key, value, spread(value, "")) : entry(key, value, fit(value, "")))
+                    .append('\n');
+        });
+        return text.toString();
+    }
+
+    private static String entry(String key, Value value, String text) {
+        boolean bare =
+                value instanceof Value.Block block && block.draft().base().isEmpty();
+        return key(key) + (bare ? " " : " = ") + text;
+    }
+
+    private static String key(String key) {
+        return PLAIN_KEY.matcher(key).matches() ? key : ConfigUtil.quoteString(key);
+    }
+
+    private static String fit(Value value, String indent) {
+        String line = inline(value);
+        return indent.length() + line.length() <= WIDTH && !line.contains("\n") ? line : spread(value, indent);
+    }
+
+    private static String inline(Value value) {
+        if (value instanceof Value.Several several) {
+            return several.values().stream().map(DraftText::inline).collect(joining(", ", "[", "]"));
+        }
+        if (value instanceof Value.Block block) {
+            return base(block)
+                    + block.draft().values().entrySet().stream()
+                            .map(each -> entry(each.getKey(), each.getValue(), inline(each.getValue())))
+                            .collect(joining(", ", "{ ", " }"));
+        }
+        if (value instanceof Value.Text text) {
+            return quote(text.text());
+        }
+        return (value instanceof Value.Withheld withheld ? withheld.standIn() : (Value.Variable) value).substitution();
+    }
+
+    private static String spread(Value value, String indent) {
+        String inner = indent + STEP;
+        if (value instanceof Value.Several several) {
+            return several.values().stream()
+                    .map(each -> inner + fit(each, inner) + "\n")
+                    .collect(joining("", "[\n", indent + "]"));
+        }
+        if (value instanceof Value.Block block) {
+            return base(block)
+                    + block.draft().values().entrySet().stream()
+                            .map(each ->
+                                    inner + entry(each.getKey(), each.getValue(), fit(each.getValue(), inner)) + "\n")
+                            .collect(joining("", "{\n", indent + "}"));
+        }
+        return inline(value);
+    }
+
+    private static String base(Value.Block block) {
+        return block.draft()
+                .base()
+                .map(profile ->
+                        profile.path().stream().map(DraftText::key).collect(joining(".", "${" + PROFILES + ".", "} ")))
+                .orElse("");
+    }
+
+    private static String quote(String text) {
+        if (PLAIN_VALUE.matcher(text).matches()) {
+            return text;
+        }
+        boolean awkward = text.contains("\n") || (text.contains("\"") && text.length() > 1);
+        return awkward && !NEEDS_ESCAPES.matcher(text).find()
+                ? "\"\"\"" + text + "\"\"\""
+                : ConfigUtil.quoteString(text);
+    }
+}

@@ -1,0 +1,317 @@
+package io.penstock.core.tql.syntax;
+
+import static java.util.stream.Collectors.joining;
+
+import com.typesafe.config.ConfigUtil;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+
+/** Reads the statements of a file. One with a fault is reported, and the rest are still read. */
+public final class Parser {
+    private static final int MOST_DECLARATIONS = 1000;
+
+    /** Statements that manage a Striim server, and say nothing of the data. */
+    private static final List<String> COMMANDS = List.of(
+            "USE", "IMPORT", "DEPLOY", "UNDEPLOY", "START", "STOP", "QUIESCE", "RESUME", "DROP", "LOAD", "UNLOAD");
+
+    private static final List<String> LATER_CLAUSES = List.of(
+            "JOIN",
+            "LEFT",
+            "RIGHT",
+            "FULL",
+            "INNER",
+            "GROUP",
+            "HAVING",
+            "ORDER",
+            "LIMIT",
+            "MODIFY",
+            "SAMPLE",
+            "MATCH_PATTERN");
+
+    private final Map<String, Script.Declaration> declarations = new LinkedHashMap<>();
+    private final Map<String, String> variables = new HashMap<>();
+    private Optional<Script.Application> application = Optional.empty();
+    private boolean replacing;
+
+    private Parser() {}
+
+    public static Script parse(String text, Report report) {
+        Parser parser = new Parser();
+        List<Token> tokens = report.attempt(() -> Lexer.read(text)).orElse(List.of());
+        int start = 0;
+        for (int end = 0; end < tokens.size(); end++) {
+            if (tokens.get(end).is(";") || tokens.get(end).kind() == Token.Kind.END) {
+                try {
+                    parser.statement(new Cursor(tokens.subList(start, end + 1)));
+                } catch (Fault fault) {
+                    report.add(fault);
+                }
+                start = end + 1;
+            }
+        }
+        return new Script(List.copyOf(parser.declarations.values()));
+    }
+
+    private void statement(Cursor in) {
+        int line = in.peek().line();
+        if (in.accept("CREATE")) {
+            replacing = in.accept("OR", "REPLACE");
+            create(in, line);
+        } else if (in.accept("END", "APPLICATION")) {
+            application = Optional.empty();
+            in.name();
+        } else if (in.accept("END", "FLOW")) {
+            in.name();
+        } else if (COMMANDS.stream().anyMatch(in::accept)) {
+            // A command with no semicolon must not hide the declaration after it.
+            in.until(token -> token.is("CREATE"));
+        } else if (!in.isAtEnd()) {
+            throw in.missing("CREATE or END");
+        }
+        in.expectEnd();
+    }
+
+    private void create(Cursor in, int line) {
+        Token kind = in.take(Token.Kind.WORD, "What to create");
+        switch (kind.text().toUpperCase(Locale.ROOT)) {
+            case "APPLICATION" -> application = Optional.of(new Script.Application(in.name(), line, clauses(in, line)));
+            case "FLOW", "NAMESPACE" -> in.name();
+            case "PROPERTYVARIABLE" -> variable(in.name(), in);
+            case "TYPE" -> declare(new Script.Type(in.name(), line, fields(in)));
+            case "STREAM" -> declare(stream(in.name(), line, in));
+            case "SOURCE" -> declare(source(in.name(), line, in));
+            case "CQ" -> declare(query(in.name(), line, in));
+            case "ROUTER" -> declare(router(in.name(), line, in));
+            case "EMBEDDINGGENERATOR" -> declare(new Script.Generator(in.name(), line, adapter(in)));
+            case "TARGET" -> declare(target(in.name(), line, in));
+            case "WINDOW", "JUMPING" ->
+                throw new Fault(line, "A window cannot be imported. Write a query over tumble or hop in its place");
+            case "OPEN" -> throw new Fault(line, "An open processor cannot be imported. Write a plugin in its place");
+            default -> throw new Fault(line, "CREATE " + kind.text() + " cannot be imported");
+        }
+    }
+
+    private void declare(Script.Declaration declaration) {
+        String key = declaration.getClass().getName() + declaration.name().toLowerCase(Locale.ROOT);
+        Script.Declaration earlier = declarations.get(key);
+        if (earlier != null && !replacing) {
+            throw new Fault(declaration.line(), declaration.name() + " was already created on line " + earlier.line());
+        }
+        if (declarations.size() == MOST_DECLARATIONS) {
+            throw new Fault(1, "The file has more declarations than the limit of " + MOST_DECLARATIONS);
+        }
+        declarations.put(key, declaration);
+    }
+
+    private Script.Adapter clauses(Cursor in, int start) {
+        List<Script.Property> clauses = new ArrayList<>();
+        while (!in.isAtEnd()) {
+            int line = in.peek().line();
+            if (in.accept("WITH", "ENCRYPTION")) {
+                clauses.add(new Script.Property("ENCRYPTION", "true", line));
+            } else if (in.accept("RECOVERY")) {
+                in.take(Token.Kind.NUMBER, "A number");
+                in.take(Token.Kind.WORD, "A unit of time");
+                in.expect("INTERVAL");
+                clauses.add(new Script.Property("RECOVERY", "true", line));
+            } else if (in.accept("USE", "EXCEPTIONSTORE")) {
+                String ttl = in.accept("TTL", ":")
+                        ? in.take(Token.Kind.STRING, "A time in quotes").text()
+                        : "7d";
+                clauses.add(new Script.Property("EXCEPTIONSTORE", ttl, line));
+            } else if (in.accept("EXCEPTIONHANDLER")) {
+                String actions =
+                        properties(in).stream().map(Script.Property::value).collect(joining(","));
+                clauses.add(new Script.Property("EXCEPTIONHANDLER", actions, line));
+            } else if (in.accept("AUTORESUME")) {
+                while (in.accept("MAXRETRIES") || in.accept("RETRYINTERVAL")) {
+                    in.take(Token.Kind.NUMBER, "A number");
+                }
+                clauses.add(new Script.Property("AUTORESUME", "true", line));
+            } else {
+                throw in.missing("RECOVERY, USE EXCEPTIONSTORE or ';'");
+            }
+        }
+        return new Script.Adapter("APPLICATION", start, clauses);
+    }
+
+    private void variable(String name, Cursor in) {
+        in.expect("=");
+        variables.put(
+                name.toLowerCase(Locale.ROOT),
+                in.take(Token.Kind.STRING, "A text in quotes").text());
+    }
+
+    private static List<Script.Field> fields(Cursor in) {
+        List<Script.Field> fields = new ArrayList<>();
+        in.expect("(");
+        do {
+            Token name = in.take(Token.Kind.WORD, "A field's name");
+            String type = in.qualifiedName() + (in.accept("[", "]") ? "[]" : "");
+            fields.add(new Script.Field(name.text(), type, in.accept("KEY"), name.line()));
+        } while (in.accept(","));
+        in.expect(")");
+        return fields;
+    }
+
+    /** Partitioning and persistence only spread and keep a stream's events. */
+    private static Script.Stream stream(String name, int line, Cursor in) {
+        in.expect("OF");
+        String type = in.name();
+        if (in.accept("PARTITION", "BY") || in.accept("PERSIST")) {
+            in.until(token -> token.is("CREATE"));
+        }
+        return new Script.Stream(name, line, type);
+    }
+
+    private Script.Source source(String name, int line, Cursor in) {
+        Script.Adapter reader = adapter(in);
+        Optional<Script.Adapter> parser = in.accept("PARSE") ? Optional.of(adapter(in)) : Optional.empty();
+        List<String> outputs = new ArrayList<>();
+        do {
+            in.expect("OUTPUT", "TO");
+            outputs.add(in.name());
+        } while (in.accept(",") || in.peek().is("OUTPUT"));
+        if (in.peek().is("SELECT") || in.peek().is("WHERE") || in.peek().is("MAP")) {
+            throw in.fault("A query in OUTPUT TO cannot be imported. Move it to a CQ");
+        }
+        return new Script.Source(name, line, application, reader, parser, outputs);
+    }
+
+    private static Script.Query query(String name, int line, Cursor in) {
+        in.expect("INSERT", "INTO");
+        String output = in.name();
+        in.expect("SELECT");
+        if (in.peek().is("DISTINCT")) {
+            throw in.fault("DISTINCT cannot be imported");
+        }
+        List<List<Token>> items = new ArrayList<>();
+        do {
+            items.add(expression(in, token -> token.is(",") || token.is("FROM")));
+        } while (in.accept(","));
+        in.expect("FROM");
+        String input = in.name();
+        String alias =
+                alias(in, token -> token.is("WHERE") || isLaterClause(token)).orElse(input);
+        List<Token> where = in.accept("WHERE") ? expression(in, Parser::isLaterClause) : List.of();
+        if (in.peek().is(",") || isLaterClause(in.peek())) {
+            throw in.fault("Only a CQ that selects from one stream, with or without WHERE, can be imported");
+        }
+        return new Script.Query(name, line, output, items, input, alias, where);
+    }
+
+    private static boolean isLaterClause(Token token) {
+        return LATER_CLAUSES.stream().anyMatch(token::is);
+    }
+
+    private static Optional<String> alias(Cursor in, Predicate<Token> isClause) {
+        return in.accept("AS") || (in.peek().kind() == Token.Kind.WORD && !isClause.test(in.peek()))
+                ? Optional.of(in.name())
+                : Optional.empty();
+    }
+
+    private static List<Token> expression(Cursor in, Predicate<Token> stop) {
+        List<Token> tokens = in.until(stop.or(token -> token.is("CREATE")));
+        if (tokens.isEmpty()) {
+            throw in.missing("An expression");
+        }
+        return tokens;
+    }
+
+    private static Script.Router router(String name, int line, Cursor in) {
+        in.expect("INPUT", "FROM");
+        String input = in.name();
+        String alias = alias(in, token -> token.is("CASE")).orElse(input);
+        in.expect("CASE");
+        List<Script.Route> routes = new ArrayList<>();
+        do {
+            List<Token> condition = List.of();
+            if (!in.accept("ELSE")) {
+                in.expect("WHEN");
+                // Only ROUTE tells the route's THEN from that of a CASE within the condition.
+                List<Token> tokens = expression(in, token -> token.is("ROUTE"));
+                condition = tokens.subList(0, tokens.size() - 1);
+                if (condition.isEmpty() || !tokens.get(condition.size()).is("THEN")) {
+                    throw in.missing("A condition and THEN");
+                }
+            }
+            in.expect("ROUTE", "TO");
+            routes.add(new Script.Route(condition, in.name()));
+        } while (in.accept(",") || in.peek().is("WHEN") || in.peek().is("ELSE"));
+        return new Script.Router(name, line, input, alias, routes);
+    }
+
+    private Script.Target target(String name, int line, Cursor in) {
+        Script.Adapter writer = adapter(in);
+        if (in.accept("FORMAT")) {
+            adapter(in);
+        }
+        in.expect("INPUT", "FROM");
+        return new Script.Target(name, line, writer, in.name());
+    }
+
+    private Script.Adapter adapter(Cursor in) {
+        in.expect("USING");
+        int line = in.peek().line();
+        String name = in.name();
+        if (in.accept("VERSION")) {
+            in.take(Token.Kind.STRING, "A version in quotes");
+        }
+        return new Script.Adapter(name, line, in.peek().is("(") ? properties(in) : List.of());
+    }
+
+    private List<Script.Property> properties(Cursor in) {
+        List<Script.Property> properties = new ArrayList<>();
+        in.expect("(");
+        while (!in.accept(")")) {
+            int line = in.peek().line();
+            String name = propertyName(in);
+            in.expect(":");
+            properties.add(new Script.Property(name, value(in), line));
+            if (!in.accept(",") && !in.peek().is(")")) {
+                throw in.missing("',' or ')'");
+            }
+        }
+        return properties;
+    }
+
+    /** The manuals write some names as several words. */
+    private static String propertyName(Cursor in) {
+        if (in.peek().kind() == Token.Kind.STRING) {
+            return in.take(Token.Kind.STRING, "").text();
+        }
+        StringJoiner name = new StringJoiner(" ");
+        do {
+            name.add(in.take(Token.Kind.WORD, "A property's name").text());
+        } while (in.peek().kind() == Token.Kind.WORD);
+        return name.toString();
+    }
+
+    private String value(Cursor in) {
+        if (in.accept("{")) {
+            String json = in.until(token -> false).stream()
+                    .map(token ->
+                            token.kind() == Token.Kind.STRING ? ConfigUtil.quoteString(token.text()) : token.text())
+                    .collect(joining("", "{", "}"));
+            in.expect("}");
+            return json;
+        }
+        if (in.accept("-")) {
+            return "-" + in.take(Token.Kind.NUMBER, "A number").text();
+        }
+        Token.Kind kind = in.peek().kind();
+        String value = in.take(kind == Token.Kind.SYMBOL ? Token.Kind.STRING : kind, "A value")
+                .text();
+        return value.startsWith("$")
+                ? variables.getOrDefault(
+                        value.substring(Math.max(value.lastIndexOf('.'), 0) + 1).toLowerCase(Locale.ROOT), value)
+                : value;
+    }
+}

@@ -1,0 +1,116 @@
+package io.penstock.core.tql;
+
+import static io.penstock.core.tql.Samples.FILES;
+import static io.penstock.core.tql.Samples.MYSQL;
+import static io.penstock.core.tql.Samples.assertImports;
+import static io.penstock.core.tql.Samples.faultsOf;
+import static io.penstock.core.tql.Samples.importOne;
+import static io.penstock.core.tql.Samples.writer;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.assertj.core.api.InstanceOfAssertFactories;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AdaptersTest {
+    private static final String ANY_WRITER = writer("W", "Changes", "Tables: 'dw.all'");
+
+    @Test
+    void aLogReaderStreamsAndItsUserGoesInTheUrl() {
+        assertImports(MYSQL + ANY_WRITER, "source", """
+                { type = mysql, url = "jdbc:mysql://a%40b@db:3306", password = hunter2, mode = stream
+                  tables = ["shop.orders", "shop.line*"] }""");
+    }
+
+    @Test
+    void oraclesNamesAreInUpperCaseUnlessTheyAreQuoted() {
+        String tql = """
+                CREATE SOURCE Db USING DatabaseReader (ConnectionURL: 'db:1521/X', DatabaseProviderType: 'Oracle', Username: 'u',
+                  Tables: 'p.sales.orders KeyColumns(ID);"Hr"."%"', ParallelThreads: 3,
+                  RestartBehaviourOnILInterruption: 'replaceTargetTableData') OUTPUT TO Changes;
+                """ + writer("W", "Changes", "Tables: 'sales.%,dw.% ColumnMap(a=b, c=\"d\");\"Hr\".%,hr.%'");
+
+        assertImports(tql, "source", """
+                { type = oracle, url = "jdbc:oracle:thin:@db:1521/X", user = u, pdb = p, mode = snapshot
+                  tables = [SALES.ORDERS, "\\"Hr\\".*"], snapshot { parallelism = 3, on-interruption = replace } }""");
+        assertImports(tql, "target.tables", """
+                [{ from = SALES.ORDERS, to = dw.ORDERS, key-columns = [ID], column-map { a = B, c = d } }
+                 { from = "SALES.*", to = "dw.*", column-map { a = B, c = d } }
+                 { from = "Hr.*", to = "hr.*" }]""");
+        assertImports(tql, "target.strategy", "append");
+    }
+
+    @Test
+    void aWritersPoliciesAndDefinitionsBecomeKeys() {
+        assertImports(MYSQL + writer("W", "Changes", """
+                TableEngine: 'ReplacingMergeTree', DeleteStrategy: 'MutationDelete', CDDLAction: 'Halt', ParallelThreads: 4,
+                UploadPolicy: 'EventCount: 500, Interval: 90',
+                ConnectionRetryPolicy: 'initialRetryDelay=500ms, retryDelayMultiplier=3, maxRetryDelay=2m, maxAttempts=0, totalTimeout=1h',
+                Tables: "shop.%,dw.%; shop.orders, dw.o KeyColumn(id, day)
+                   ColumnMap(op=@METADATA(OperationName), origin='a;b,c')",
+                Target Table Definition: {"dw.lines": {"Partition By": "toYYYYMM(at)", "TTL": "at + INTERVAL 1 DAY",
+                   "Settings": "index_granularity = 64, policy = 'a,b'"}}"""), "target", """
+                { url = "http://ch:8123", engine = ReplacingMergeTree, delete-strategy = mutation, on-schema-change = stop
+                  version-column = __STRIIM_VERSION, deleted-column = __STRIIM_ISDELETED, parallelism = 4
+                  flush { rows = 500, interval = 90s }
+                  retry { initial-delay = 500ms, multiplier = 3, max-delay = 2m, max-attempts = 1, timeout = 1h }
+                  tables = [
+                    { from = shop.orders, to = dw.o, key-columns = [id, day]
+                      column-map { op = "@metadata(operation)", origin = "'a;b,c'" } }
+                    { from = shop.lines, to = dw.lines, partition-by = "toYYYYMM(at)", ttl = "at + INTERVAL 1 DAY"
+                      settings { index_granularity = 64, policy = "'a,b'" } }
+                    { from = "shop.*", to = "dw.*" }] }""");
+    }
+
+    @Test
+    void salesforceAndMongoDbKeepTheirModes() {
+        assertImports("""
+                CREATE SOURCE Crm USING SalesForceReader (apiEndPoint: 'https://org', authToken: 't', sObjects: '%',
+                  mode: 'Automated', pollingInterval: '5 min', threadPoolSize: 2, useBulkLoadV2: true,
+                  returnPicklistDataAs: 'label', customObjects: false) OUTPUT TO Changes;
+                """ + ANY_WRITER, "source", """
+                { type = salesforce, url = "https://org", access-token = t, objects = ["*"], exclude-objects = ["*__c"]
+                  mode = snapshot-and-stream, poll-interval = 5m, parallelism = 2, picklists = labels, snapshot.api = bulk }""");
+        assertImports("""
+                CREATE SOURCE Docs USING MongoDBReader (ConnectionURL: 'db:27017', authDB: 'admin', collections: 'hr.$',
+                  Mode: 'Incremental') OUTPUT TO Changes;
+                """ + ANY_WRITER, "source", """
+                { type = mongodb, url = "mongodb://db:27017/?authSource=admin", collections = ["hr.*"], mode = stream }""");
+    }
+
+    @Test
+    void aDelimitedFileYieldsItsTextAsItStands() {
+        assertImports(FILES + writer("W", "Raw", "Tables: 'dw.all'"), "source", """
+                { type = file, path = "in/*.csv", table = Raw, format = csv, delimiter = "\\t", header = true, trim = false
+                  guess-types = false, null-text = [] }""");
+    }
+
+    @Test
+    void whatHasNoEffectIsListedWithItsLine() {
+        assertThat(importOne(MYSQL + writer("W", "Changes", "Tables: 'dw.all',\nNullMarker: 'NULL'"))
+                        .notes())
+                .contains("Line 4: NullMarker has no effect: NULL is sent as NULL, and the text NULL stays text.");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', quoteCharacter = '`', textBlock = """
+            Tables: 'dw.a', IgnorableExceptionCode: 'X'        # IgnorableExceptionCode of ClickHouseWriter is not supported
+            Tables: 'dw.a', Mode: 'UPSERT'                     # Mode can be imported only as one of: APPENDONLY, MERGE
+            Tables: 'dw.a', tables: 'dw.b'                     # tables is set twice
+            Mode: 'MERGE'                                      # ClickHouseWriter needs the property Tables
+            Tables: 'shop.Orders2,dw.a'                        # Tables maps shop.Orders2, but the source reads
+            Tables: 'shop.orders,dw.a;shop.orders,dw.b'        # Tables maps shop.orders twice
+            Tables: 'shop.orders,dw.a Keys(id)'                # Tables is malformed
+            Tables: 'dw.a ColumnMap(a=$HOME)'                  # ColumnMap takes a column
+            Tables: 'dw.a ColumnMap(a=@METADATA(SCN))'         # @METADATA can be imported only for
+            Tables: 'dw.a', UploadPolicy: 'filesize:1'         # UploadPolicy takes only eventcount and interval
+            Tables: 'dw.a', TargetTableDefinition: '{"dw.b":{}}'          # TargetTableDefinition defines dw.b, which
+            Tables: 'dw.a', TargetTableDefinition: '{"dw.a":{"X":"y"}}'   # TargetTableDefinition must be JSON
+            """)
+    void whatWouldChangeTheResultsIsAFaultAtItsLine(String properties, String message) {
+        assertThat(faultsOf(MYSQL + writer("W", "Changes", properties)))
+                .singleElement(InstanceOfAssertFactories.STRING)
+                .startsWith("3 " + message);
+    }
+}
