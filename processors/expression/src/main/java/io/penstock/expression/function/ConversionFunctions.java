@@ -2,7 +2,6 @@ package io.penstock.expression.function;
 
 import io.penstock.expression.value.Casts;
 import io.penstock.expression.value.Expression;
-import io.penstock.expression.value.ExpressionException;
 import io.penstock.expression.value.Moments;
 import io.penstock.expression.value.Texts;
 import io.penstock.expression.value.Types;
@@ -12,10 +11,6 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
-import java.util.Locale;
 import java.util.Map;
 
 /** Casts that are spelt as calls, under ClickHouse's names and Striim's. */
@@ -93,7 +88,7 @@ final class ConversionFunctions {
             return Casts.cast(value, STRIIM_TIME);
         }
         String pattern = arguments.constantText(1);
-        DateTimeFormatter format = format(pattern);
+        DateTimeFormatter format = TimePatterns.compile(pattern);
         return Casts.cast(value, DataType.TEXT).map(STRIIM_TIME, text -> {
             try {
                 return Moments.parse((String) text, format, STRIIM_TIME);
@@ -109,24 +104,10 @@ final class ConversionFunctions {
             return Casts.cast(arguments.get(0), DataType.TEXT);
         }
         Expression moment = arguments.moment(0);
-        DateTimeFormatter format = format(arguments.constantText(1));
+        DateTimeFormatter format = TimePatterns.compile(arguments.constantText(1));
         return moment.map(
                 DataType.TEXT,
                 value -> format.format(Moments.instant(value, moment.type())
                         .atZone(moment.type().zone())));
-    }
-
-    /** It is strict, so that 30 February is an error and not the 28th. */
-    private static DateTimeFormatter format(String pattern) {
-        try {
-            return new DateTimeFormatterBuilder()
-                    .parseCaseInsensitive()
-                    .appendPattern(pattern)
-                    .parseDefaulting(ChronoField.ERA, 1)
-                    .toFormatter(Locale.ENGLISH)
-                    .withResolverStyle(ResolverStyle.STRICT);
-        } catch (IllegalArgumentException e) {
-            throw new ExpressionException("the pattern of a time is malformed: " + e.getMessage());
-        }
     }
 }

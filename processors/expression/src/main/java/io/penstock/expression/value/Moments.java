@@ -6,6 +6,7 @@ import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.DataType.Kind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -21,6 +22,7 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.Arrays;
 import java.util.Locale;
 
 /** Dates, wall-clock timestamps and instants. An instant meets the other two in the zone of its type, which is UTC unless it says otherwise. */
@@ -96,8 +98,13 @@ public final class Moments {
     /** A text with an offset or zone names an instant. */
     public static Object parse(String text, DateTimeFormatter format, DataType to) {
         TemporalAccessor parsed = format.parse(text);
-        LocalDateTime local = LocalDate.from(parsed)
-                .atTime(requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT));
+        LocalTime time = parsed.query(TemporalQueries.localTime());
+        if (time == null
+                && Arrays.stream(ChronoField.values())
+                        .anyMatch(field -> field.isTimeBased() && parsed.isSupported(field))) {
+            throw new DateTimeException("it has only a part of a time of day");
+        }
+        LocalDateTime local = LocalDate.from(parsed).atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
         ZoneId zone = parsed.query(TemporalQueries.zone());
         return zone == null
                 ? convert(local, DataType.timestamp(MOST_DIGITS), to)
