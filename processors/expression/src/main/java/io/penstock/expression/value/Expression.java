@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Expression {
     /** The word NULL, which takes whatever type is wanted. */
     public static final Expression NULL =
-            new Expression(DataType.TEXT, true, new BitSet(), Set.of(), -1, (row, change) -> null);
+            new Expression(DataType.TEXT, true, new BitSet(), Set.of(), -1, 1, (row, change) -> null);
 
+    private static final long MOST_STEPS = 1_000_000;
     private static final Change NO_CHANGE = Change.insert(Row.of());
 
     /** Works out a value from one image of a change. */
@@ -41,30 +42,41 @@ public final class Expression {
     private final BitSet inputs;
     private final Set<Influence> influences;
     private final int cell;
+
+    /** How many parts one evaluation may visit. One that is used twice, as by BETWEEN or nullIf, counts twice. */
+    private final long steps;
+
     private final Evaluator evaluator;
 
     private Expression(
-            DataType type, boolean nullable, BitSet inputs, Set<Influence> influences, int cell, Evaluator evaluator) {
+            DataType type,
+            boolean nullable,
+            BitSet inputs,
+            Set<Influence> influences,
+            int cell,
+            long steps,
+            Evaluator evaluator) {
         this.type = type;
         this.nullable = nullable;
         this.inputs = inputs;
         this.influences = influences;
         this.cell = cell;
+        this.steps = steps;
         this.evaluator = evaluator;
     }
 
     public static Expression constant(DataType type, @Nullable Object value) {
-        return new Expression(type, value == null, new BitSet(), Set.of(), -1, (row, change) -> value);
+        return new Expression(type, value == null, new BitSet(), Set.of(), -1, 1, (row, change) -> value);
     }
 
     public static Expression cell(int index, DataType type, boolean nullable) {
         BitSet inputs = new BitSet();
         inputs.set(index);
-        return new Expression(type, nullable, inputs, Set.of(), index, (row, change) -> row.get(index));
+        return new Expression(type, nullable, inputs, Set.of(), index, 1, (row, change) -> row.get(index));
     }
 
     public static Expression influencedBy(Influence influence, DataType type, boolean nullable, Evaluator evaluator) {
-        return new Expression(type, nullable, new BitSet(), Set.of(influence), -1, evaluator);
+        return new Expression(type, nullable, new BitSet(), Set.of(influence), -1, 1, evaluator);
     }
 
     /** An expression that evaluates its parts as it sees fit. If they are all constant, it is worked out now. */
@@ -75,7 +87,11 @@ public final class Expression {
             inputs.or(part.inputs);
             influences.addAll(part.influences);
         }
-        Expression expression = new Expression(type, nullable, inputs, influences, -1, evaluator);
+        long steps = 1 + parts.stream().mapToLong(part -> part.steps).sum();
+        if (steps > MOST_STEPS) {
+            throw new ExpressionException("it passes the limit of a million operations for each row");
+        }
+        Expression expression = new Expression(type, nullable, inputs, influences, -1, steps, evaluator);
         return expression.isConstant() ? constant(type, expression.constantValue()) : expression;
     }
 
@@ -115,7 +131,7 @@ public final class Expression {
 
     /** This expression, for a function that may give NULL whatever its arguments. */
     public Expression orNull() {
-        return new Expression(type, true, inputs, influences, -1, evaluator);
+        return new Expression(type, true, inputs, influences, -1, steps, evaluator);
     }
 
     /**
