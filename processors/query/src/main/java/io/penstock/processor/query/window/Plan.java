@@ -16,6 +16,8 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,7 +108,13 @@ final class Plan {
         if (Types.isContainer(key.type())) {
             throw syntax.error("rows cannot be grouped by " + key.type());
         }
-        return key;
+        // Only these have no one scale, which would make 1.0 and 1.00 two groups.
+        return key.type().equals(DataType.UNBOUNDED_DECIMAL) ? key.map(key.type(), Plan::plainest) : key;
+    }
+
+    private static BigDecimal plainest(Object decimal) {
+        BigDecimal stripped = ((BigDecimal) decimal).stripTrailingZeros();
+        return stripped.setScale(Math.max(stripped.scale(), 0), RoundingMode.UNNECESSARY);
     }
 
     private List<Column> bindItems() {

@@ -235,4 +235,12 @@ class WindowsTest extends ProcessorContract {
         open("SELECT device, count() FROM tumble(input, at, 1m)");
         assertThatThrownBy(this::send).hasMessageContaining("line 1, column 8: device is neither in GROUP BY");
     }
+
+    @Test
+    void equalDecimalsAreOneGroupWhateverTheirZeros() {
+        open("SELECT window_start, count(*) FROM tumble(input, at, 1m) GROUP BY window_start, device::decimal");
+        send(reading(0, "10", 1L), reading(1, "10.00", 1L));
+
+        assertThat(show(windows.finish())).containsExactly("0:2");
+    }
 }
