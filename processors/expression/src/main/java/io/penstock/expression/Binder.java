@@ -45,9 +45,13 @@ final class Binder extends SqlBaseVisitor<Expression> {
         return Logic.not(bind(not.expression()));
     }
 
+    /** What follows a test that is always false may name the columns of another table. */
     @Override
     public Expression visitAnd(SqlParser.AndContext and) {
-        return Logic.all(conditions(and.expression()));
+        Expression first = scope.bindCondition(new Syntax(and.expression(0)));
+        return first.isConstant() && Boolean.FALSE.equals(first.constantValue())
+                ? first
+                : Logic.all(List.of(first, scope.bindCondition(new Syntax(and.expression(1)))));
     }
 
     @Override
@@ -190,11 +194,16 @@ final class Binder extends SqlBaseVisitor<Expression> {
                 .orElse(Expression.NULL);
     }
 
-    /** Whether it is Striim's {@code data}, which stands for the whole record unless a column has that name. */
+    /** Whether it is Striim's whole record: {@code DATA(stream)}, or {@code data} unless a column has that name. */
     private boolean isRecord(SqlParser.PrimaryContext primary) {
+        Optional<Syntax.Call> call = new Syntax(primary).asCall();
+        if (call.isPresent()) {
+            return call.get().name().equals("data")
+                    && call.get().arguments().stream().allMatch(scope::namesStream);
+        }
         boolean mayBe = !(primary instanceof SqlParser.MemberContext member)
                 ? primary instanceof SqlParser.ColumnContext
-                : scope.isStream(new Syntax(member.primary()));
+                : scope.namesStream(new Syntax(member.primary()));
         return mayBe
                 && scope.find("data").isEmpty()
                 && new Syntax(primary).naturalName().filter("data"::equals).isPresent();
@@ -202,7 +211,7 @@ final class Binder extends SqlBaseVisitor<Expression> {
 
     @Override
     public Expression visitMember(SqlParser.MemberContext member) {
-        return scope.isStream(new Syntax(member.primary()))
+        return scope.namesStream(new Syntax(member.primary()))
                 ? scope.column(scope.indexOf(Syntax.unquote(member.key().getText())))
                 : path(member)
                         .orElseThrow(

@@ -3,6 +3,7 @@ package io.penstock.expression;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.expression.function.Functions;
+import io.penstock.expression.grammar.SqlParser;
 import io.penstock.expression.value.Expression;
 import io.penstock.expression.value.ExpressionException;
 import io.penstock.expression.value.Logic;
@@ -58,6 +59,30 @@ public final class Scope {
         return syntax.locating(() -> Logic.condition(bind(syntax)));
     }
 
+    /** Whether the table's name alone keeps a condition from being true, whatever columns the table has or gains. */
+    public boolean isRuledOutBy(Syntax condition) {
+        if (condition.core() instanceof SqlParser.AndContext and) {
+            return and.expression().stream().map(Syntax::new).anyMatch(this::isRuledOutBy);
+        }
+        try {
+            Expression test = ofGroups(Scope::refuseLookUp).bindCondition(condition);
+            return test.isConstant() && !Boolean.TRUE.equals(test.constantValue());
+        } catch (ExpressionException ofColumns) {
+            return false;
+        }
+    }
+
+    /** These two are constant for a column that is missing, but only until it is added. */
+    private static Optional<Expression> refuseLookUp(Syntax syntax) {
+        if ((syntax.core() instanceof SqlParser.MethodContext method && method.expression() != null)
+                || syntax.asCall()
+                        .filter(call -> call.name().equals("getindexofcolumn"))
+                        .isPresent()) {
+            throw new ExpressionException("it looks for a column");
+        }
+        return Optional.empty();
+    }
+
     public TableSchema schema() {
         return schema;
     }
@@ -68,8 +93,13 @@ public final class Scope {
 
     /** Whether it names the stream, and no column. */
     public boolean isStream(Syntax syntax) {
+        return namesStream(syntax) && find(syntax.asName().orElseThrow()).isEmpty();
+    }
+
+    /** For a place where no column can stand. */
+    public boolean namesStream(Syntax syntax) {
         return syntax.asName()
-                .filter(name -> find(name).isEmpty() && streamNames.stream().anyMatch(name::equalsIgnoreCase))
+                .filter(name -> streamNames.stream().anyMatch(name::equalsIgnoreCase))
                 .isPresent();
     }
 

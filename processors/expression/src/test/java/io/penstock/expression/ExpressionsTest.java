@@ -128,6 +128,14 @@ class ExpressionsTest {
             before(id)                                   # 6                      # int32
             TO_DOUBLE(data[1])                           # 19.99                  # float64
             TO_DATE('31/01/2025', 'dd/MM/yyyy')          # 2025-01-31T00:00:00Z   # instant(3)
+            TO_DATE('1/1/2025 08:15', 'd/M/YYYY hh:mm')  # 2025-01-01T08:15:00Z   # instant(3)
+            TO_DATE('1/1/2025 8 PM', 'd/M/yyyy h a')     # 2025-01-01T20:00:00Z   # instant(3)
+            TO_DATE('1/1/2025 9+01:00', 'd/M/yyyy HZZ')  # 2025-01-01T08:00:00Z   # instant(3)
+            TO_DATE('1/1/2025 9+0100', 'd/M/yyyy HZ')    # 2025-01-01T08:00:00Z   # instant(3)
+            TO_DATE('31.01.99', 'dd.MM.yy')              # 1999-01-31T00:00:00Z   # instant(3)
+            TO_STRING('2024-12-30'::date, 'YYYY ''Y''')  # 2024 Y                 # text
+            DATA(s)[0] + data().get('id')                # 14                     # int64
+            getIndexOfColumn(s, 'x') >= 0 AND x = 1      # false                  # boolean
             TO_STRING(placed, 'd MMM yyyy HH:mm')        # 9 Mar 2025 07:30       # text
             ABS(TO_LONG(GETDATA(s, "ID"))) % 5 = 2       # true                   # boolean
             GETBEFORE(s, "id") + getIndexOfColumn(s, "x")# 5                      # int64
@@ -179,6 +187,7 @@ class ExpressionsTest {
             name::int                  # 'Zoë's' is not a valid int32
             substring(name, 1, 3)      # cut within a character
             name:a                     # is not JSON
+            TO_DATE('2025-01-31 ' || id, 'yyyy-MM-dd m') # is not a time
             before(price)              # did not send the earlier value of price
             """)
     void aValueThatCannotBeExactIsADataError(String text, String problem) {
@@ -202,6 +211,7 @@ class ExpressionsTest {
                 "- ".repeat(50_000) + "id",
                 "id+".repeat(50_000) + "1",
                 "raw" + ":a".repeat(50_000),
+                "nullIf(".repeat(40) + "id" + ", 1)".repeat(40),
                 "CASE ".repeat(20_000))) {
             assertThatThrownBy(() -> bind(text))
                     .isInstanceOf(ExpressionException.class)

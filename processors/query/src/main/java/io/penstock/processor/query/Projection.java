@@ -94,7 +94,7 @@ final class Projection {
         List<Syntax> arguments = syntax.asCall().orElseThrow().arguments();
         if (arguments.size() < 3
                 || arguments.size() % 2 == 0
-                || !(scope.isStream(arguments.get(0)) || isUserData(arguments.get(0)))) {
+                || !(scope.namesStream(arguments.get(0)) || isUserData(arguments.get(0)))) {
             throw syntax.error("putUserData takes the stream, and then pairs of a name and a value");
         }
         addUserData(arguments.get(0), scope);

@@ -19,6 +19,7 @@ import io.penstock.spi.PluginContext;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.processor.Binding;
 import io.penstock.spi.processor.Processor;
 import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
@@ -91,10 +92,11 @@ public final class QueryFactory implements Plugin, ProcessorFactory {
         if (context.savedState().isPresent()) {
             throw Windows.ofAnotherQuery(settings);
         }
-        return input -> Located.bind(
-                settings,
-                SQL,
-                input,
-                () -> new Query(settings, select, new Scope(input, functions, select.streamNames())).binding());
+        return input -> {
+            Scope scope = new Scope(input, functions, select.streamNames());
+            return select.where().filter(scope::isRuledOutBy).isPresent()
+                    ? Binding.routing(List.of(), changes -> List.of())
+                    : Located.bind(settings, SQL, input, () -> new Query(settings, select, scope).binding());
+        };
     }
 }

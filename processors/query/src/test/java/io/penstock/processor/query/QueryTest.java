@@ -172,4 +172,39 @@ class QueryTest extends ProcessorContract {
         assertThat(binding.process(List.of(insert)))
                 .containsExactly(insert.withUserData("n", 4L).withUserData("u", "A"));
     }
+
+    @Test
+    void aTableThatWhereRulesOutByItsNameIsLeftOut() {
+        Binding other = bind("SELECT data[9] FROM input WHERE total > 0 AND META(input, 'TableName') = 'orders'");
+
+        assertThat(other.outputs()).isEmpty();
+        assertThat(other.route(input().changes())).isEmpty();
+        assertThat(bind("SELECT * FROM input WHERE metadata('table') = 'people'")
+                        .outputs())
+                .hasSize(1);
+        assertThat(bind("SELECT * FROM input WHERE data.get('later') = 'x'").outputs())
+                .hasSize(1);
+        assertThat(bind("SELECT * FROM input WHERE getIndexOfColumn('later') >= 0")
+                        .outputs())
+                .hasSize(1);
+    }
+
+    @Test
+    void aColumnMayHaveTheNameOfTheStreamOrOfItsRecord() {
+        TableSchema calls = TableSchema.builder(TableName.of("calls"))
+                .column(Column.notNull("id", DataType.INT64))
+                .column(Column.notNull("data", DataType.TEXT))
+                .column(Column.notNull("input", DataType.TEXT))
+                .build();
+        Change result = new QueryFactory()
+                .create(
+                        Settings.of(Map.of(
+                                "sql", "SELECT putUserData(input, 'n', data().get('id') + input.id) FROM input")),
+                        new TestContext())
+                .bind(calls)
+                .process(List.of(Change.insert(Row.of(1L, "{\"id\":9}", "x"))))
+                .get(0);
+
+        assertThat(result.userData()).isEqualTo(Map.of("n", 2L));
+    }
 }

@@ -78,8 +78,9 @@ final class Router {
 
     private boolean isForInput(Settings route) {
         return route.find(FROM)
-                .map(patterns -> patterns.stream().anyMatch(pattern -> pattern.matches(input.name())))
-                .orElse(true);
+                        .map(patterns -> patterns.stream().anyMatch(pattern -> pattern.matches(input.name())))
+                        .orElse(true)
+                && route.find(WHEN).filter(scope::isRuledOutBy).isEmpty();
     }
 
     private Dispatch byCondition() {

@@ -149,4 +149,17 @@ class RouterTest extends ProcessorContract {
         assertThat(binding.route(List.of(Change.update(Row.of(2L, "x"), Row.of(3L, "x")))))
                 .containsExactly(List.of(Change.delete(Row.of(2L, "x"))), List.of(Change.insert(Row.of(3L, "x"))));
     }
+
+    @Test
+    void aRouteThatRulesATableOutByItsNameIsNotForIt() {
+        Binding binding = bind(Map.of(
+                "routes",
+                List.of(
+                        Settings.of(Map.of("when", "metadata('table') = 'people' AND age > 1", "target", "hot")),
+                        Settings.of(Map.of("target", "cold")))));
+
+        assertThat(binding.outputs())
+                .extracting(output -> output.target().orElseThrow())
+                .containsExactly("cold");
+    }
 }
