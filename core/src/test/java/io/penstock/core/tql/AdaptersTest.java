@@ -113,4 +113,56 @@ class AdaptersTest {
                 .singleElement(InstanceOfAssertFactories.STRING)
                 .startsWith("3 " + message);
     }
+
+    @Test
+    void aJsonParserLeavesEachValueAsItIsWritten() {
+        assertImports(
+                "CREATE SOURCE S USING FileReader (directory: 'in', wildcard: 'a') PARSE USING JSONParser () OUTPUT TO Raw;"
+                        + "CREATE CQ Q INSERT INTO Changes SELECT data.get('at').textValue() at FROM Raw;" + ANY_WRITER,
+                "source",
+                "{ type = file, path = in/a, table = Raw, format = json, guess-types = false }");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', quoteCharacter = '`', textBlock = """
+            shop.line%,dw.%                    # dw.lines   # { from = shop.lines, to = dw.lines, ttl = t }, { from = "shop.line*", to = "dw.*" }
+            shop.orders,dw.%                   # dw.orders  # { from = shop.orders, to = "dw.*", ttl = t }
+            shop.%,dw.old_%                    # dw.old_a   # { from = shop.a, to = dw.old_a, ttl = t }, { from = "shop.*", to = "dw.old_*" }
+            shop.line%,dw.%;shop.orders,dw.%   # dw.orders  # { from = "shop.line*", to = "dw.*" }, { from = shop.orders, to = "dw.*", ttl = t }
+            """)
+    void aDefinitionFindsItsTableBehindAnyWildcard(String tables, String defined, String entries) {
+        assertImports(
+                MYSQL
+                        + writer(
+                                "W",
+                                "Changes",
+                                "Tables: '%s', TargetTableDefinition: {\"%s\": {\"TTL\": \"t\"}}"
+                                        .formatted(tables, defined)),
+                "target.tables",
+                "[" + entries + "]");
+    }
+
+    @Test
+    void theKeysOfAReadersWildcardReachEachOfItsTables() {
+        assertImports(
+                MYSQL.replace("line%", "line% KeyColumns(n)")
+                        + writer("W", "Changes", "Tables: 'shop.lines,dw.l;shop.%,dw.%'"),
+                "target.tables",
+                """
+                [{ from = shop.lines, to = dw.l, key-columns = [n] }, { from = "shop.line*", to = "dw.line*", key-columns = [n] }
+                 { from = "shop.*", to = "dw.*" }]""");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', quoteCharacter = '`', textBlock = """
+            MongoDBReader (collections: 'a.b', ConnectionURL: 'me:hunter2@db:27017')
+            OracleReader (Tables: 'A.B', ConnectionURL: 'me/hunter2@db:1521/X')
+            OracleReader (Tables: 'A.B', ConnectionURL: 'jdbc:oracle:oci:me/hunter2@db')
+            """)
+    void aPasswordInAnyFormOfAddressIsNotPrinted(String reader) {
+        assertThat(importOne("CREATE SOURCE S USING " + reader + " OUTPUT TO Changes;" + ANY_WRITER)
+                        .toHocon())
+                .contains("url = ${S_URL}")
+                .doesNotContain(Samples.SECRET);
+    }
 }

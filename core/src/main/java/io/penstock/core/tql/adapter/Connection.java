@@ -13,8 +13,8 @@ final class Connection {
     /** A reference to Striim's vault, or to a variable that the file does not define. */
     private static final Pattern REFERENCE = Pattern.compile("\\[\\[.*]]|\\$[A-Za-z_][\\w.]*");
 
-    private static final Pattern PASSWORD =
-            Pattern.compile("(?i)://[^/:@]*+:[^@]*+@|:thin:[^@]++@|password|secret|token");
+    private static final Pattern SCHEME = Pattern.compile("(?i)^(?:jdbc:oracle:\\w++:|[\\w:+]++//)");
+    private static final Pattern SECRET_PARAMETER = Pattern.compile("(?i)password|pwd|secret|token");
 
     private final String owner;
     private final Properties properties;
@@ -30,7 +30,11 @@ final class Connection {
     }
 
     static boolean mayHoldPassword(String address) {
-        return PASSWORD.matcher(address).find();
+        String login = SCHEME.matcher(address.substring(0, address.lastIndexOf('@') + 1))
+                .replaceFirst("");
+        return login.contains(":")
+                || login.contains("/")
+                || SECRET_PARAMETER.matcher(address).find();
     }
 
     static boolean isReference(Script.Property property) {

@@ -59,7 +59,7 @@ record RecordReaders(Script.Source declared, Properties properties, Connection c
         Properties parser = new Properties(adapter, properties.report());
         switch (Properties.loosen(adapter.name())) {
             case "dsvparser" -> delimited(parser);
-            case "jsonparser" -> source.set("format", "json", adapter.line());
+            case "jsonparser" -> source.set("format", "json", adapter.line()).set("guess-types", "false");
             case "parquetparser" -> source.set("format", "parquet", adapter.line());
             case "avroparser" -> {
                 source.set("format", "avro", adapter.line());

@@ -7,14 +7,17 @@ import io.penstock.core.tql.draft.Draft;
 import io.penstock.core.tql.draft.Value;
 import io.penstock.core.tql.syntax.Fault;
 import io.penstock.core.tql.syntax.Script;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TablePattern;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -23,20 +26,42 @@ import java.util.stream.Stream;
 /** A writer's {@code Tables}, with what its table definitions and the reader's key columns add. */
 public final class TableRoutes {
     private static final Pattern PLACEHOLDER = Pattern.compile("(?i)@(metadata|userdata)\\s*\\(([^()]*)\\)");
+    private static final Pattern STAR = Pattern.compile("\\*+");
     private static final Map<String, String> METADATA =
             Map.of("operationname", "operation", "txnid", "transaction", "filename", "file", "timestamp", "time");
 
     /** Where some source tables go. */
     private record Route(String from, String to, List<String> keys, Map<String, String> columnMap, Draft clauses) {
-        /** The route for one of its tables. */
-        Route narrowedTo(String table) {
-            String name = table.substring(table.indexOf('.') + 1);
-            return new Route(
-                    from.substring(0, from.indexOf('.') + 1) + name,
-                    to.endsWith(".*") ? to.substring(0, to.length() - 1) + name : to,
-                    keys,
-                    columnMap,
-                    clauses);
+        /** The pattern of its target tables. A star by itself stands for the whole name of the source's. */
+        String targets() {
+            return nameIn(to).equals("*") ? namespaceIn(to) + nameIn(from) : to;
+        }
+
+        /** The route for some of its tables, which are named as at one of its ends. */
+        Route narrowedTo(String tables, String end) {
+            List<String> stars = TablePattern.of(nameIn(end))
+                    .wildcards(new TableName("", nameIn(tables)))
+                    .orElse(List.of());
+            return new Route(fill(from, stars), fill(targets(), stars), keys, columnMap, clauses);
+        }
+
+        Route withKeys(List<String> others) {
+            return keys.isEmpty() ? new Route(from, to, others, columnMap, clauses) : this;
+        }
+
+        private static String fill(String pattern, List<String> stars) {
+            Iterator<String> next = stars.iterator();
+            return namespaceIn(pattern)
+                    + STAR.matcher(nameIn(pattern))
+                            .replaceAll(star -> Matcher.quoteReplacement(next.hasNext() ? next.next() : "*"));
+        }
+
+        private static String namespaceIn(String pattern) {
+            return pattern.substring(0, pattern.indexOf('.') + 1);
+        }
+
+        private static String nameIn(String pattern) {
+            return pattern.substring(pattern.indexOf('.') + 1);
         }
     }
 
@@ -113,35 +138,35 @@ public final class TableRoutes {
     }
 
     private void define(String table, Draft clauses, Script.Property definitions) {
-        Predicate<Route> writesIt = route -> route.to().equals(table);
-        if (routes.stream().noneMatch(writesIt)
-                && narrow(route -> route.to().endsWith(".*") && TableEntry.covers(route.to(), table), table)
-                        .isEmpty()) {
+        narrow(table, Route::targets);
+        if (routes.stream().noneMatch(route -> route.targets().equals(table))) {
             throw new Fault(
                     definitions.line(), definitions.name() + " defines " + table + ", which Tables does not map");
         }
-        routes.replaceAll(route -> writesIt.test(route)
+        routes.replaceAll(route -> route.targets().equals(table)
                 ? new Route(route.from(), route.to(), route.keys(), route.columnMap(), clauses)
                 : route);
     }
 
     private void takeKeys(TableEntry table) {
         String name = reading.spelling().apply(table.name());
-        narrow(route -> TableEntry.covers(route.from(), name), name).ifPresent(place -> {
-            Route route = routes.get(place);
-            if (route.keys().isEmpty()) {
-                routes.set(
-                        place, new Route(route.from(), route.to(), table.keys(), route.columnMap(), route.clauses()));
-            }
-        });
+        narrow(name, Route::from);
+        routes.replaceAll(
+                route -> TableEntry.overlap(name, route.from()) && TableEntry.covers(Route.nameIn(name), route.from())
+                        ? route.withKeys(table.keys())
+                        : route);
     }
 
-    /** Gives a table a route of its own, out of the first that suits. Returns its place. */
-    private Optional<Integer> narrow(Predicate<Route> suits, String table) {
-        Optional<Integer> place = routes.stream().filter(suits).findFirst().map(routes::indexOf);
-        place.filter(index -> routes.get(index).from().contains("*"))
-                .ifPresent(index -> routes.add(index, routes.get(index).narrowedTo(table)));
-        return place;
+    /** Gives some tables a route of their own, before each wider one that has them at that end. */
+    private void narrow(String tables, Function<Route, String> end) {
+        for (Route route : List.copyOf(routes)) {
+            if (TableEntry.covers(end.apply(route), tables)) {
+                Route own = route.narrowedTo(tables, end.apply(route));
+                if (routes.stream().noneMatch(other -> other.from().equals(own.from()))) {
+                    routes.add(routes.indexOf(route), own);
+                }
+            }
+        }
     }
 
     /** The tables that the writer takes, unless those are all that the source reads. Striim discards the rest. */
@@ -157,8 +182,9 @@ public final class TableRoutes {
     public List<String> targets() {
         return routes.stream()
                 .flatMap(route -> reading.patterns().stream()
-                        .filter(read -> route.to().endsWith(".*") && TableEntry.overlap(route.from(), read))
-                        .map(read -> route.narrowedTo(TableEntry.covers(route.from(), read) ? read : route.from())
+                        .filter(read -> TableEntry.overlap(route.from(), read))
+                        .map(read -> route.narrowedTo(
+                                        TableEntry.covers(route.from(), read) ? read : route.from(), route.from())
                                 .to())
                         .collect(collectingAndThen(
                                 toList(), names -> names.isEmpty() ? Stream.of(route.to()) : names.stream())))
