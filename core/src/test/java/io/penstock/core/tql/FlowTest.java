@@ -47,8 +47,8 @@ class FlowTest {
                 """ + writer("W", "rows", "Tables: 'dw.t'");
 
         assertThat(sqlOf(tql))
-                .isEqualTo("SELECT TO_LONG(input.data[0]) AS id, TO_DATE(data[1]) AS at, TO_STRING('it''s') AS note"
-                        + " FROM input WHERE data[3] IS NULL");
+                .isEqualTo("SELECT TO_LONG(data()[0]) AS id, TO_DATE(data()[1]) AS at, TO_STRING('it''s') AS note"
+                        + " FROM input WHERE data()[3] IS NULL");
         assertImports(tql, "target.tables", "[{ from = \"*\", to = dw.t, match-columns = position }]");
     }
 
@@ -58,7 +58,7 @@ class FlowTest {
                 + "CREATE CQ P INSERT INTO U SELECT t.*, t.a AS again FROM T t;" + writer("W", "U", "Tables: 'dw.t'");
 
         assertThat(sqlOf(tql))
-                .isEqualTo("SELECT data[0] AS a, data.get('n')::int + 1 AS column_2 FROM input;"
+                .isEqualTo("SELECT data()[0] AS a, data().get('n')::int + 1 AS column_2 FROM input;"
                         + " SELECT a AS column_1, column_2, input.a AS again FROM input");
         assertImports(
                 tql, "target.tables", "[{ from = \"*\", to = dw.t, match-columns = position, create-tables = false }]");
@@ -78,10 +78,10 @@ class FlowTest {
                 [{ type = router, routes = [{ from = [shop.orders] }], unmatched = drop }
                  { type = router, routes = [{ when = "NOT ifNull(TO_LONG(GETDATA(input, 'id')) > 10, false)" }], unmatched = drop }
                  { type = query, key-columns = [id], as-inserts = true, sql = \"""SELECT
-                        TO_LONG(input.data[0]) AS id,
-                        TO_STRING(data[1]) AS note
+                        TO_LONG(data()[0]) AS id,
+                        TO_STRING(data()[1]) AS note
                       FROM input
-                      WHERE data[2] IS NOT NULL\""" }]""");
+                      WHERE data()[2] IS NOT NULL\""" }]""");
     }
 
     @ParameterizedTest
@@ -130,6 +130,9 @@ class FlowTest {
             CREATE CQ Q INSERT INTO T SELECT a FROM Raw; CREATE CQ P INSERT INTO T SELECT b FROM Raw  # 4 Rows reach dw.t by several ways
             CREATE CQ Q INSERT INTO T SELECT a FROM Raw; CREATE CQ P INSERT INTO Raw SELECT a FROM T  # 3 The streams form a circle
             CREATE TYPE Y (a int); CREATE STREAM T OF Y; CREATE CQ Q INSERT INTO T SELECT a, b FROM Raw  # 3 Q selects 2 values, but Y has 1 field
+            CREATE CQ Q INSERT INTO T SELECT a FROM Raw WHERE null != a         # 3 Write a test for NULL as
+            CREATE ROUTER R INPUT FROM Raw s CASE WHEN GETBEFORE(s, 'a') != GETDATA(s, 'a') THEN ROUTE TO T  # 3 GETBEFORE in a route
+            USE a; CREATE CQ Q INSERT INTO T SELECT a FROM Raw; CREATE CQ P INSERT INTO b.T SELECT a FROM Raw  # 3 T is a name in both a and b
             CREATE JUMPING WINDOW T OVER Raw KEEP 5 ROWS                        # 3 A window cannot be imported
             CREATE CQ Q INSERT INTO T SELECT (a FROM Raw                        # 3 A closing bracket is expected here
             """)
@@ -137,5 +140,34 @@ class FlowTest {
         assertThat(faultsOf(FILES + statement + ";\n" + writer("W", "T", "Tables: 'dw.t'")))
                 .singleElement(InstanceOfAssertFactories.STRING)
                 .startsWith(fault);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "id % 3 = K AND day % 2 = 0",
+                "id % 3 = K AND day % 3 = K",
+                "day + id % 3 = K",
+                "getIndexOfColumn(s, 'paid') >= 0 AND GETDATA(s, 'id') % 3 = K"
+            })
+    void remaindersThatAlsoFilterKeepTheirRouter(String condition) {
+        assertThat(importOne(sharded(condition, 3)).toHocon()).contains("type = router");
+    }
+
+    @Test
+    void aTypedStreamsFieldMayBeCalledData() {
+        String tql = FILES + "CREATE CQ Q INSERT INTO T SELECT data[0] data FROM Raw;"
+                + "CREATE CQ P INSERT INTO U SELECT data.get('a') a FROM T;" + writer("W", "U", "Tables: 'dw.t'");
+
+        assertThat(sqlOf(tql)).isEqualTo("SELECT data()[0] AS data FROM input; SELECT data.get('a') AS a FROM input");
+    }
+
+    @Test
+    void aTextThatWhereLeavesOutIsNotSentToBeEmbedded() {
+        String tql = FILES + "CREATE EMBEDDINGGENERATOR G USING OPENAI (modelName: 'm');"
+                + "CREATE CQ Q INSERT INTO T SELECT id, generateEmbeddings('G', note) v FROM Raw WHERE shared = 'y';"
+                + writer("W", "T", "Tables: 'dw.t'");
+
+        assertThat(importOne(tql).toHocon()).contains("text = \"CASE WHEN shared = 'y' THEN note END\"");
     }
 }

@@ -1,22 +1,28 @@
 package io.penstock.core.tql.flow;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import io.penstock.core.tql.syntax.Fault;
 import io.penstock.core.tql.syntax.Script;
 import io.penstock.core.tql.syntax.Token;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** When an event takes one of some routes of a router. */
 final class Conditions {
-    private static final Pattern JUNCTION = Pattern.compile("(?i) (?:AND|OR) ");
-    private static final Pattern PARTITION_TEST =
-            Pattern.compile("(?i)(?!NOT ).* % \\d+ ==? \\d+|getIndexOfColumn .* >= 0|GETBEFORE .* IS NOT NULL");
+    /** A name or a call, with what is in its brackets left out. */
+    private static final Pattern OPERAND = Pattern.compile("\\w++(?: \\. \\w++| \\(| \\[)*+");
+
+    private static final int REMAINDER_TOKENS = 4;
+
+    /** A test {@code key % count = remainder}. */
+    private record Share(List<String> key, String count, String remainder) {}
 
     private Conditions() {}
 
@@ -28,6 +34,7 @@ final class Conditions {
         if (routing.routes().containsAll(all) && (whens.size() < all.size() || isPartition(all))) {
             return Optional.empty();
         }
+        whens.forEach(Conditions::checkImages);
         List<String> choices = routing.routes().stream()
                 .map(route -> route.condition().isEmpty()
                         ? "NOT ifNull("
@@ -45,38 +52,80 @@ final class Conditions {
                 : conditions.isEmpty() ? "false" : conditions.stream().collect(joining(") OR (", "(", ")"));
     }
 
-    /** Whether the n conditions differ only in the k of their tests {@code % n = k}, and have each k. */
-    private static boolean isPartition(List<Script.Route> routes) {
-        Set<String> shapes = new HashSet<>();
-        Set<Set<String>> remainders = new HashSet<>();
-        for (Script.Route route : routes) {
-            List<Token> tokens = route.condition();
-            StringJoiner shape = new StringJoiner(" ");
-            Set<String> found = new HashSet<>();
-            for (int i = 0; i < tokens.size(); i++) {
-                if (i >= 3
-                        && tokens.get(i - 3).is("%")
-                        && tokens.get(i - 2).is(Integer.toString(routes.size()))
-                        && (tokens.get(i - 1).is("=") || tokens.get(i - 1).is("=="))) {
-                    found.add(tokens.get(i).text());
-                } else {
-                    shape.add(tokens.get(i).text());
-                }
-            }
-            shapes.add(shape.toString());
-            remainders.add(found);
-        }
-        return shapes.size() == 1
-                && !hasOtherTests(routes.get(0).condition())
-                && IntStream.range(0, routes.size()).allMatch(k -> remainders.contains(Set.of(Integer.toString(k))));
+    /** A router judges each image of a change by itself, which leaves nothing to compare it with. */
+    private static void checkImages(Script.Route route) {
+        route.condition().stream()
+                .filter(token -> token.is("GETBEFORE"))
+                .findFirst()
+                .filter(unused -> shares(route).findAny().isEmpty())
+                .ifPresent(token -> {
+                    throw new Fault(
+                            token.line(),
+                            "GETBEFORE in a route can only deal rows out by % n. GETDATA also reads a deleted row here,"
+                                    + " and the WHERE of a CQ can compare the two");
+                });
     }
 
-    /** Beside a remainder, a partition tests only that its column is there. */
-    private static boolean hasOtherTests(List<Token> condition) {
-        String words = condition.stream()
-                .filter(token -> token.nesting() == 0)
-                .map(token -> token.kind() == Token.Kind.STRING ? "''" : token.text())
-                .collect(joining(" "));
-        return !JUNCTION.splitAsStream(words).allMatch(PARTITION_TEST.asMatchPredicate());
+    /** Whether the n routes take all n remainders of one key. */
+    private static boolean isPartition(List<Script.Route> routes) {
+        Set<Share> shares = routes.stream().flatMap(Conditions::shares).collect(toSet());
+        return shares(routes.get(0))
+                .anyMatch(share -> IntStream.range(0, routes.size())
+                        .allMatch(k -> shares.contains(
+                                new Share(share.key(), Integer.toString(routes.size()), Integer.toString(k)))));
+    }
+
+    /** The tests of a remainder that are each enough to take a route. */
+    private static Stream<Share> shares(Script.Route route) {
+        return route.condition().stream().anyMatch(token -> token.is("CASE"))
+                ? Stream.empty()
+                : parts(route.condition(), "OR").stream().flatMap(choice -> asShare(parts(choice, "AND")).stream());
+    }
+
+    /** Before its remainder, a share tests only that the key's column is there. */
+    private static Optional<Share> asShare(List<List<Token>> tests) {
+        List<Token> test = tests.get(tests.size() - 1);
+        int end = test.size() - REMAINDER_TOKENS;
+        if (end < 1
+                || !test.get(end).is("%")
+                || !(test.get(end + 2).is("=") || test.get(end + 2).is("=="))) {
+            return Optional.empty();
+        }
+        List<String> key = test.subList(0, end).stream().map(Token::text).toList();
+        boolean whole = OPERAND.matcher(outline(test.subList(0, end))).matches()
+                && key.stream().noneMatch("GETBEFORE"::equalsIgnoreCase)
+                && tests.subList(0, tests.size() - 1).stream()
+                        .allMatch(guard -> outline(guard).equalsIgnoreCase("getIndexOfColumn ( >= 0")
+                                && guard.stream()
+                                        .filter(token -> token.kind() == Token.Kind.STRING)
+                                        .allMatch(name -> key.contains(name.text())));
+        return whole
+                ? Optional.of(new Share(
+                        key, test.get(end + 1).text(), test.get(end + 3).text()))
+                : Optional.empty();
+    }
+
+    /** The operands of AND or OR, each without any brackets around it. */
+    private static List<List<Token>> parts(List<Token> tokens, String junction) {
+        return Token.split(unwrap(tokens), junction).stream()
+                .map(Conditions::unwrap)
+                .toList();
+    }
+
+    private static List<Token> unwrap(List<Token> tokens) {
+        return tokens.size() > 2 && outline(tokens).equals("(") ? unwrap(tokens.subList(1, tokens.size() - 1)) : tokens;
+    }
+
+    /** The tokens that are in no brackets, with each bracket that opens. */
+    private static String outline(List<Token> tokens) {
+        StringJoiner outline = new StringJoiner(" ");
+        int depth = 0;
+        for (Token token : tokens) {
+            if (depth == 0) {
+                outline.add(token.kind() == Token.Kind.STRING ? "''" : token.text());
+            }
+            depth += token.nesting();
+        }
+        return outline.toString();
     }
 }

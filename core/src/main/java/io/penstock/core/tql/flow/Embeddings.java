@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Takes the calls of {@code generateEmbeddings} out of one CQ. Each becomes a processor before it, which adds a column. */
 final class Embeddings {
@@ -22,6 +23,7 @@ final class Embeddings {
     private final boolean everyChange;
     private final Map<String, String> vectors;
     private final List<Draft> processors = new ArrayList<>();
+    private UnaryOperator<String> guard = UnaryOperator.identity();
 
     /**
      * Starts on a CQ.
@@ -34,6 +36,11 @@ final class Embeddings {
         this.sql = sql;
         this.everyChange = everyChange;
         this.vectors = new TreeMap<>(input.vectors());
+    }
+
+    /** From here on, only the text of a row that meets a condition is sent. */
+    void limitTo(String condition) {
+        guard = text -> "CASE WHEN " + condition + " THEN " + text + " END";
     }
 
     List<Draft> processors() {
@@ -98,7 +105,7 @@ final class Embeddings {
         String column = "_embedding_" + (Set.copyOf(vectors.values()).size() + 1);
         Draft processor = new Draft(line)
                 .set("type", "embeddings")
-                .set("text", sql.spell(arguments.get(1)))
+                .set("text", guard.apply(sql.spell(arguments.get(1))))
                 .set("column", column)
                 .set("output", asText ? "string" : "array");
         if (everyChange) {

@@ -87,6 +87,7 @@ final class Selection {
             }
             return new Result(processors, new Events(input.fields(), input.named(), embeddings.vectors()));
         }
+        where.ifPresent(embeddings::limitTo);
         List<Item> items = query.items().stream().flatMap(this::items).toList();
         type.filter(declared -> declared.fields().size() != items.size()).ifPresent(declared -> {
             throw new Fault(

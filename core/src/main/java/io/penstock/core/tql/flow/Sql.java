@@ -112,9 +112,16 @@ final class Sql {
             text.append("::").append(cast(ahead.apply(1), ahead.apply(3)));
             return 4;
         }
+        int record = recordAt(ahead);
+        if (record > 0) {
+            text.append("data()");
+            return record;
+        }
+        if (token.is("NULL") && isEquality(ahead.apply(1))) {
+            throw new Fault(token.line(), "Write a test for NULL as x IS NULL, or x IS NOT NULL");
+        }
         // In Striim these test for NULL. In SQL they would never be true.
-        if (Stream.of("=", "==", "!=", "<>").anyMatch(token::is)
-                && ahead.apply(1).is("NULL")) {
+        if (isEquality(token) && ahead.apply(1).is("NULL")) {
             text.append(token.spaced() ? "" : " ").append(token.text().startsWith("=") ? "IS NULL" : "IS NOT NULL");
             return 2;
         }
@@ -135,6 +142,20 @@ final class Sql {
                                 : token.text();
                 });
         return 1;
+    }
+
+    private static boolean isEquality(Token token) {
+        return Stream.of("=", "==", "!=", "<>").anyMatch(token::is);
+    }
+
+    /** How many tokens spell the record of a reader's event. Left as they are, they would mean a column called data. */
+    private int recordAt(IntFunction<Token> ahead) {
+        int length = ahead.apply(0).is(alias) && ahead.apply(1).is(".") ? 3 : 1;
+        boolean found = !events.isTyped()
+                && !ahead.apply(-1).is(".")
+                && ahead.apply(length - 1).is("data")
+                && (ahead.apply(length).is("[") || ahead.apply(length).is("."));
+        return found ? length : 0;
     }
 
     private static String cast(Token method, Token closing) {

@@ -10,11 +10,13 @@ final class Cursor {
     private static final int MOST_DEPTH = 100;
 
     private final List<Token> tokens;
+    private final Names names;
     private int at;
 
     /** The last token ends the statement, and is never passed. */
-    Cursor(List<Token> tokens) {
+    Cursor(List<Token> tokens, Names names) {
         this.tokens = tokens;
+        this.names = names;
     }
 
     Token peek() {
@@ -51,6 +53,12 @@ final class Cursor {
     String name() {
         String name = qualifiedName();
         return name.substring(name.lastIndexOf('.') + 1);
+    }
+
+    /** The same, for a stream or a component of the file's own. */
+    String ownName() {
+        int line = peek().line();
+        return names.note(qualifiedName(), line);
     }
 
     String qualifiedName() {

@@ -18,8 +18,8 @@ public final class Parser {
     private static final int MOST_DECLARATIONS = 1000;
 
     /** Statements that manage a Striim server, and say nothing of the data. */
-    private static final List<String> COMMANDS = List.of(
-            "USE", "IMPORT", "DEPLOY", "UNDEPLOY", "START", "STOP", "QUIESCE", "RESUME", "DROP", "LOAD", "UNLOAD");
+    private static final List<String> COMMANDS =
+            List.of("IMPORT", "DEPLOY", "UNDEPLOY", "START", "STOP", "QUIESCE", "RESUME", "DROP", "LOAD", "UNLOAD");
 
     private static final List<String> LATER_CLAUSES = List.of(
             "JOIN",
@@ -37,6 +37,7 @@ public final class Parser {
 
     private final Map<String, Script.Declaration> declarations = new LinkedHashMap<>();
     private final Map<String, String> variables = new HashMap<>();
+    private final Names names = new Names();
     private Optional<Script.Application> application = Optional.empty();
     private boolean replacing;
 
@@ -49,7 +50,7 @@ public final class Parser {
         for (int end = 0; end < tokens.size(); end++) {
             if (tokens.get(end).is(";") || tokens.get(end).kind() == Token.Kind.END) {
                 try {
-                    parser.statement(new Cursor(tokens.subList(start, end + 1)));
+                    parser.statement(new Cursor(tokens.subList(start, end + 1), parser.names));
                 } catch (Fault fault) {
                     report.add(fault);
                 }
@@ -69,6 +70,8 @@ public final class Parser {
             in.name();
         } else if (in.accept("END", "FLOW")) {
             in.name();
+        } else if (in.accept("USE")) {
+            names.use(in.name());
         } else if (COMMANDS.stream().anyMatch(in::accept)) {
             // A command with no semicolon must not hide the declaration after it.
             in.until(token -> token.is("CREATE"));
@@ -84,13 +87,13 @@ public final class Parser {
             case "APPLICATION" -> application = Optional.of(new Script.Application(in.name(), line, clauses(in, line)));
             case "FLOW", "NAMESPACE" -> in.name();
             case "PROPERTYVARIABLE" -> variable(in.name(), in);
-            case "TYPE" -> declare(new Script.Type(in.name(), line, fields(in)));
-            case "STREAM" -> declare(stream(in.name(), line, in));
-            case "SOURCE" -> declare(source(in.name(), line, in));
-            case "CQ" -> declare(query(in.name(), line, in));
-            case "ROUTER" -> declare(router(in.name(), line, in));
-            case "EMBEDDINGGENERATOR" -> declare(new Script.Generator(in.name(), line, adapter(in)));
-            case "TARGET" -> declare(target(in.name(), line, in));
+            case "TYPE" -> declare(new Script.Type(in.ownName(), line, fields(in)));
+            case "STREAM" -> declare(stream(in.ownName(), line, in));
+            case "SOURCE" -> declare(source(in.ownName(), line, in));
+            case "CQ" -> declare(query(in.ownName(), line, in));
+            case "ROUTER" -> declare(router(in.ownName(), line, in));
+            case "EMBEDDINGGENERATOR" -> declare(new Script.Generator(in.ownName(), line, adapter(in)));
+            case "TARGET" -> declare(target(in.ownName(), line, in));
             case "WINDOW", "JUMPING" ->
                 throw new Fault(line, "A window cannot be imported. Write a query over tumble or hop in its place");
             case "OPEN" -> throw new Fault(line, "An open processor cannot be imported. Write a plugin in its place");
@@ -177,7 +180,7 @@ public final class Parser {
         List<String> outputs = new ArrayList<>();
         do {
             in.expect("OUTPUT", "TO");
-            outputs.add(in.name());
+            outputs.add(in.ownName());
         } while (in.accept(",") || in.peek().is("OUTPUT"));
         if (in.peek().is("SELECT") || in.peek().is("WHERE") || in.peek().is("MAP")) {
             throw in.fault("A query in OUTPUT TO cannot be imported. Move it to a CQ");
@@ -187,7 +190,7 @@ public final class Parser {
 
     private static Script.Query query(String name, int line, Cursor in) {
         in.expect("INSERT", "INTO");
-        String output = in.name();
+        String output = in.ownName();
         in.expect("SELECT");
         if (in.peek().is("DISTINCT")) {
             throw in.fault("DISTINCT cannot be imported");
@@ -197,7 +200,7 @@ public final class Parser {
             items.add(expression(in, token -> token.is(",") || token.is("FROM")));
         } while (in.accept(","));
         in.expect("FROM");
-        String input = in.name();
+        String input = in.ownName();
         String alias =
                 alias(in, token -> token.is("WHERE") || isLaterClause(token)).orElse(input);
         List<Token> where = in.accept("WHERE") ? expression(in, Parser::isLaterClause) : List.of();
@@ -227,7 +230,7 @@ public final class Parser {
 
     private static Script.Router router(String name, int line, Cursor in) {
         in.expect("INPUT", "FROM");
-        String input = in.name();
+        String input = in.ownName();
         String alias = alias(in, token -> token.is("CASE")).orElse(input);
         in.expect("CASE");
         List<Script.Route> routes = new ArrayList<>();
@@ -243,7 +246,7 @@ public final class Parser {
                 }
             }
             in.expect("ROUTE", "TO");
-            routes.add(new Script.Route(condition, in.name()));
+            routes.add(new Script.Route(condition, in.ownName()));
         } while (in.accept(",") || in.peek().is("WHEN") || in.peek().is("ELSE"));
         return new Script.Router(name, line, input, alias, routes);
     }
@@ -254,7 +257,7 @@ public final class Parser {
             adapter(in);
         }
         in.expect("INPUT", "FROM");
-        return new Script.Target(name, line, writer, in.name());
+        return new Script.Target(name, line, writer, in.ownName());
     }
 
     private Script.Adapter adapter(Cursor in) {
