@@ -76,12 +76,11 @@ class FlowTest {
                 .containsExactly("_embedding_1", "_embedding_1");
         assertImports(EVERYTHING, "targets.B.processors", """
                 [{ type = router, routes = [{ from = [shop.orders] }], unmatched = drop }
-                 { type = router, routes = [{ when = "NOT ifNull(TO_LONG(GETDATA(input, 'id')) > 10, false)" }], unmatched = drop }
                  { type = query, key-columns = [id], as-inserts = true, sql = \"""SELECT
                         TO_LONG(data()[0]) AS id,
                         TO_STRING(data()[1]) AS note
                       FROM input
-                      WHERE data()[2] IS NOT NULL\""" }]""");
+                      WHERE (NOT ifNull(TO_LONG(GETDATA(input, 'id')) > 10, false)) AND (data()[2] IS NOT NULL)\""" }]""");
     }
 
     @ParameterizedTest
@@ -169,5 +168,13 @@ class FlowTest {
                 + writer("W", "T", "Tables: 'dw.t'");
 
         assertThat(importOne(tql).toHocon()).contains("text = \"CASE WHEN shared = 'y' THEN note END\"");
+    }
+
+    @Test
+    void aFilterBeforeATypedStreamMakesNoRowOfAnUpdateThatLeavesIt() {
+        String tql = MYSQL + "CREATE CQ F INSERT INTO Open1 SELECT c FROM Changes c WHERE GETDATA(c, 'state') = 'open';"
+                + "CREATE CQ Q INSERT INTO T SELECT data[0] id FROM Open1;" + writer("W", "T", "Tables: 'dw.t'");
+
+        assertThat(sqlOf(tql)).isEqualTo("SELECT data()[0] AS id FROM input WHERE GETDATA(input, 'state') = 'open'");
     }
 }

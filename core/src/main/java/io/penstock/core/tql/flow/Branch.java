@@ -6,6 +6,7 @@ import io.penstock.core.tql.syntax.Report;
 import io.penstock.core.tql.syntax.Script;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One way from a source to a writer. */
@@ -26,6 +27,15 @@ record Branch(List<Step> steps, Script.Target target) {
         Walk walk = new Walk(script.all(Script.Consumer.class), report);
         source.outputs().forEach(output -> walk.from(output, source, List.of()));
         return walk.branches;
+    }
+
+    /** Whether a step and those after it do nothing but filter, up to a CQ that makes typed events. */
+    boolean onlyFiltersUntilTyped(int from) {
+        return IntStream.range(from, steps.size())
+                .dropWhile(
+                        at -> !(steps.get(at) instanceof Querying querying) || Selection.onlyFilters(querying.query()))
+                .limit(1)
+                .anyMatch(at -> at > from && Selection.types(((Querying) steps.get(at)).query()));
     }
 
     /** Streams that part and meet again multiply the ways, hence the limit. */

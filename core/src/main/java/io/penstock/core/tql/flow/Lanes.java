@@ -101,16 +101,28 @@ final class Lanes {
         boolean typed = branch.steps().stream()
                 .anyMatch(step -> step instanceof Branch.Querying querying && Selection.types(querying.query()));
         Events events = Events.OF_READER;
-        for (Branch.Step step : branch.steps()) {
-            if (step instanceof Branch.Querying querying) {
+        List<String> held = new ArrayList<>();
+        for (int at = 0; at < branch.steps().size(); at++) {
+            Branch.Step step = branch.steps().get(at);
+            // By itself, a filter would make a delete of an update that leaves it, and the typed stream a row of that.
+            boolean holds = reading.changes() && !events.isTyped() && branch.onlyFiltersUntilTyped(at);
+            if (step instanceof Branch.Routing routing) {
+                Sql sql = new Sql(routing.router().alias(), events, report);
+                Optional<String> condition = withConditions ? Conditions.of(routing, sql) : Optional.empty();
+                condition.ifPresent(
+                        holds
+                                ? held::add
+                                : when -> processors.add(
+                                        filter(new Draft(routing.router().line()).set("when", when))));
+            } else if (step instanceof Branch.Querying querying && holds) {
+                Selection.where(querying.query(), new Sql(querying.query().alias(), events, report))
+                        .ifPresent(held::add);
+            } else if (step instanceof Branch.Querying querying) {
                 Selection.Result result =
-                        select(querying.query(), events, reading.changes() && (typed || writing.appends()));
+                        select(querying.query(), events, held, reading.changes() && (typed || writing.appends()));
+                held.clear();
                 processors.addAll(result.processors());
                 events = result.events();
-            } else if (withConditions && step instanceof Branch.Routing routing) {
-                Conditions.of(routing, new Sql(routing.router().alias(), events, report))
-                        .ifPresent(condition ->
-                                processors.add(filter(new Draft(routing.router().line()).set("when", condition))));
             }
         }
         List<String> metadata = writing.routes().metadataToAttach().stream()
@@ -135,14 +147,15 @@ final class Lanes {
                 .set("unmatched", "drop");
     }
 
-    private Selection.Result select(Script.Query query, Events input, boolean embedsEveryChange) {
+    private Selection.Result select(
+            Script.Query query, Events input, List<String> conditions, boolean embedsEveryChange) {
         Optional<Script.Type> type = script.find(Script.Stream.class, query.output())
                 .filter(stream -> !stream.type().matches("(?i)(WA|JSONNode|Avro|Parquet)Event"))
                 .map(stream -> script.find(Script.Type.class, stream.type())
                         .orElseThrow(() -> new Fault(stream.line(), "The file creates no type " + stream.type())));
         Sql sql = new Sql(query.alias(), input, report);
         return new Selection(query, input, sql, new Embeddings(this::generator, sql, input, embedsEveryChange))
-                .translate(type, !reading.tables().isEmpty());
+                .translate(type, conditions, !reading.tables().isEmpty());
     }
 
     private Draft generator(Token name) {

@@ -1,5 +1,7 @@
 package io.penstock.core.tql.flow;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.core.status.Words;
 import io.penstock.core.tql.adapter.Events;
 import io.penstock.core.tql.draft.Draft;
@@ -56,11 +58,20 @@ final class Selection {
 
     /** Whether it makes typed events, whatever its stream is declared as. */
     static boolean types(Script.Query query) {
-        List<Token> first = query.items().get(0);
         return query.items().size() > 1
-                || !(isStar(first)
-                        || (first.size() == 1 && first.get(0).is(query.alias()))
-                        || Sql.asCall(first, PUT_USER_DATA).isPresent());
+                || !(onlyFilters(query)
+                        || Sql.asCall(query.items().get(0), PUT_USER_DATA).isPresent());
+    }
+
+    /** Whether it hands its events on as they are. */
+    static boolean onlyFilters(Script.Query query) {
+        List<Token> first = query.items().get(0);
+        return query.items().size() == 1
+                && (isStar(first) || (first.size() == 1 && first.get(0).is(query.alias())));
+    }
+
+    static Optional<String> where(Script.Query query, Sql sql) {
+        return Optional.of(query.where()).filter(tokens -> !tokens.isEmpty()).map(sql::spell);
     }
 
     private static boolean isStar(List<Token> item) {
@@ -72,12 +83,16 @@ final class Selection {
      * Does the work.
      *
      * @param type the one that the CQ's output is declared to have
+     * @param earlier the conditions of steps before it, which it must test too
      * @param ofTables whether the reader's events are changes to tables, rather than records
      */
-    Result translate(Optional<Script.Type> type, boolean ofTables) {
+    Result translate(Optional<Script.Type> type, List<String> earlier, boolean ofTables) {
         List<Draft> processors = new ArrayList<>();
-        Optional<String> where =
-                Optional.of(query.where()).filter(tokens -> !tokens.isEmpty()).map(sql::spell);
+        List<String> tests =
+                Stream.concat(earlier.stream(), where(query, sql).stream()).toList();
+        Optional<String> where = tests.size() > 1
+                ? Optional.of(tests.stream().collect(joining(") AND (", "(", ")")))
+                : tests.stream().findFirst();
         if (!types(query) && type.isEmpty()) {
             List<String> pairs = userData(query.items().get(0));
             where.ifPresent(condition -> processors.add(processor(List.of("*"), where)));
