@@ -165,4 +165,20 @@ class AdaptersTest {
                 .contains("url = ${S_URL}")
                 .doesNotContain(Samples.SECRET);
     }
+
+    @Test
+    void aReaderSaysWhereToStartAndWhetherToStopAtASchemaChange() {
+        String oracle = """
+                CREATE SOURCE Db USING OracleReader (ConnectionURL: 'db:1521/X', Tables: 'A.B', StartSCN: '100', CDDLAction: 'Halt')
+                OUTPUT TO Changes;
+                """ + writer("W", "Changes", "Tables: 'dw.b', CDDLAction: 'Process'");
+        String kafka = """
+                CREATE SOURCE Queue USING KafkaReader (brokerAddress: 'k:9092', Topic: 't', startOffset: -1)
+                PARSE USING DSVParser () OUTPUT TO Changes;
+                """ + ANY_WRITER;
+
+        assertImports(oracle, "source.start-position", "99");
+        assertImports(oracle, "target.on-schema-change", "stop");
+        assertImports(kafka, "source.start", "latest");
+    }
 }

@@ -177,4 +177,20 @@ class FlowTest {
 
         assertThat(sqlOf(tql)).isEqualTo("SELECT data()[0] AS id FROM input WHERE GETDATA(input, 'state') = 'open'");
     }
+
+    @Test
+    void aColumnMapMakesATypedStreamMatchByName() {
+        assertImports(
+                FILES + "CREATE CQ Q INSERT INTO T SELECT data[0] a FROM Raw;"
+                        + writer("W", "T", "Tables: 'dw.t ColumnMap(b=a)'"),
+                "target.tables",
+                "[{ from = \"*\", to = dw.t, column-map.b = a }]");
+    }
+
+    @Test
+    void aLogGetsAVectorForEveryUpdate() {
+        assertThat(importOne(EVERYTHING.replace("Mode: 'MERGE'", "Mode: 'APPENDONLY'"))
+                        .toHocon())
+                .contains("embed-unchanged = true");
+    }
 }
