@@ -9,6 +9,7 @@ import java.util.function.UnaryOperator;
  * A reader as a source, and what its writers need to know of it.
  *
  * @param tables empty for files and topics, whose records belong to no table
+ * @param patterns those tables as the source names them
  * @param spelling turns a table's name in TQL into a pattern of the names that the source gives
  * @param copies whether it begins with a snapshot
  * @param changes whether it can yield updates and deletes
@@ -17,26 +18,28 @@ import java.util.function.UnaryOperator;
 public record Reading(
         Draft source,
         List<TableEntry> tables,
+        List<String> patterns,
         UnaryOperator<String> spelling,
         boolean copies,
         boolean changes,
         Optional<String> onSchemaChange) {
     static Reading ofRecords(Draft source) {
-        return new Reading(source, List.of(), TableEntry::toPattern, false, false, Optional.empty());
+        return new Reading(source, List.of(), List.of(), TableEntry::toPattern, false, false, Optional.empty());
     }
 
     static Reading ofTables(Draft source, List<TableEntry> tables, UnaryOperator<String> spelling, String mode) {
         source.set("mode", mode);
         return new Reading(
-                source, tables, spelling, !mode.equals("stream"), !mode.equals("snapshot"), Optional.empty());
+                source,
+                tables,
+                tables.stream().map(TableEntry::name).map(spelling).toList(),
+                spelling,
+                !mode.equals("stream"),
+                !mode.equals("snapshot"),
+                Optional.empty());
     }
 
     Reading withOnSchemaChange(Optional<String> action) {
-        return new Reading(source, tables, spelling, copies, changes, action);
-    }
-
-    /** The patterns of the tables that it reads. */
-    public List<String> patterns() {
-        return tables.stream().map(table -> spelling.apply(table.name())).toList();
+        return new Reading(source, tables, patterns, spelling, copies, changes, action);
     }
 }

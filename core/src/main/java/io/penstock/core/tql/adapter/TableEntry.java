@@ -82,12 +82,13 @@ public record TableEntry(String name, List<String> keys, Map<String, String> col
 
     /** Whether one pattern matches all that another does. One with no dot stands for its tables in any namespace. */
     static boolean covers(String wide, String narrow) {
-        int dot = narrow.indexOf('.');
-        String name = narrow.substring(dot + 1);
         // A list of thousands of tables is compared with another, and a pattern is slow to make.
-        return wide.contains("*")
-                ? TablePattern.of(wide).matches(new TableName(narrow.substring(0, Math.max(dot, 0)), name))
-                : wide.equals(narrow) || (wide.equals(name) && !wide.contains("."));
+        if (wide.indexOf('*') < 0 && !narrow.endsWith(wide)) {
+            return false;
+        }
+        int dot = narrow.indexOf('.');
+        return TablePattern.of(wide)
+                .matches(new TableName(narrow.substring(0, Math.max(dot, 0)), narrow.substring(dot + 1)));
     }
 
     /** Whether some table may match both. A wildcard ends a name in TQL, so one of the two then covers the other. */
