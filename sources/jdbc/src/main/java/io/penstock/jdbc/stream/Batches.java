@@ -49,6 +49,17 @@ public final class Batches<D, C> {
         }
     }
 
+    /** Adds the changes of one entry of the log, as {@link #add} would each. */
+    public void addAll(TableSchema schema, List<Change> entry, Predicate<C> holds) {
+        TableState<D, C> table = inventory.table(schema.name()).orElseThrow();
+        if (entry.isEmpty() || table.needsCopy() || table.coverage().held(holds) != Held.NONE) {
+            entry.forEach(change -> add(schema, change, holds));
+        } else {
+            changes += entry.size();
+            batchOf(schema).addAll(entry);
+        }
+    }
+
     private void keepSifted(TableState<D, C> table, TableSchema schema, Change change) {
         if (change.hasBefore() || change.after().isComplete()) {
             keep(schema, change);
@@ -60,7 +71,11 @@ public final class Batches<D, C> {
     }
 
     private void keep(TableSchema schema, Change change) {
-        tables.computeIfAbsent(schema, key -> new ArrayList<>()).add(change);
+        batchOf(schema).add(change);
+    }
+
+    private List<Change> batchOf(TableSchema schema) {
+        return tables.computeIfAbsent(schema, key -> new ArrayList<>());
     }
 
     /** Marks a table that the log never showed being created. Its copy will hold the changes that were met. */

@@ -8,11 +8,14 @@ import io.penstock.jdbc.state.DatabasePosition;
 import io.penstock.jdbc.state.Inventory;
 import io.penstock.jdbc.stream.Log;
 import io.penstock.source.mysql.debezium.EngineLogReader;
+import io.penstock.source.mysql.direct.DirectLogReader;
 import io.penstock.source.mysql.log.Bookmark;
 import io.penstock.source.mysql.log.Gtids;
 import io.penstock.source.mysql.log.LogFailures;
 import io.penstock.source.mysql.log.LogPosition;
+import io.penstock.source.mysql.log.LogReader;
 import io.penstock.source.mysql.log.Place;
+import io.penstock.source.mysql.log.ReaderKind;
 import io.penstock.source.mysql.log.StartPosition;
 import io.penstock.source.mysql.server.BinaryLog;
 import io.penstock.source.mysql.server.Catalog;
@@ -43,14 +46,17 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
     private static final Logger LOG = LoggerFactory.getLogger(MySqlLog.class);
 
     private final Endpoint endpoint;
+    private final ReaderKind reader;
     private final Function<Place, Follower> followers;
     private final Optional<StartPosition> start;
     private @Nullable Place resumed;
     private @Nullable LogPosition mark;
     private @Nullable Follower follower;
 
-    private MySqlLog(Endpoint endpoint, Function<Place, Follower> followers, Optional<StartPosition> start) {
+    private MySqlLog(
+            Endpoint endpoint, ReaderKind reader, Function<Place, Follower> followers, Optional<StartPosition> start) {
         this.endpoint = endpoint;
+        this.reader = reader;
         this.followers = followers;
         this.start = start;
     }
@@ -58,6 +64,7 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
     static MySqlLog of(
             Endpoint endpoint,
             Session session,
+            ReaderKind reader,
             Selection selection,
             RowDecoder.Style style,
             Optional<StartPosition> start)
@@ -67,14 +74,22 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
                 new StatementReader(catalog.collations(), catalog.foldsNames(), session.isMariaDb());
         return new MySqlLog(
                 endpoint,
-                from -> new Follower(new EngineLogReader(endpoint, from.bookmark(), selection), statements, style),
+                reader,
+                from -> new Follower(connect(reader, endpoint, from.bookmark(), selection), from, statements, style),
                 start);
+    }
+
+    private static LogReader connect(ReaderKind reader, Endpoint endpoint, Bookmark from, Selection selection) {
+        return switch (reader) {
+            case DIRECT -> new DirectLogReader(endpoint, from, selection);
+            case DEBEZIUM -> new EngineLogReader(endpoint, from, selection);
+        };
     }
 
     @Override
     public boolean checkServer(Connection connection, List<TableName> tables, Findings findings) throws SQLException {
         Session session = new Session(connection);
-        boolean visible = new LogChecks(session, findings).check(tables);
+        boolean visible = new LogChecks(session, reader, findings).check(tables);
         if (visible && start.orElse(null) instanceof StartPosition.InFile file) {
             new BinaryLog(session)
                     .gap(file.position())

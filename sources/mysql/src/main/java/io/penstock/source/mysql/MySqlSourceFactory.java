@@ -11,6 +11,7 @@ import io.penstock.jdbc.read.DatabaseTables;
 import io.penstock.jdbc.state.PositionFormat;
 import io.penstock.source.mysql.log.LogPosition;
 import io.penstock.source.mysql.log.Place;
+import io.penstock.source.mysql.log.ReaderKind;
 import io.penstock.source.mysql.log.StartPosition;
 import io.penstock.source.mysql.server.Catalog;
 import io.penstock.source.mysql.server.Endpoint;
@@ -56,6 +57,11 @@ public final class MySqlSourceFactory implements SourceFactory {
     private static final Option<Boolean> NULLABLE_DATES = Option.flag(
                     "nullable-dates", "Makes NOT NULL date columns nullable, so that 0000-00-00 can load as NULL.")
             .withDefault(false);
+    private static final Option<ReaderKind> READER = Option.choice(
+                    "reader",
+                    ReaderKind.class,
+                    "What reads the binary log: Penstock itself, or Debezium's slower engine.")
+            .withDefault(ReaderKind.DIRECT);
     private static final Option<Path> TLS_CA =
             Option.path("tls.ca", "A PEM file of the authorities to check the server's certificate against.");
     private static final List<String> SYSTEM_TABLES =
@@ -73,7 +79,7 @@ public final class MySqlSourceFactory implements SourceFactory {
 
     @Override
     public List<Option<?>> options() {
-        return DatabaseOptions.with(URL, TLS_CA, START_POSITION, NULLABLE_DATES);
+        return DatabaseOptions.with(URL, TLS_CA, START_POSITION, NULLABLE_DATES, READER);
     }
 
     @Override
@@ -108,7 +114,7 @@ public final class MySqlSourceFactory implements SourceFactory {
         try (Session session = Session.open(endpoint)) {
             Selection selection = selection(settings, session);
             MySqlLog log = settings.get(MODE).streams()
-                    ? MySqlLog.of(endpoint, session, selection, style(settings), start)
+                    ? MySqlLog.of(endpoint, session, settings.get(READER), selection, style(settings), start)
                     : null;
             MySqlDatabase database = new MySqlDatabase(endpoint, style(settings), log != null && start.isEmpty());
             return new Setup<>(settings, selection, FORMAT, database, log);

@@ -30,15 +30,16 @@ class MySqlPositionTest {
             "gtids":"0-1-5","databases":{"shop":"latin1"}},"included":["shop.*"],"tables":[
             {"name":{"namespace":"shop","name":"gone"},"stage":"MISSING","scope":"WHOLE_TABLE","coverage":{}},
             {"name":{"namespace":"shop","name":"t"},"stage":"COPYING","definition":{"name":{"namespace":"shop","name":"t"},"columns":[
-            {"name":"id","type":{"family":"INT","unsigned":true,"zerofill":true},"autoIncrement":true},
-            {"name":"d","type":{"family":"DECIMAL","length":5,"scale":2},"nullable":true},
-            {"name":"e","type":{"family":"ENUM","charset":"latin1","labels":["","é"]},"nullable":true}],
+            {"name":"id","type":{"family":"INT","unsigned":true,"zerofill":true},"autoIncrement":true,"omitted":{"kind":"UNKNOWN"}},
+            {"name":"d","type":{"family":"DECIMAL","length":5,"scale":2},"nullable":true,"omitted":{"kind":"CONSTANT","value":"1.50"}},
+            {"name":"e","type":{"family":"ENUM","charset":"latin1","labels":["","é"]},"nullable":true,"omitted":{"kind":"NULL"}}],
             "key":["id"],"charset":"latin1"},"scope":"WHOLE_TABLE",
             "coverage":{"columns":["id"],"segments":[{"range":{"upTo":["7"]},"cut":{"file":"binlog.000003","offset":4}}]}}]}
             """.replace("\n", "");
 
     private static final TableDefinition TABLE = TableBody.printed(
-                    "CREATE TABLE t (id INT ZEROFILL AUTO_INCREMENT KEY, d DECIMAL(5, 2), e ENUM('', 'é'))", false)
+                    "CREATE TABLE t (id INT ZEROFILL AUTO_INCREMENT KEY, d DECIMAL(5, 2) DEFAULT 1.5, e ENUM('', 'é'))",
+                    false)
             .define(new TableName("shop", "t"), "latin1");
     private static final Bookmark BOOKMARK = new Bookmark(new LogPosition("binlog.000002", 158), 9, 3, 1);
     private static final List<TableState<TableDefinition, LogPosition>> TABLES = List.of(

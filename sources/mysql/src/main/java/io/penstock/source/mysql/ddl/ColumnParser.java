@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.penstock.source.mysql.ddl.Token.Kind;
 import io.penstock.source.mysql.table.CharacterSet;
+import io.penstock.source.mysql.table.ColumnDefault;
 import io.penstock.source.mysql.table.ColumnDefinition;
 import io.penstock.source.mysql.table.ColumnType;
 import io.penstock.source.mysql.table.Family;
@@ -60,7 +61,9 @@ final class ColumnParser {
             defaultValue = EXPRESSION;
         }
         ColumnType type = type(family, requireNonNullElse(charset, tableCharset));
-        ColumnDefinition column = new ColumnDefinition(name, type, requireNonNullElse(nullable, true), autoIncrement);
+        boolean mayBeNull = requireNonNullElse(nullable, true);
+        ColumnDefault omitted = generated ? ColumnDefault.GENERATED : Defaults.of(type, mayBeNull, defaultValue);
+        ColumnDefinition column = new ColumnDefinition(name, type, mayBeNull, autoIncrement, omitted);
         return new ColumnClause(column, primaryKey, defaultValue, generated, after);
     }
 
@@ -216,7 +219,7 @@ final class ColumnParser {
         return text.substring(0, end);
     }
 
-    private static Token literal(Tokens sql) {
+    static Token literal(Tokens sql) {
         Token first = sql.next();
         if (first.is("-") || first.is("+")) {
             return new Token(Kind.NUMBER, first.text() + sql.next().text());

@@ -1,5 +1,6 @@
 package io.penstock.source.mysql.ddl;
 
+import io.penstock.source.mysql.table.ColumnDefault;
 import io.penstock.source.mysql.table.ColumnDefinition;
 import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.spi.PenstockException;
@@ -24,7 +25,9 @@ final class TableEditor {
     private final Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<String, String> renamed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<String, ColumnClause> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final Set<String> newDefaults = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    /** Empty for a default that is dropped. */
+    private final Map<String, Optional<Token>> newDefaults = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
     private final List<ColumnClause> added = new ArrayList<>();
     private final List<ColumnClause> addedOrMoved = new ArrayList<>();
     private final List<String> newKey = new ArrayList<>();
@@ -63,7 +66,7 @@ final class TableEditor {
             case "DROP" -> drop(clause);
             case "MODIFY" -> change(clause.peek().text(), clause);
             case "CHANGE" -> change(clause.name(), clause);
-            case "ALTER" -> newDefaults.add(clause.name());
+            case "ALTER" -> alter(clause.name(), clause);
             case "RENAME" -> {
                 if (ofColumn) {
                     String from = clause.name();
@@ -72,6 +75,14 @@ final class TableEditor {
                 }
             }
             default -> {}
+        }
+    }
+
+    private void alter(String name, Tokens clause) {
+        if (clause.accept("SET", "DEFAULT")) {
+            newDefaults.put(name, Optional.of(ColumnParser.literal(clause)));
+        } else if (clause.accept("DROP", "DEFAULT")) {
+            newDefaults.put(name, Optional.empty());
         }
     }
 
@@ -149,7 +160,7 @@ final class TableEditor {
             ColumnDefinition now =
                     after.columns().get(indexOf(after.columns(), clause.column().name()));
             Token literal = clause.defaultValue();
-            if (clause.generated() || now.autoIncrement() || newDefaults.contains(now.name())) {
+            if (clause.generated() || now.autoIncrement() || newDefaults.containsKey(now.name())) {
                 rewritesRows = true;
             } else if (!now.nullable() || (literal != null && !literal.is("NULL"))) {
                 Optional<Object> value = Backfill.of(now.type(), literal);
@@ -183,10 +194,26 @@ final class TableEditor {
                     after == null ? columns.size() : after.isEmpty() ? 0 : indexOf(columns, after) + 1,
                     clause.column());
         }
+        columns.replaceAll(this::withNewDefault);
         if (converts) {
             columns.replaceAll(column -> column.withType(column.type().convertedTo(charset)));
         }
         return columns;
+    }
+
+    /** Where the statement also renames or redefines a column, servers differ in which clause has the last word. */
+    private ColumnDefinition withNewDefault(ColumnDefinition column) {
+        boolean contested = renamed.entrySet().stream()
+                .anyMatch(names -> column.isNamed(names.getValue())
+                        && (newDefaults.containsKey(names.getKey()) || newDefaults.containsKey(names.getValue())));
+        Optional<Token> literal = newDefaults.get(column.name());
+        if (column.omitted().equals(ColumnDefault.GENERATED) || (literal == null && !contested)) {
+            return column;
+        }
+        return column.withDefault(
+                literal == null || contested
+                        ? ColumnDefault.UNKNOWN
+                        : Defaults.of(column.type(), column.nullable(), literal.orElse(null)));
     }
 
     private List<String> key() {

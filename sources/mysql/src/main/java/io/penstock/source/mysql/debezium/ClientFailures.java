@@ -4,8 +4,8 @@ import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializa
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.penstock.debezium.EngineFailures;
 import io.penstock.source.mysql.log.Bookmark;
-import io.penstock.source.mysql.log.LogFailures;
 import io.penstock.source.mysql.server.Endpoint;
+import io.penstock.source.mysql.server.Replication;
 import io.penstock.source.mysql.server.ServerFailures;
 import io.penstock.spi.PenstockException;
 import java.sql.SQLException;
@@ -13,15 +13,10 @@ import java.util.Optional;
 
 /** What the exceptions of the driver and of the log's client mean. */
 record ClientFailures(Endpoint endpoint, Bookmark from) implements EngineFailures {
-    private static final int CANNOT_READ_LOG = 1236;
-
     @Override
     public Optional<PenstockException> recognize(Throwable cause) {
         if (cause instanceof ServerException refusal) {
-            String message = String.valueOf(refusal.getMessage());
-            return refusal.getErrorCode() == CANNOT_READ_LOG
-                    ? Optional.of(LogFailures.gap(from.start(), message))
-                    : recognize(new SQLException(message, refusal.getSqlState(), refusal.getErrorCode()));
+            return Optional.of(Replication.explain(endpoint, from.start(), refusal));
         }
         return cause instanceof SQLException refusal
                 ? Optional.of(ServerFailures.explain(endpoint, refusal))

@@ -5,6 +5,7 @@ import io.penstock.source.mysql.log.Bookmark;
 import io.penstock.source.mysql.log.LogEntry;
 import io.penstock.source.mysql.log.LogReader;
 import io.penstock.source.mysql.server.Endpoint;
+import io.penstock.source.mysql.server.Replication;
 import io.penstock.source.mysql.server.TrustStore;
 import io.penstock.spi.type.TableName;
 import java.time.Duration;
@@ -12,15 +13,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.logging.Level;
 
 /** Reads the binary log through an engine, for as long as its one connection lasts. */
 public final class EngineLogReader implements LogReader {
-
-    private static final Duration HEARTBEAT = Duration.ofSeconds(10);
-
     /** The client would print each connection on standard error. Its failures reach us as exceptions. */
     private static final java.util.logging.Logger CLIENT_LOG = java.util.logging.Logger.getLogger("com.github.shyiko");
 
@@ -52,14 +49,13 @@ public final class EngineLogReader implements LogReader {
 
         settings.put("database.allowPublicKeyRetrieval", true);
         settings.put("database.connectionTimeZone", "UTC");
-        // The server drops a replica when another connects with the same id.
-        settings.put("database.server.id", ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE));
+        settings.put("database.server.id", Replication.newServerId());
         settings.put("connect.timeout.ms", Endpoint.CONNECT_TIMEOUT.toMillis());
         settings.put("binlog.net.write.timeout", Endpoint.LONGEST_STALL.toSeconds());
         settings.put("gtid.ignore.on.recovery", true);
         // The runtime reconnects, from a position that it knows to be exact.
         settings.put("connect.keep.alive", false);
-        settings.put("connect.keep.alive.interval.ms", HEARTBEAT.toMillis());
+        settings.put("connect.keep.alive.interval.ms", Replication.HEARTBEAT.toMillis());
         return settings;
     }
 

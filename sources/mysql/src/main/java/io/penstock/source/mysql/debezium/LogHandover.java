@@ -28,7 +28,7 @@ final class LogHandover extends Handover<LogEntry> {
     @Override
     protected long weigh(LogEntry entry) {
         if (entry instanceof LogEntry.Rows rows) {
-            return rows.weight();
+            return rows.weight(Records.cellsOf(rows).size());
         }
         return entry instanceof LogEntry.Statement logged
                 ? logged.statement().text().length()

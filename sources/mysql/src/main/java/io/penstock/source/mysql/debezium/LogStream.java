@@ -16,12 +16,11 @@ import io.debezium.connector.mysql.jdbc.MySqlConnection;
 import io.debezium.pipeline.DataChangeEvent;
 import io.debezium.pipeline.ErrorHandler;
 import io.debezium.pipeline.EventDispatcher;
+import io.debezium.pipeline.source.spi.ChangeEventSource.ChangeEventSourceContext;
 import io.debezium.relational.TableId;
 import io.debezium.util.Clock;
 import io.penstock.debezium.Handover;
-import io.penstock.source.mysql.log.EventFormats;
 import io.penstock.source.mysql.log.LogEntry;
-import io.penstock.source.mysql.log.Payload;
 import io.penstock.source.mysql.log.Sequencer;
 import io.penstock.source.mysql.server.Endpoint;
 import java.io.EOFException;
@@ -102,7 +101,7 @@ final class LogStream extends MySqlStreamingChangeEventSource {
         }
         try {
             handle(partition, offset, context, event);
-            if (event.getData() instanceof Payload payload) {
+            if (event.getData() instanceof PackedEvents payload) {
                 payload.unpack(inner -> {
                     handleEvent(partition, offset, context, inner);
                     return handover.isOpen();
@@ -121,7 +120,7 @@ final class LogStream extends MySqlStreamingChangeEventSource {
         if (header.getEventType() == EventType.ROTATE) {
             super.handleEvent(partition, offset, context, event);
         }
-        sequencer.accept(event);
+        sequencer.accept(ClientEvents.translate(event));
         for (LogEntry entry : entries) {
             handover.reserve(entry);
             queue.enqueue(new DataChangeEvent(Records.announcing(entry)));

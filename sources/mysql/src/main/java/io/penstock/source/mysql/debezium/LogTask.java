@@ -1,6 +1,5 @@
 package io.penstock.source.mysql.debezium;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
@@ -25,7 +24,7 @@ import io.debezium.pipeline.EventDispatcher;
 import io.debezium.pipeline.spi.Offsets;
 import io.debezium.relational.TableId;
 import io.penstock.debezium.Handover;
-import java.nio.charset.Charset;
+import io.penstock.source.mysql.server.Replication;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -78,7 +77,10 @@ public final class LogTask extends BaseSourceTask<MySqlPartition, MySqlOffsetCon
                 config.schemaNameAdjuster(),
                 null);
         BinaryLogClient client = new BinaryLogClient(
-                config.getHostName(), config.getPort(), asSent(config.getUserName()), asSent(config.getPassword()));
+                config.getHostName(),
+                config.getPort(),
+                Replication.asSent(config.getUserName()),
+                Replication.asSent(config.getPassword()));
         MySqlStreamingChangeEventSourceMetrics metrics =
                 new MySqlStreamingChangeEventSourceMetrics(task, changes, metadata, schema::dataCollectionIds, client);
         ErrorHandler errors = new ErrorHandler(LogConnector.class, config, changes, null) {
@@ -111,11 +113,6 @@ public final class LogTask extends BaseSourceTask<MySqlPartition, MySqlOffsetCon
                 null);
         pipeline.start(task, changes, metadata);
         return pipeline;
-    }
-
-    /** The client sends credentials in the JVM's charset, and the server expects UTF-8. */
-    private static String asSent(String credential) {
-        return new String(credential.getBytes(UTF_8), Charset.defaultCharset());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.penstock.source.mysql.debezium;
 
 import io.debezium.data.Envelope;
+import io.penstock.source.mysql.log.Images;
 import io.penstock.source.mysql.log.LogEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,10 +21,16 @@ final class Records {
     private List<@Nullable Object[]> images = new ArrayList<>();
 
     static SourceRecord announcing(LogEntry entry) {
-        Object value = entry instanceof LogEntry.Rows rows
-                ? new Announcement(rows.withImages(List.of()), rows.images().size())
+        Object value = entry instanceof LogEntry.Rows rows && !cellsOf(rows).isEmpty()
+                ? new Announcement(
+                        rows.withImages(new Images.Split(List.of())),
+                        cellsOf(rows).size())
                 : entry;
         return new SourceRecord(Map.of(), Map.of(), "log", null, value);
+    }
+
+    static List<@Nullable Object[]> cellsOf(LogEntry.Rows rows) {
+        return ((Images.Split) rows.images()).cells();
     }
 
     /** The entries that these records complete. */
@@ -36,7 +43,7 @@ final class Records {
                 addImage(change.getStruct(Envelope.FieldName.BEFORE));
                 addImage(change.getStruct(Envelope.FieldName.AFTER));
                 if (images.size() == open.images()) {
-                    entries.add(open.rows().withImages(images));
+                    entries.add(open.rows().withImages(new Images.Split(images)));
                     images = new ArrayList<>();
                     announcement = null;
                 }

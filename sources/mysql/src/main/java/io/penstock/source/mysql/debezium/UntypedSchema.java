@@ -15,6 +15,7 @@ import io.debezium.spi.converter.RelationalColumn;
 import io.debezium.spi.topic.TopicNamingStrategy;
 import io.penstock.source.mysql.log.TableShape;
 import io.penstock.source.mysql.table.Family;
+import io.penstock.source.mysql.value.LoggedColumn;
 import java.sql.Types;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +26,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 
 /** Debezium's view of the tables: columns with no default and no key, whose cells pass through as the log holds them. */
 final class UntypedSchema extends MySqlDatabaseSchema {
-    private final Map<List<Family>, TableId> layouts = new HashMap<>();
+    private final Map<List<LoggedColumn>, TableId> layouts = new HashMap<>();
 
     UntypedSchema(MySqlConnectorConfig config, MySqlTaskContext task) {
         super(
@@ -60,13 +61,13 @@ final class UntypedSchema extends MySqlDatabaseSchema {
         assignTableNumber(shape.id(), layouts.computeIfAbsent(shape.columns(), this::register));
     }
 
-    private TableId register(List<Family> columns) {
+    private TableId register(List<LoggedColumn> columns) {
         TableId id = new TableId("log", null, "layout" + layouts.size());
         TableEditor table = Table.editor().tableId(id);
         for (int i = 0; i < columns.size(); i++) {
             table.addColumn(Column.editor()
                     .name("c" + i)
-                    .type(columns.get(i).name(), "")
+                    .type(columns.get(i).family().name(), "")
                     .jdbcType(Types.OTHER)
                     .optional(true)
                     .create());

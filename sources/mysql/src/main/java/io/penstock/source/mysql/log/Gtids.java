@@ -16,8 +16,8 @@ import java.util.regex.Pattern;
  * GTID stands for itself and all before it in its domain.
  */
 public final class Gtids {
-    /** Stands for a transaction that has no GTID, or one of a form that is not followed. */
-    public static final String UNKNOWN = "unknown:1";
+    /** The text of {@link Gtid#UNKNOWN}. */
+    public static final String UNKNOWN = Gtid.UNKNOWN.toString();
 
     private static final Pattern MARIA_DB = Pattern.compile("(\\d{1,10})-(\\d{1,10})-(\\d{1,18})");
     private static final Pattern MY_SQL =
@@ -38,10 +38,9 @@ public final class Gtids {
             String item = part.strip();
             Matcher mariaDb = MARIA_DB.matcher(item);
             if (mariaDb.matches()) {
-                domains.merge(
-                        Long.valueOf(mariaDb.group(1)),
-                        new Latest(Long.parseLong(mariaDb.group(2)), Long.parseLong(mariaDb.group(3))),
-                        (old, added) -> added.sequence() > old.sequence() ? added : old);
+                addLatest(
+                        Long.parseLong(mariaDb.group(1)),
+                        new Latest(Long.parseLong(mariaDb.group(2)), Long.parseLong(mariaDb.group(3))));
             } else if (MY_SQL.matcher(item).matches()) {
                 addIntervals(item.split(":", -1));
             } else if (!item.isEmpty()) {
@@ -49,6 +48,18 @@ public final class Gtids {
             }
         }
         return this;
+    }
+
+    public void add(Gtid gtid) {
+        if (gtid instanceof Gtid.MySql one) {
+            addInterval(intervals.computeIfAbsent(one.source(), key -> new TreeMap<>()), one.number(), one.number());
+        } else if (gtid instanceof Gtid.MariaDb one) {
+            addLatest(one.domain(), new Latest(one.server(), one.sequence()));
+        }
+    }
+
+    private void addLatest(long domain, Latest latest) {
+        domains.merge(domain, latest, (old, added) -> added.sequence() > old.sequence() ? added : old);
     }
 
     /** A tag among the parts holds for the intervals after it. */

@@ -5,25 +5,19 @@ import io.penstock.spi.event.Origin;
 import io.penstock.spi.type.TableName;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** What a reader finds in the log. */
 public sealed interface LogEntry {
     /** The place just before this entry. */
     Bookmark bookmark();
 
-    /** A place between two transactions, with the {@link Gtids} of those since the last such entry. */
-    record Boundary(Bookmark bookmark, String gtids) implements LogEntry {}
+    /** A place between two transactions, with the GTIDs of those since the last such entry. */
+    record Boundary(Bookmark bookmark, List<Gtid> gtids) implements LogEntry {}
 
     /**
      * Changes of one kind to rows of one table.
      *
-     * <p>A cell is a Long, Float, Double or BigDecimal for a number, a Long for a BIT, YEAR, ENUM or SET, a {@linkplain
-     * io.penstock.source.mysql.value.Temporals packed} Long for a date or time, and otherwise its bytes. The log does
-     * not say which integers are unsigned, so each is extended as if it had a sign.
-     *
-     * @param images the cells of each row; for an update, those before it and then those after it
-     * @param weight roughly how many bytes of memory the images take
+     * @param bytes the length of their event
      */
     record Rows(
             Bookmark bookmark,
@@ -31,11 +25,18 @@ public sealed interface LogEntry {
             Origin origin,
             TableShape table,
             Operation operation,
-            List<@Nullable Object[]> images,
-            int weight)
+            Images images,
+            long bytes)
             implements LogEntry {
-        public Rows withImages(List<@Nullable Object[]> others) {
-            return new Rows(bookmark, position, origin, table, operation, others, weight);
+        private static final int BYTES_PER_CELL = 64;
+
+        public Rows withImages(Images others) {
+            return new Rows(bookmark, position, origin, table, operation, others, bytes);
+        }
+
+        /** Roughly how many bytes of memory the rows take once they are decoded, given how many images they have. */
+        public long weight(int imageCount) {
+            return bytes + (long) BYTES_PER_CELL * table.columns().size() * imageCount;
         }
     }
 

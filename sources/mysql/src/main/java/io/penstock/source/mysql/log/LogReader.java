@@ -3,7 +3,7 @@ package io.penstock.source.mysql.log;
 import java.time.Duration;
 import java.util.List;
 
-/** Reads the log from a bookmark on, some way ahead of its caller. */
+/** Reads the log from a bookmark on. */
 public interface LogReader extends AutoCloseable {
     /** The next entries, or none if there are none within the time. */
     List<LogEntry> read(Duration patience) throws InterruptedException;

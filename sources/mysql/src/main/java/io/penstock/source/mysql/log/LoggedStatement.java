@@ -3,10 +3,9 @@ package io.penstock.source.mysql.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.shyiko.mysql.binlog.event.EventData;
+import io.penstock.source.mysql.value.Binary;
 import io.penstock.spi.type.Bytes;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /**
  * A statement, and the settings of the session that ran it.
@@ -16,6 +15,11 @@ import java.util.Arrays;
 public record LoggedStatement(
         Bytes text, String database, long sqlMode, int clientCollation, int serverCollation, boolean explicitTimestamps)
         implements EventData {
+    /** By far the commonest statement, and one that no setting bears on. */
+    private static final LoggedStatement BEGIN = new LoggedStatement(Bytes.ofUtf8("BEGIN"), "", 0, 0, 0, false);
+
+    private static final ByteBuffer BEGIN_TEXT = BEGIN.text().asBuffer();
+
     private static final int DATABASE_LENGTH_OFFSET = 8;
     private static final int SETTINGS_LENGTH_OFFSET = 11;
     private static final int SETTINGS_OFFSET = 13;
@@ -37,14 +41,20 @@ public record LoggedStatement(
     private static final int TOO_MANY_DATABASES = 254;
 
     /** Reads a query event. The client's own reading passes over the settings, and uses the JVM's charset. */
-    static LoggedStatement read(byte[] body) {
-        ByteBuffer in = ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN);
-        int end = SETTINGS_OFFSET + in.getChar(SETTINGS_LENGTH_OFFSET);
+    public static LoggedStatement read(ByteBuffer in) {
+        int start = in.position();
+        int textEnd = in.limit();
+        int end = start + SETTINGS_OFFSET + in.getChar(start + SETTINGS_LENGTH_OFFSET);
+        int databaseLength = in.get(start + DATABASE_LENGTH_OFFSET) & 0xFF;
+        int textStart = end + databaseLength + 1;
+        if (in.position(textStart).equals(BEGIN_TEXT)) {
+            return BEGIN;
+        }
         long sqlMode = 0;
         int clientCollation = 0;
         int serverCollation = 0;
         boolean explicitTimestamps = false;
-        in.position(SETTINGS_OFFSET).limit(end);
+        in.position(start + SETTINGS_OFFSET).limit(end);
         while (in.hasRemaining()) {
             switch (in.get()) {
                 case SQL_MODE -> sqlMode = in.getLong();
@@ -65,10 +75,10 @@ public record LoggedStatement(
                 default -> in.position(end);
             }
         }
-        int databaseLength = body[DATABASE_LENGTH_OFFSET] & 0xFF;
+        in.limit(textEnd);
         return new LoggedStatement(
-                Bytes.wrap(Arrays.copyOfRange(body, end + databaseLength + 1, body.length)),
-                new String(body, end, databaseLength, UTF_8),
+                Bytes.wrap(Binary.bytes(in.position(textStart), textEnd - textStart)),
+                new String(Binary.bytes(in.position(end), databaseLength), UTF_8),
                 sqlMode,
                 clientCollation,
                 serverCollation,

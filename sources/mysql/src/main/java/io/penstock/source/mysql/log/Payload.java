@@ -1,51 +1,30 @@
 package io.penstock.source.mysql.log;
 
 import com.github.luben.zstd.ZstdInputStream;
-import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.event.TransactionPayloadEventData;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import io.penstock.source.mysql.value.Binary;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.function.Predicate;
+import java.nio.ByteBuffer;
 
-/** A compressed transaction. The client would unpack all its events at once, so it is told that there are none. */
-@SuppressWarnings("serial") // Events are never serialised.
-public final class Payload extends TransactionPayloadEventData {
+/** The event that holds a whole transaction, compressed. */
+public final class Payload {
     private static final int END_OF_HEADER = 0;
     private static final int COMPRESSION = 2;
     private static final int ZSTD = 0;
 
-    private final boolean compressed;
-    private final byte[] content;
+    private Payload() {}
 
-    private Payload(boolean compressed, byte[] content) {
-        this.compressed = compressed;
-        this.content = content;
-        setUncompressedEvents(new ArrayList<>());
-    }
-
-    static Payload read(ByteArrayInputStream in) throws IOException {
+    /** The events inside, which have no checksums. They are unpacked as they are read. */
+    public static InputStream open(ByteBuffer body) throws IOException {
         boolean compressed = false;
-        for (int field = in.readPackedInteger(); field != END_OF_HEADER; field = in.readPackedInteger()) {
-            byte[] value = in.read(in.readPackedInteger());
+        for (int field = Binary.count(body); field != END_OF_HEADER; field = Binary.count(body)) {
+            byte[] value = Binary.bytes(body, Binary.count(body));
             compressed |= field == COMPRESSION && value[0] == ZSTD;
         }
-        return new Payload(compressed, in.read(in.available()));
-    }
-
-    /** Unpacks the events one at a time, for as long as the taker returns true. */
-    public void unpack(Predicate<Event> taker) throws IOException {
-        InputStream stored = new java.io.ByteArrayInputStream(content);
-        try (ByteArrayInputStream in =
-                new ByteArrayInputStream(new BufferedInputStream(compressed ? new ZstdInputStream(stored) : stored))) {
-            EventDeserializer events = EventFormats.deserializer();
-            Event event = events.nextEvent(in);
-            while (event != null && taker.test(event)) {
-                event = events.nextEvent(in);
-            }
-        }
+        InputStream stored =
+                new ByteArrayInputStream(body.array(), body.arrayOffset() + body.position(), body.remaining());
+        return new BufferedInputStream(compressed ? new ZstdInputStream(stored) : stored);
     }
 }

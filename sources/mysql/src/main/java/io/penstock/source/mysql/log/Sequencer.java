@@ -3,25 +3,11 @@ package io.penstock.source.mysql.log;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.shyiko.mysql.binlog.event.ByteArrayEventData;
-import com.github.shyiko.mysql.binlog.event.DeleteRowsEventData;
-import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.event.EventData;
-import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
-import com.github.shyiko.mysql.binlog.event.GtidEventData;
-import com.github.shyiko.mysql.binlog.event.MariadbGtidEventData;
-import com.github.shyiko.mysql.binlog.event.RotateEventData;
-import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
-import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer.EventDataWrapper;
-import io.penstock.spi.event.Operation;
+import com.github.shyiko.mysql.binlog.event.LRUCache;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.type.TableName;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,52 +22,53 @@ import org.jspecify.annotations.Nullable;
  * that it started from, and lets no event go by that could change a table unseen.
  */
 public final class Sequencer {
-    private static final int IGNORABLE_FLAG = 0x80;
-    private static final int MARIA_DB_STANDALONE = 1;
-    private static final int MARIA_DB_PREPARED_XA = 64;
-    private static final long TABLE_ID_MASK = (1L << 48) - 1;
     /** Offsets in events, and in a request for the log, have 32 bits. Only a huge transaction takes a file past them. */
     private static final long OFFSET_RANGE = 1L << 32;
 
-    private static final int BYTES_PER_CELL = 64;
+    private static final int MOST_REMEMBERED_NAMES = 10_000;
 
     private final Bookmark from;
     private final Predicate<TableName> wanted;
     private final Consumer<LogEntry> entries;
+    /** Every statement names its tables again, and patterns are slow to match. */
+    private final Map<TableName, Boolean> wantedNames = new LRUCache<>(16, 0.75f, MOST_REMEMBERED_NAMES);
+
     private final Map<Long, TableShape> wantedTables = new HashMap<>();
+    private final List<Gtid> gtids = new ArrayList<>();
 
     private Bookmark bookmark;
     private LogPosition position;
+    private Origin fileOrigin = Origin.UNKNOWN;
     private Origin origin = Origin.UNKNOWN;
     private @Nullable Transaction transaction;
-    private @Nullable EventHeaderV4 payload;
-    private String gtids = "";
+    private @Nullable LogEvent payload;
 
     public Sequencer(Bookmark from, Predicate<TableName> wanted, Consumer<LogEntry> entries) {
         this.from = from;
         this.wanted = wanted;
         this.entries = entries;
         bookmark = new Bookmark(from.start(), from.fileCreated(), 0, 0);
-        position = from.start();
+        rotate(from.start());
     }
 
-    /** Takes the next event, as {@link EventFormats} reads it. The events of a {@link Payload} must follow it. */
-    public void accept(Event event) {
-        EventHeaderV4 header = event.getHeader();
-        EventData data = event.getData();
-        if (data instanceof EventDataWrapper wrapper) {
-            data = wrapper.getExternal();
+    /** Takes the next event. The events of a {@link Payload} must follow it. */
+    public void accept(LogEvent event) {
+        if (event.data() instanceof LogEvent.Unreadable unreadable) {
+            obstacle(unreadable);
+            advance(requireNonNullElse(payload, event));
+            payload = null;
+            return;
         }
-        switch (header.getEventType()) {
+        switch (event.type()) {
             case HEARTBEAT, HEARTBEAT_V2 -> {}
-            case ROTATE -> rotate((RotateEventData) data);
-            case FORMAT_DESCRIPTION -> openFile(header);
-            case TRANSACTION_PAYLOAD -> payload = header;
+            case ROTATE -> rotate(data(event, LogEvent.Rotation.class).next());
+            case FORMAT_DESCRIPTION -> openFile(event);
+            case TRANSACTION_PAYLOAD -> payload = event.with(null);
             default -> {
-                boolean ends = read(header, data);
+                boolean ends = read(event);
                 // The events inside a compressed transaction all stand at its start.
                 if (ends || payload == null) {
-                    advance(requireNonNullElse(payload, header));
+                    advance(requireNonNullElse(payload, event));
                 }
                 if (ends) {
                     endTransaction();
@@ -90,63 +77,64 @@ public final class Sequencer {
         }
     }
 
+    private static <T> T data(LogEvent event, Class<T> type) {
+        return type.cast(requireNonNull(event.data()));
+    }
+
     /** Returns whether no transaction is open after the event. */
-    private boolean read(EventHeaderV4 header, EventData data) {
-        switch (header.getEventType()) {
-            case GTID, GTID_TAGGED, ANONYMOUS_GTID ->
-                identify(
-                        header,
-                        data instanceof GtidEventData gtid ? gtid.getMySqlGtid().toString() : Gtids.UNKNOWN);
+    private boolean read(LogEvent event) {
+        switch (event.type()) {
+            case GTID -> identify(event, data(event, Gtid.class));
+            case GTID_TAGGED, ANONYMOUS_GTID -> identify(event, Gtid.UNKNOWN);
             case MARIADB_GTID -> {
-                MariadbGtidEventData gtid = (MariadbGtidEventData) data;
-                identify(header, gtid.getDomainId() + "-" + header.getServerId() + "-" + gtid.getSequence());
-                // It takes the place of BEGIN.
-                transaction = (gtid.getFlags() & MARIA_DB_STANDALONE) != 0
-                        ? null
-                        : new Transaction((gtid.getFlags() & MARIA_DB_PREPARED_XA) != 0);
+                Gtid.MariaDb gtid = data(event, Gtid.MariaDb.class);
+                identify(event, gtid);
+                transaction = gtid.begin();
             }
-            case TABLE_MAP -> {
-                TableShape table = (TableShape) data;
-                if (wanted.test(table.name())) {
-                    wantedTables.put(table.id(), table);
-                }
-            }
+            case TABLE_MAP -> map(data(event, TableShape.class));
             case WRITE_ROWS, EXT_WRITE_ROWS, UPDATE_ROWS, EXT_UPDATE_ROWS, DELETE_ROWS, EXT_DELETE_ROWS ->
-                rows(data, header.getEventLength());
-            case PARTIAL_UPDATE_ROWS_EVENT -> partialUpdate((ByteArrayEventData) data);
+                rows(data(event, LogEvent.Rows.class), event.length());
+            case PARTIAL_UPDATE_ROWS_EVENT ->
+                editJson(data(event, LogEvent.JsonEdit.class).tableId());
             case QUERY -> {
-                return statement((LoggedStatement) data);
+                return statement(data(event, LoggedStatement.class));
             }
             case XID, XA_PREPARE, PREVIOUS_GTIDS, MARIADB_GTID_LIST, BINLOG_CHECKPOINT, STOP -> {
                 return true;
             }
             case ANNOTATE_ROWS, INTVAR, RAND, USER_VAR, ROWS_QUERY, IGNORABLE, TRANSACTION_CONTEXT, VIEW_CHANGE -> {}
             case INCIDENT -> obstacle(Set.of(), "an incident, which means that changes are missing from it", "");
-
             case BEGIN_LOAD_QUERY, EXECUTE_LOAD_QUERY ->
                 obstacle(Set.of(), "a LOAD DATA without its rows", "Keep binlog_format at ROW in every session.");
             default -> {
-                if ((header.getFlags() & IGNORABLE_FLAG) == 0) {
-                    obstacle(Set.of(), "an event that Penstock cannot read (" + header.getEventType() + ")", "");
+                if (!event.isIgnorable()) {
+                    obstacle(LogEvent.Unreadable.ofType(event.type(), ""));
                 }
             }
         }
         return false;
     }
 
-    private void identify(EventHeaderV4 header, String gtid) {
-        origin = Origin.of(position.file() + " offset").withTime(Instant.ofEpochMilli(header.getTimestamp()));
-        origin = gtid.equals(Gtids.UNKNOWN) ? origin : origin.withTransaction(gtid);
-        gtids = gtids.isEmpty() ? gtid : Gtids.parse(gtids).add(gtid).toString();
+    private void identify(LogEvent event, Gtid gtid) {
+        origin = fileOrigin.withTime(Instant.ofEpochSecond(event.seconds()));
+        origin = gtid.equals(Gtid.UNKNOWN) ? origin : origin.withTransaction(gtid.toString());
+        gtids.add(gtid);
     }
 
-    private void rotate(RotateEventData rotation) {
-        position = new LogPosition(rotation.getBinlogFilename(), rotation.getBinlogPosition());
+    private void map(TableShape table) {
+        if (wantedNames.computeIfAbsent(table.name(), wanted::test)) {
+            wantedTables.put(table.id(), table);
+        }
+    }
+
+    private void rotate(LogPosition next) {
+        position = next;
+        fileOrigin = Origin.of(next.file() + " offset");
     }
 
     /** The server sends a file's first event also to a reader that starts further on, then with no offset. */
-    private void openFile(EventHeaderV4 header) {
-        long created = header.getTimestamp() / 1000;
+    private void openFile(LogEvent event) {
+        long created = event.seconds();
         if (!position.file().equals(from.start().file())) {
             bookmark = new Bookmark(position, created, 0, 0);
         } else if (from.fileCreated() == 0 || from.fileCreated() == created) {
@@ -154,17 +142,23 @@ public final class Sequencer {
         } else {
             throw LogFailures.gap(from.start(), "the log was reset, and its file of that name is another one");
         }
-        if (header.getNextPosition() > 0) {
-            advance(header);
+        if (event.end() > 0) {
+            advance(event);
             endTransaction();
         }
     }
 
-    /** From 11.4 on, MariaDB gives no offsets between a transaction's first event and its last. */
-    private void advance(EventHeaderV4 header) {
-        long distance = header.getNextPosition() == 0 && transaction != null
-                ? header.getEventLength()
-                : Math.floorMod(header.getNextPosition() - position.offset(), OFFSET_RANGE);
+    /**
+     * From 11.4 on, MariaDB gives no offsets between a transaction's first event and its last. Elsewhere, an event with none
+     * comes from the start of the file, as the one that announces encryption does.
+     */
+    private void advance(LogEvent event) {
+        long distance;
+        if (event.end() == 0) {
+            distance = transaction == null ? 0 : event.length();
+        } else {
+            distance = Math.floorMod(event.end() - position.offset(), OFFSET_RANGE);
+        }
         position = new LogPosition(position.file(), position.offset() + distance);
     }
 
@@ -174,8 +168,8 @@ public final class Sequencer {
         wantedTables.clear();
         if (position.offset() < OFFSET_RANGE) {
             bookmark = new Bookmark(position, bookmark.fileCreated(), 0, 0);
-            entries.accept(new LogEntry.Boundary(bookmark, gtids));
-            gtids = "";
+            entries.accept(new LogEntry.Boundary(bookmark, List.copyOf(gtids)));
+            gtids.clear();
         }
     }
 
@@ -202,50 +196,43 @@ public final class Sequencer {
         return false;
     }
 
-    private void rows(EventData data, long bytes) {
-        if (data instanceof WriteRowsEventData inserts) {
-            rows(inserts.getTableId(), Operation.INSERT, new ArrayList<>(inserts.getRows()), bytes);
-        } else if (data instanceof DeleteRowsEventData deletes) {
-            rows(deletes.getTableId(), Operation.DELETE, new ArrayList<>(deletes.getRows()), bytes);
-        } else {
-            UpdateRowsEventData updates = (UpdateRowsEventData) data;
-            List<@Nullable Object[]> images = new ArrayList<>();
-            updates.getRows().forEach(row -> Collections.addAll(images, row.getKey(), row.getValue()));
-            rows(updates.getTableId(), Operation.UPDATE, images, bytes);
-        }
-    }
-
-    private void rows(long tableId, Operation operation, List<@Nullable Object[]> images, long bytes) {
-        TableShape table = wantedTables.get(tableId);
-        if (table == null || images.isEmpty()) {
+    private void rows(LogEvent.Rows rows, long bytes) {
+        TableShape table = wantedTables.get(rows.tableId());
+        Transaction open = transaction;
+        if (table == null) {
             bookmark = bookmark.afterEvent();
-            return;
-        }
-        Transaction open = requireNonNull(transaction, "rows outside a transaction");
-        open.changed(table.name());
-        int columns = table.columns().size();
-        Set<TableName> name = Set.of(table.name());
-        if (open.isDistributed()) {
-            obstacle(name, "an XA transaction, whose changes are logged before they are committed", "");
-        } else if (columns == 0) {
-            obstacle(name, "rows with a type that Penstock cannot read", "");
-        } else if (images.stream().anyMatch(image -> image.length != columns)) {
-            obstacle(name, "rows that lack some columns", "Keep binlog_row_image at FULL in every session.");
+        } else if (open == null) {
+            obstacle(table, "rows outside a transaction", "");
+        } else if (open.isDistributed()) {
+            obstacle(table, "an XA transaction, whose changes are logged before they are committed", "");
+        } else if (table.columns().isEmpty()) {
+            obstacle(table, "rows with a type that Penstock cannot read", "");
+        } else if (rows.columns() != table.columns().size()) {
+            obstacle(
+                    table,
+                    "rows that lack some columns",
+                    "Keep binlog_row_image at FULL in every session, or set reader = direct.");
         } else {
-            int weight = (int) Math.min(Integer.MAX_VALUE, bytes + (long) BYTES_PER_CELL * columns * images.size());
-            count(place -> new LogEntry.Rows(place, position, origin, table, operation, images, weight));
+            open.changed(table.name());
+            count(place -> new LogEntry.Rows(place, position, origin, table, rows.operation(), rows.images(), bytes));
         }
     }
 
-    private void partialUpdate(ByteArrayEventData event) {
-        long tableId =
-                ByteBuffer.wrap(event.getData()).order(ByteOrder.LITTLE_ENDIAN).getLong() & TABLE_ID_MASK;
+    private void editJson(long tableId) {
         TableShape table = wantedTables.get(tableId);
         if (table == null) {
             bookmark = bookmark.afterEvent();
         } else {
-            obstacle(Set.of(table.name()), "a partial update of JSON", "Keep binlog_row_value_options empty.");
+            obstacle(table, "a partial update of JSON", "Keep binlog_row_value_options empty.");
         }
+    }
+
+    private void obstacle(LogEvent.Unreadable event) {
+        obstacle(Set.of(), event.problem(), event.advice());
+    }
+
+    private void obstacle(TableShape table, String problem, String advice) {
+        obstacle(Set.of(table.name()), problem, advice);
     }
 
     private void obstacle(Set<TableName> tables, String problem, String advice) {

@@ -2,6 +2,7 @@ package io.penstock.source.mysql.server;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.penstock.source.mysql.log.ReaderKind;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.check.Retention;
@@ -12,22 +13,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Whether the user may read the binary log, and it records every change to some tables in full. */
+/** Whether the user may read the binary log, and it records every change to some tables. */
 public final class LogChecks {
     private record Requirement(String variable, String value) {}
 
     private static final List<Requirement> REQUIREMENTS = List.of(
             new Requirement("binlog_format", "ROW"),
-            new Requirement("binlog_row_image", "FULL"),
             new Requirement("binlog_row_value_options", ""),
             new Requirement("log_bin_compress", "OFF"));
 
     private final Session session;
+    private final ReaderKind reader;
     private final Findings findings;
     private final Map<String, String> variables;
 
-    public LogChecks(Session session, Findings findings) throws SQLException {
+    public LogChecks(Session session, ReaderKind reader, Findings findings) throws SQLException {
         this.session = session;
+        this.reader = reader;
         this.findings = findings;
         variables = session.query("SHOW GLOBAL VARIABLES WHERE Variable_name RLIKE '^(binlog|log)_'").stream()
                 .collect(toMap(row -> row.get(0), row -> row.get(1)));
@@ -41,6 +43,7 @@ public final class LogChecks {
                     .remedy("Start it with --log-bin, or set mode = snapshot."));
         }
         checkFormat();
+        checkRowImage();
         checkRetention();
         Grants grants = new Grants(session, findings);
         boolean visible = grants.checkLog() && on;
@@ -73,14 +76,31 @@ public final class LogChecks {
         for (Requirement need : REQUIREMENTS) {
             String actual = variables.getOrDefault(need.variable(), need.value());
             if (!actual.equals(need.value())) {
-                findings.add(Finding.fault("The server has " + need.variable() + " = " + actual)
-                        .remedy(
-                                session.isMariaDb()
-                                        ? "Change it, also in the option file, and have its clients reconnect."
-                                        : "Change it, and have its clients reconnect.")
-                        .fix(set(need.variable(), "'" + need.value() + "'")));
+                findings.add(change(Finding.fault("The server has " + need.variable() + " = " + actual), need));
             }
         }
+    }
+
+    private void checkRowImage() throws SQLException {
+        Requirement full = new Requirement("binlog_row_image", "FULL");
+        String actual = variables.getOrDefault(full.variable(), full.value());
+        if (actual.equals(full.value())) {
+            return;
+        }
+        String setting = "The server has binlog_row_image = " + actual;
+        Finding finding = reader.readsPartialImages()
+                ? Finding.warning(setting + ", so updates may have to read rows back from the target, and an insert"
+                        + " that leaves out a column whose default is not known stops the pipeline")
+                : Finding.fault(setting + ", which only reader = direct can follow");
+        findings.add(change(finding, full));
+    }
+
+    private Finding change(Finding finding, Requirement need) throws SQLException {
+        return finding.remedy(
+                        session.isMariaDb()
+                                ? "Change it, also in the option file, and have its clients reconnect."
+                                : "Change it, and have its clients reconnect.")
+                .fix(set(need.variable(), "'" + need.value() + "'"));
     }
 
     /** Zero stands for no limit. */

@@ -16,6 +16,10 @@ public record TrustStore(Path file) {
     /** The store holds nothing secret, but Java reads none without a password. */
     public static final String PASSWORD = "certificates";
 
+    public KeyStore load() throws IOException, GeneralSecurityException {
+        return KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
+    }
+
     public static TrustStore of(Path pem) {
         try (InputStream in = Files.newInputStream(pem)) {
             KeyStore store = KeyStore.getInstance("PKCS12");

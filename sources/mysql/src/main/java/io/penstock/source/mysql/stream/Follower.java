@@ -16,19 +16,16 @@ import io.penstock.source.mysql.log.LogReader;
 import io.penstock.source.mysql.log.Place;
 import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.source.mysql.value.RowDecoder;
-import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
-import io.penstock.spi.event.Row;
+import io.penstock.spi.event.Operation;
 import io.penstock.spi.type.TableName;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Follows the log. A call gives either changes or one barrier, and stops where a table needs a copy. */
 public final class Follower implements AutoCloseable {
@@ -40,9 +37,12 @@ public final class Follower implements AutoCloseable {
     private final StatementReader statements;
     private final RowDecoder.Style style;
     private final Deque<LogEntry> entries = new ArrayDeque<>();
-    private final Map<TableName, RowDecoder> decoders = new HashMap<>();
+    private final Map<TableName, TableChanges> decoders = new HashMap<>();
+    /** The transactions before the place that was last given. */
+    private final Gtids gtids;
 
-    public Follower(LogReader reader, StatementReader statements, RowDecoder.Style style) {
+    public Follower(LogReader reader, Place from, StatementReader statements, RowDecoder.Style style) {
+        gtids = Gtids.parse(from.gtids());
         this.reader = reader;
         this.statements = statements;
         this.style = style;
@@ -102,22 +102,20 @@ public final class Follower implements AutoCloseable {
         Inventory<TableDefinition, LogPosition> inventory = position.inventory();
         Place place = requireNonNull(position.bookmark());
         Bookmark bookmark = place.bookmark();
-        Gtids gtids = Gtids.parse(place.gtids());
         Batches<TableDefinition, LogPosition> batches = new Batches<>(inventory);
         long weight = 0;
         while (batches.changes() < MOST_CHANGES && weight < MOST_WEIGHT) {
             LogEntry entry = entries.peek();
             if (entry instanceof LogEntry.Boundary boundary) {
                 bookmark = boundary.bookmark();
-                gtids.add(boundary.gtids());
+                boundary.gtids().forEach(gtids::add);
             } else if (!(entry instanceof LogEntry.Rows rows)) {
                 break;
             } else {
                 TableName name = rows.table().name();
                 Optional<TableDefinition> table = inventory.followed(name, rows.position()::isBefore);
                 if (table.isPresent()) {
-                    decode(rows, decoder(table.get()), batches);
-                    weight += rows.weight();
+                    weight += decode(rows, table.get(), batches);
                 } else if (inventory.concerns(name, rows.position()::isBefore)) {
                     batches.discover(name);
                     break;
@@ -129,34 +127,16 @@ public final class Follower implements AutoCloseable {
         return batches.to(position.at(place.at(bookmark, gtids.toString())));
     }
 
-    private RowDecoder decoder(TableDefinition table) {
-        return decoders.computeIfAbsent(table.name(), name -> new RowDecoder(table, style));
-    }
-
-    private static void decode(LogEntry.Rows rows, RowDecoder decoder, Batches<TableDefinition, LogPosition> batches) {
-        if (!rows.table().matches(decoder.table())) {
-            throw LogFailures.obstacle(
-                    rows.position(),
-                    List.of(rows.table().name()),
-                    "rows with other columns than their table is known to have",
-                    "Keep sql_log_bin ON for schema changes.");
+    /** Returns the weight of the changes. */
+    private long decode(LogEntry.Rows rows, TableDefinition table, Batches<TableDefinition, LogPosition> batches) {
+        TableChanges decoder = decoders.get(table.name());
+        if (decoder == null || !decoder.suits(table, rows.table())) {
+            decoder = new TableChanges(table, rows, style, statements.isMariaDb());
+            decoders.put(table.name(), decoder);
         }
-        try {
-            for (Iterator<@Nullable Object[]> images = rows.images().iterator(); images.hasNext(); ) {
-                Row row = decoder.fromLog(images.next());
-                Change change = switch (rows.operation()) {
-                    case UPDATE -> Change.update(row, decoder.fromLog(images.next()));
-                    case DELETE -> Change.delete(row);
-                    default -> Change.insert(row);
-                };
-                batches.add(
-                        decoder.schema(),
-                        change.from(rows.origin(), rows.position().offset()),
-                        rows.position()::isBefore);
-            }
-        } catch (PenstockException e) {
-            throw e.at(rows.position().toString());
-        }
+        List<Change> changes = decoder.decode(rows);
+        batches.addAll(decoder.schema(), changes, rows.position()::isBefore);
+        return rows.weight(changes.size() * (rows.operation() == Operation.UPDATE ? 2 : 1));
     }
 
     @Override

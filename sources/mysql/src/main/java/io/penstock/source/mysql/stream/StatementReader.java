@@ -24,6 +24,10 @@ public final class StatementReader {
         this.mariaDb = mariaDb;
     }
 
+    boolean isMariaDb() {
+        return mariaDb;
+    }
+
     List<Step> steps(LoggedStatement statement) {
         Charset charset = Encodings.charset(collations.getOrDefault(statement.clientCollation(), ""))
                 .orElse(UTF_8);

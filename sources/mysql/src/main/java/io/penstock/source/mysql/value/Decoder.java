@@ -104,7 +104,7 @@ public final class Decoder {
         return fromText.apply(text);
     }
 
-    /** Reads a cell in the form that {@link io.penstock.source.mysql.log.LogEntry.Rows} describes. */
+    /** Reads a cell in the form that {@link io.penstock.source.mysql.log.Images.Split} describes. */
     public Object fromLog(Object cell) {
         return fromLog.apply(cell);
     }
@@ -142,7 +142,7 @@ public final class Decoder {
         return new Decoder(type, Digits::integer, cell -> (Long) cell & mask);
     }
 
-    private static BigInteger wide(long bits) {
+    static BigInteger wide(long bits) {
         return bits >= 0 ? BigInteger.valueOf(bits) : BigInteger.valueOf(bits).add(TWO_TO_THE_64TH);
     }
 

@@ -3,12 +3,20 @@ package io.penstock.source.mysql.value;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.math.BigDecimal;
+import java.util.stream.LongStream;
 
 /** Reads numbers as the server prints them. Most cells of a snapshot are numbers, so no string is made on the way. */
 final class Digits {
-    private static final int MOST_DIGITS_OF_A_LONG = 18;
+    static final int MOST_OF_A_LONG = 18;
+
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> power * 10).limit(MOST_OF_A_LONG + 1).toArray();
 
     private Digits() {}
+
+    static long tenTo(int exponent) {
+        return POWERS_OF_TEN[exponent];
+    }
 
     /** The digits with any point left out. A number above the largest long wraps around, keeping its bits. */
     static long integer(byte[] text) {
@@ -22,7 +30,7 @@ final class Digits {
     }
 
     static BigDecimal decimal(byte[] text, int scale) {
-        return text.length <= MOST_DIGITS_OF_A_LONG
+        return text.length <= MOST_OF_A_LONG
                 ? BigDecimal.valueOf(integer(text), scale)
                 : new BigDecimal(new String(text, US_ASCII));
     }

@@ -1,10 +1,12 @@
 package io.penstock.source.mysql.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -94,6 +96,9 @@ public final class Encodings {
 
     /** A reader that fails on bytes which stand for no character. */
     public static Function<byte[], String> reader(String name) {
+        if (isUtf8(name)) {
+            return bytes -> utf8(bytes, 0, bytes.length);
+        }
         String upperHalf = CodePages.UPPER_HALVES.get(name);
         if (upperHalf != null) {
             return bytes -> {
@@ -106,6 +111,18 @@ public final class Encodings {
         }
         Function<byte[], String> reader = byJava(name);
         return name.equals("ujis") || name.equals("eucjpms") ? bytes -> EucJp.read(bytes, reader) : reader;
+    }
+
+    static boolean isUtf8(String name) {
+        return name.startsWith("utf8");
+    }
+
+    /** Reads the commonest character set from the middle of an array, with no copy on the way. */
+    static String utf8(byte[] bytes, int from, int length) {
+        String text = new String(bytes, from, length, UTF_8);
+        return text.indexOf(REPLACEMENT) < 0
+                ? text
+                : reread("UTF-8", UTF_8, Arrays.copyOfRange(bytes, from, from + length), text);
     }
 
     private static Function<byte[], String> byJava(String name) {

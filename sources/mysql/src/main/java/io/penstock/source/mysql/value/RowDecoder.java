@@ -76,18 +76,25 @@ public final class RowDecoder {
             }
             try {
                 cells[i] = text ? decoders[i].fromText((byte[]) cell) : decoders[i].fromLog(cell);
-            } catch (Temporals.InvalidDateException e) {
-                if (!schema.columns().get(i).isNullable()) {
-                    throw failure(cells, i, e)
-                            .remedy("Set nullable-dates = true to load such dates as NULL, and make the column"
-                                    + " Nullable if the target table exists. A key cannot hold them.");
-                }
-                cells[i] = null;
             } catch (IllegalArgumentException e) {
-                throw failure(cells, i, e).remedy("Correct the value, or add the table to exclude-tables.");
+                cells[i] = inPlaceOf(cells, i, e);
             }
         }
         return Row.of(cells);
+    }
+
+    /** What stands for a cell that has no value: NULL for a date where the column allows it. Otherwise it fails. */
+    @Nullable
+    Object inPlaceOf(@Nullable Object[] cells, int index, IllegalArgumentException cause) {
+        if (!(cause instanceof Temporals.InvalidDateException)) {
+            throw failure(cells, index, cause).remedy("Correct the value, or add the table to exclude-tables.");
+        }
+        if (!schema.columns().get(index).isNullable()) {
+            throw failure(cells, index, cause)
+                    .remedy("Set nullable-dates = true to load such dates as NULL, and make the column"
+                            + " Nullable if the target table exists. A key cannot hold them.");
+        }
+        return null;
     }
 
     private PenstockException failure(@Nullable Object[] cells, int index, IllegalArgumentException cause) {

@@ -1,5 +1,6 @@
 package io.penstock.source.mysql.value;
 
+import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,8 +14,8 @@ import java.util.Locale;
  * bits of day, 5 of hour, 6 of minute, 6 of second and 24 of microseconds. A TIME has 10 bits of hour and a sign.
  */
 public final class Temporals {
-    public static final int FRACTION_BITS = 24;
-
+    private static final int FRACTION_BITS = 24;
+    private static final int[] MICROS_PER_UNIT = {0, 10_000, 100, 1};
     private static final long MICROS_PER_SECOND = 1_000_000;
 
     /** A date that no calendar has, such as 0000-00-00. A table may hold millions, so this carries no stack trace. */
@@ -40,7 +41,45 @@ public final class Temporals {
 
     private Temporals() {}
 
-    public static long packDate(int year, int month, int day) {
+    public static long readYear(ByteBuffer in) {
+        long stored = in.get() & 0xFF;
+        return stored == 0 ? 0 : 1900 + stored;
+    }
+
+    /** Packs a DATE of the log, as the next three do the other types. */
+    public static long readDate(ByteBuffer in) {
+        int stored = (int) Binary.littleEndian(in, 3);
+        return packDate(stored >> 9, (stored >> 5) & 15, stored & 31);
+    }
+
+    public static long readTime(ByteBuffer in, int scale) {
+        return read(in, 3, scale, true);
+    }
+
+    public static long readDateTime(ByteBuffer in, int scale) {
+        return read(in, 5, scale, true);
+    }
+
+    public static long readTimestamp(ByteBuffer in, int scale) {
+        return read(in, 4, scale, false);
+    }
+
+    /** The bytes that the log takes for so many digits of a second. */
+    public static int fractionBytes(int scale) {
+        return (scale + 1) / 2;
+    }
+
+    /** The whole seconds and the fraction are stored as one number, with its top bit flipped if it has a sign. */
+    private static long read(ByteBuffer in, int wholeBytes, int scale, boolean hasSign) {
+        int fractionBytes = fractionBytes(scale);
+        int bytes = wholeBytes + fractionBytes;
+        long stored = Binary.bigEndian(in, bytes) - (hasSign ? 1L << (bytes * Byte.SIZE - 1) : 0);
+        long whole = Math.abs(stored) >> (fractionBytes * Byte.SIZE);
+        long fraction = Math.abs(stored) - (whole << (fractionBytes * Byte.SIZE));
+        return Long.signum(stored) * ((whole << FRACTION_BITS) + fraction * MICROS_PER_UNIT[fractionBytes]);
+    }
+
+    private static long packDate(int year, int month, int day) {
         return ((year * 13L + month) << 5 | day) << 41;
     }
 

@@ -2,16 +2,14 @@ package io.penstock.source.mysql.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventData;
-import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
-import com.github.shyiko.mysql.binlog.event.RotateEventData;
-import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
 import io.penstock.source.mysql.table.Family;
+import io.penstock.source.mysql.value.LoggedColumn;
+import io.penstock.spi.event.Operation;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableName;
-import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -31,12 +29,7 @@ class SequencerTest {
 
     private void event(EventType type, EventData data, long length, int flags) {
         offset += length;
-        EventHeaderV4 header = new EventHeaderV4();
-        header.setEventType(type);
-        header.setEventLength(length);
-        header.setNextPosition(offset & offsetMask);
-        header.setFlags(flags);
-        sequencer.accept(new Event(header, data));
+        sequencer.accept(new LogEvent(type, 0, length, offset & offsetMask, flags, data));
     }
 
     private void event(EventType type, EventData data) {
@@ -48,10 +41,8 @@ class SequencerTest {
     }
 
     private void insert(long length) {
-        event(EventType.TABLE_MAP, new TableShape(1, ORDERS, List.of(Family.INT)));
-        WriteRowsEventData rows = new WriteRowsEventData();
-        rows.setTableId(1);
-        rows.setRows(List.<Serializable[]>of(new Serializable[] {1L}));
+        event(EventType.TABLE_MAP, new TableShape(1, ORDERS, List.of(new LoggedColumn(Family.INT, 0, 0))));
+        LogEvent.Rows rows = new LogEvent.Rows(1, Operation.INSERT, 1, new Images.Whole(ByteBuffer.allocate(5)));
         event(EventType.EXT_WRITE_ROWS, rows, length, 0);
     }
 
@@ -104,16 +95,22 @@ class SequencerTest {
         assertThat(entries).map(entry -> entry.bookmark().start()).containsExactly(START, START, START);
         assertThat(((LogEntry.Rows) entries.get(2)).position().offset()).isEqualTo(offset - 20);
 
-        RotateEventData rotation = new RotateEventData();
-        rotation.setBinlogFilename("binlog.1000000");
-        rotation.setBinlogPosition(4);
-        event(EventType.ROTATE, rotation);
+        event(EventType.ROTATE, new LogEvent.Rotation(new LogPosition("binlog.1000000", 4)));
         offset = 4;
         event(EventType.FORMAT_DESCRIPTION, null);
 
         LogPosition next = entries.get(3).bookmark().start();
         assertThat(next).isEqualTo(new LogPosition("binlog.1000000", 14));
         assertThat(START.isBefore(next)).isTrue();
+    }
+
+    @Test
+    void anEventWithNoOffsetBetweenTransactionsTakesNoRoom() {
+        sequencer.accept(new LogEvent(EventType.UNKNOWN, 0, 40, 0, 0x80, null));
+        statement("BEGIN");
+        event(EventType.XID, null);
+
+        assertThat(entries).map(entry -> entry.bookmark().start().offset()).containsExactly(120L);
     }
 
     @Test

@@ -1,9 +1,8 @@
-package io.penstock.source.mysql.log;
+package io.penstock.source.mysql.debezium;
 
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.LRUCache;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
-import com.github.shyiko.mysql.binlog.event.deserialization.ByteArrayEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.event.deserialization.DeleteRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
@@ -16,18 +15,24 @@ import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeser
 import com.github.shyiko.mysql.binlog.event.deserialization.UpdateRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.WriteRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import io.penstock.source.mysql.log.LogEvent;
+import io.penstock.source.mysql.log.LoggedStatement;
+import io.penstock.source.mysql.log.Sequencer;
+import io.penstock.source.mysql.log.TableShape;
+import io.penstock.source.mysql.value.Binary;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.Map;
 
 /** Tells the binary log client how to read the events that a {@link Sequencer} needs. Others come with no data. */
-public final class EventFormats {
+final class EventFormats {
     private static final int MOST_TABLES_OF_A_STATEMENT = 10_000;
 
     private EventFormats() {}
 
-    public static EventDeserializer deserializer() {
+    static EventDeserializer deserializer() {
         Map<Long, TableMapEventData> tables = new LRUCache<>(100, 0.75f, MOST_TABLES_OF_A_STATEMENT);
         EventDeserializer events = new EventDeserializer(
                 new EventHeaderV4Deserializer(),
@@ -38,20 +43,25 @@ public final class EventFormats {
         events.setEventDataDeserializer(EventType.ROTATE, new RotateEventDataDeserializer());
         events.setEventDataDeserializer(EventType.GTID, new GtidEventDataDeserializer());
         events.setEventDataDeserializer(EventType.MARIADB_GTID, new MariadbGtidEventDataDeserializer());
-        events.setEventDataDeserializer(EventType.QUERY, in -> LoggedStatement.read(in.read(in.available())));
-        events.setEventDataDeserializer(EventType.TABLE_MAP, in -> TableShape.read(in.read(in.available())));
-        events.setEventDataDeserializer(EventType.PARTIAL_UPDATE_ROWS_EVENT, new ByteArrayEventDataDeserializer());
+        events.setEventDataDeserializer(EventType.QUERY, in -> LoggedStatement.read(body(in)));
+        events.setEventDataDeserializer(EventType.TABLE_MAP, in -> TableShape.read(body(in)));
+        events.setEventDataDeserializer(
+                EventType.PARTIAL_UPDATE_ROWS_EVENT, in -> new LogEvent.JsonEdit(TableShape.readId(body(in))));
         events.setEventDataDeserializer(
                 EventType.EXT_WRITE_ROWS, new Inserts(tables).setMayContainExtraInformation(true));
         events.setEventDataDeserializer(
                 EventType.EXT_UPDATE_ROWS, new Updates(tables).setMayContainExtraInformation(true));
         events.setEventDataDeserializer(
                 EventType.EXT_DELETE_ROWS, new Deletes(tables).setMayContainExtraInformation(true));
-        events.setEventDataDeserializer(EventType.TRANSACTION_PAYLOAD, Payload::read);
+        events.setEventDataDeserializer(EventType.TRANSACTION_PAYLOAD, in -> new PackedEvents(body(in)));
         events.setEventDataDeserializer(EventType.WRITE_ROWS, new Inserts(tables));
         events.setEventDataDeserializer(EventType.UPDATE_ROWS, new Updates(tables));
         events.setEventDataDeserializer(EventType.DELETE_ROWS, new Deletes(tables));
         return events;
+    }
+
+    private static ByteBuffer body(ByteArrayInputStream in) throws IOException {
+        return Binary.wrap(in.read(in.available()));
     }
 
     private static final class Inserts extends WriteRowsEventDataDeserializer {

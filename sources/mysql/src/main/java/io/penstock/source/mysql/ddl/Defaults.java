@@ -1,0 +1,34 @@
+package io.penstock.source.mysql.ddl;
+
+import io.penstock.source.mysql.table.ColumnDefault;
+import io.penstock.source.mysql.table.ColumnType;
+import io.penstock.spi.type.ValueText;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a column's DEFAULT gives a new row. The literal may be one that the server printed, not always exactly. */
+final class Defaults {
+    private Defaults() {}
+
+    /** The literal is null for a column with no DEFAULT. */
+    static ColumnDefault of(ColumnType type, boolean nullable, @Nullable Token literal) {
+        if (literal == null || literal.is("NULL")) {
+            return nullable ? ColumnDefault.NULL : ColumnDefault.UNKNOWN;
+        }
+        return Backfill.of(type, literal)
+                .filter(value -> isExact(type, literal.text(), value))
+                .map(value -> new ColumnDefault(ColumnDefault.Kind.CONSTANT, ValueText.of(value)))
+                .orElse(ColumnDefault.UNKNOWN);
+    }
+
+    private static boolean isExact(ColumnType type, String literal, Object value) {
+        return switch (type.family()) {
+            // The server prints a FLOAT with six digits, and rounds a DOUBLE(m,d) in a way of its own.
+            case FLOAT, DOUBLE ->
+                literal.matches("0(\\.0*)?") || (type.length() == 0 && value instanceof Double real && real != 0);
+            // Outside strict mode, MySQL accepts a literal for these and takes no notice of it.
+            case TEXT -> false;
+            // A question mark is printed for a character that the catalog cannot hold.
+            default -> !literal.contains("?") && !literal.contains("\uFFFD");
+        };
+    }
+}

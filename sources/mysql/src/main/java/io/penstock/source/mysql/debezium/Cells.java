@@ -1,0 +1,50 @@
+package io.penstock.source.mysql.debezium;
+
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import io.penstock.source.mysql.value.Binary;
+import io.penstock.source.mysql.value.Temporals;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the cells that the client would round, shift by a calendar, or decode with the JVM's charset. */
+final class Cells {
+    private static final int LONGEST_SHORT_STRING = 255;
+
+    private Cells() {}
+
+    /** Reads a cell, or nothing and returns null if the client's own reading is right. */
+    static @Nullable Serializable read(ColumnType type, int metadata, int length, ByteArrayInputStream in)
+            throws IOException {
+        return switch (type) {
+            case TINY -> signed(in, 1);
+            case SHORT -> signed(in, 2);
+            case INT24 -> signed(in, 3);
+            case LONG -> signed(in, 4);
+            case ENUM -> in.readLong(length);
+            case BIT -> {
+                int bytes = (metadata >> 8) + Binary.bytesFor(metadata & 0xFF);
+                yield Binary.bigEndian(next(in, bytes), bytes);
+            }
+            case YEAR -> Temporals.readYear(next(in, 1));
+            case DATE -> Temporals.readDate(next(in, 3));
+            case DATETIME_V2 -> Temporals.readDateTime(next(in, 5 + Temporals.fractionBytes(metadata)), metadata);
+            case TIME_V2 -> Temporals.readTime(next(in, 3 + Temporals.fractionBytes(metadata)), metadata);
+            case TIMESTAMP_V2 -> Temporals.readTimestamp(next(in, 4 + Temporals.fractionBytes(metadata)), metadata);
+            case STRING -> in.read(in.readInteger(length > LONGEST_SHORT_STRING ? 2 : 1));
+            case VARCHAR -> in.read(in.readInteger(metadata > LONGEST_SHORT_STRING ? 2 : 1));
+            default -> null;
+        };
+    }
+
+    private static long signed(ByteArrayInputStream in, int bytes) throws IOException {
+        int unused = Long.SIZE - bytes * Byte.SIZE;
+        return in.readLong(bytes) << unused >> unused;
+    }
+
+    private static ByteBuffer next(ByteArrayInputStream in, int bytes) throws IOException {
+        return Binary.wrap(in.read(bytes));
+    }
+}

@@ -1,0 +1,75 @@
+package io.penstock.source.mysql.debezium;
+
+import com.github.shyiko.mysql.binlog.event.DeleteRowsEventData;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.GtidEventData;
+import com.github.shyiko.mysql.binlog.event.MariadbGtidEventData;
+import com.github.shyiko.mysql.binlog.event.RotateEventData;
+import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
+import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer.EventDataWrapper;
+import io.penstock.source.mysql.log.Gtid;
+import io.penstock.source.mysql.log.Images;
+import io.penstock.source.mysql.log.LogEvent;
+import io.penstock.source.mysql.log.LogPosition;
+import io.penstock.source.mysql.log.Sequencer;
+import io.penstock.spi.event.Operation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the client's events, as {@link EventFormats} has it read them, into those of a {@link Sequencer}. */
+final class ClientEvents {
+    private ClientEvents() {}
+
+    static LogEvent translate(Event event) {
+        EventHeaderV4 header = event.getHeader();
+        EventData data = event.getData();
+        return new LogEvent(
+                header.getEventType(),
+                header.getTimestamp() / 1000,
+                header.getEventLength(),
+                header.getNextPosition(),
+                header.getFlags(),
+                translate(header, data instanceof EventDataWrapper wrapper ? wrapper.getExternal() : data));
+    }
+
+    private static @Nullable EventData translate(EventHeaderV4 header, @Nullable EventData data) {
+        if (data instanceof RotateEventData rotation) {
+            return new LogEvent.Rotation(new LogPosition(rotation.getBinlogFilename(), rotation.getBinlogPosition()));
+        } else if (data instanceof GtidEventData gtid) {
+            return new Gtid.MySql(
+                    gtid.getMySqlGtid().getServerId().toString(),
+                    gtid.getMySqlGtid().getTransactionId());
+        } else if (data instanceof MariadbGtidEventData gtid) {
+            return new Gtid.MariaDb(
+                    Integer.toUnsignedLong((int) gtid.getDomainId()),
+                    header.getServerId(),
+                    gtid.getSequence(),
+                    gtid.getFlags());
+        } else if (data instanceof WriteRowsEventData inserts) {
+            return new LogEvent.Rows(
+                    inserts.getTableId(),
+                    Operation.INSERT,
+                    inserts.getIncludedColumns().cardinality(),
+                    new Images.Split(new ArrayList<>(inserts.getRows())));
+        } else if (data instanceof DeleteRowsEventData deletes) {
+            return new LogEvent.Rows(
+                    deletes.getTableId(),
+                    Operation.DELETE,
+                    deletes.getIncludedColumns().cardinality(),
+                    new Images.Split(new ArrayList<>(deletes.getRows())));
+        } else if (data instanceof UpdateRowsEventData updates) {
+            List<@Nullable Object[]> images = new ArrayList<>();
+            updates.getRows().forEach(row -> Collections.addAll(images, row.getKey(), row.getValue()));
+            int columns = Math.min(
+                    updates.getIncludedColumnsBeforeUpdate().cardinality(),
+                    updates.getIncludedColumns().cardinality());
+            return new LogEvent.Rows(updates.getTableId(), Operation.UPDATE, columns, new Images.Split(images));
+        }
+        return data;
+    }
+}

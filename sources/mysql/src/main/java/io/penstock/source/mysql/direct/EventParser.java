@@ -1,0 +1,174 @@
+package io.penstock.source.mysql.direct;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.LRUCache;
+import io.penstock.source.mysql.log.Gtid;
+import io.penstock.source.mysql.log.Images;
+import io.penstock.source.mysql.log.LogEvent;
+import io.penstock.source.mysql.log.LogPosition;
+import io.penstock.source.mysql.log.LoggedStatement;
+import io.penstock.source.mysql.log.Payload;
+import io.penstock.source.mysql.log.Sequencer;
+import io.penstock.source.mysql.log.TableShape;
+import io.penstock.source.mysql.value.Binary;
+import io.penstock.spi.event.Operation;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.UUID;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the events of one connection, as far as a {@link Sequencer} needs them. One that is not sound becomes unreadable. */
+final class EventParser {
+    static final int HEADER_BYTES = 19;
+    static final int LENGTH_OFFSET = 9;
+
+    private static final int SERVER_OFFSET = 5;
+    private static final int END_OFFSET = 13;
+    private static final int CHECKSUM_BYTES = 4;
+    private static final int FIRST_COMPRESSED_TYPE = 165;
+    private static final int LAST_COMPRESSED_TYPE = 171;
+    private static final int MOST_TABLE_MAPS = 4096;
+
+    /** The body of a {@link Payload}. */
+    record Packed(ByteBuffer body) implements EventData {}
+
+    private record TableMap(ByteBuffer body, TableShape shape) {}
+
+    private final CRC32 checksum = new CRC32();
+    /** Each statement maps its tables again, nearly always with the same bytes. */
+    private final Map<Long, TableMap> tableMaps = new LRUCache<>(16, 0.75f, MOST_TABLE_MAPS);
+
+    private boolean checksums;
+    private UUID lastServer = new UUID(0, 0);
+    private String lastServerText = lastServer.toString();
+
+    /** Reads an event as the server sent it. */
+    LogEvent parse(byte[] event) {
+        return parse(event, checksums);
+    }
+
+    /** Reads an event from inside a {@link Payload}. */
+    LogEvent parseUnpacked(byte[] event) {
+        return parse(event, false);
+    }
+
+    private LogEvent parse(byte[] bytes, boolean hasChecksum) {
+        ByteBuffer in = Binary.wrap(bytes);
+        long seconds = Integer.toUnsignedLong(in.getInt());
+        int code = in.get() & 0xFF;
+        long end = Integer.toUnsignedLong(in.position(END_OFFSET).getInt());
+        int flags = in.getChar();
+        EventType type = requireNonNullElse(EventType.byEventNumber(code), EventType.UNKNOWN);
+        LogEvent event = new LogEvent(type, seconds, bytes.length, end, flags, null);
+        if (type == EventType.FORMAT_DESCRIPTION) {
+            checksums = bytes[bytes.length - CHECKSUM_BYTES - 1] != 0;
+            return event;
+        }
+        if (hasChecksum && !dropChecksum(in)) {
+            return event.with(LogEvent.Unreadable.DAMAGED);
+        }
+        if (type == EventType.UNKNOWN && !event.isIgnorable()) {
+            boolean compressed = code >= FIRST_COMPRESSED_TYPE && code <= LAST_COMPRESSED_TYPE;
+            return event.with(LogEvent.Unreadable.ofType(code, compressed ? "Keep log_bin_compress OFF." : ""));
+        }
+        try {
+            return event.with(data(type, in));
+        } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException e) {
+            return event.with(LogEvent.Unreadable.DAMAGED);
+        }
+    }
+
+    /** Ends the buffer before the checksum, and returns whether that is right. */
+    private boolean dropChecksum(ByteBuffer in) {
+        int length = in.limit() - CHECKSUM_BYTES;
+        checksum.reset();
+        checksum.update(in.array(), in.arrayOffset(), length);
+        boolean sound = in.getInt(length) == (int) checksum.getValue();
+        in.limit(length);
+        return sound;
+    }
+
+    private @Nullable EventData data(EventType type, ByteBuffer in) {
+        return switch (type) {
+            case GTID -> mySqlGtid(in);
+            case MARIADB_GTID -> mariaDbGtid(in);
+            case QUERY -> LoggedStatement.read(in);
+            case TABLE_MAP -> tableMap(in);
+            case WRITE_ROWS, EXT_WRITE_ROWS -> rows(in, Operation.INSERT, type == EventType.EXT_WRITE_ROWS);
+            case UPDATE_ROWS, EXT_UPDATE_ROWS -> rows(in, Operation.UPDATE, type == EventType.EXT_UPDATE_ROWS);
+            case DELETE_ROWS, EXT_DELETE_ROWS -> rows(in, Operation.DELETE, type == EventType.EXT_DELETE_ROWS);
+            case PARTIAL_UPDATE_ROWS_EVENT -> new LogEvent.JsonEdit(TableShape.readId(in));
+            case TRANSACTION_PAYLOAD -> new Packed(in);
+            case ROTATE -> {
+                long offset = in.getLong();
+                yield new LogEvent.Rotation(
+                        new LogPosition(new String(Binary.bytes(in, in.remaining()), UTF_8), offset));
+            }
+            default -> null;
+        };
+    }
+
+    private Gtid mySqlGtid(ByteBuffer in) {
+        Binary.skip(in, 1);
+        UUID server = new UUID(Long.reverseBytes(in.getLong()), Long.reverseBytes(in.getLong()));
+        if (!server.equals(lastServer)) {
+            lastServer = server;
+            lastServerText = server.toString();
+        }
+        return new Gtid.MySql(lastServerText, in.getLong());
+    }
+
+    private static Gtid mariaDbGtid(ByteBuffer in) {
+        long server = Integer.toUnsignedLong(in.getInt(SERVER_OFFSET));
+        long sequence = in.getLong();
+        return new Gtid.MariaDb(Integer.toUnsignedLong(in.getInt()), server, sequence, in.get() & 0xFF);
+    }
+
+    private TableShape tableMap(ByteBuffer in) {
+        int start = in.position();
+        long id = TableShape.readId(in);
+        in.position(start);
+        TableMap known = tableMaps.get(id);
+        if (known == null || !known.body().equals(in)) {
+            known = new TableMap(in.duplicate(), TableShape.read(in));
+            tableMaps.put(id, known);
+        }
+        return known.shape();
+    }
+
+    /** The second version of a row event has a block of extras, whose length counts its own two bytes. */
+    private static LogEvent.Rows rows(ByteBuffer in, Operation operation, boolean hasExtras) {
+        long tableId = TableShape.readId(in);
+        if (hasExtras) {
+            Binary.skip(in, in.getChar() - Short.BYTES);
+        }
+        int columns = Binary.count(in);
+        int first = Binary.skip(in, Binary.bytesFor(columns));
+        int second = operation == Operation.UPDATE ? Binary.skip(in, Binary.bytesFor(columns)) : first;
+        Images images = isFull(in, first, columns) && isFull(in, second, columns)
+                ? new Images.Whole(in)
+                : new Images.Partial(in, bitmap(in, first, columns), bitmap(in, second, columns));
+        return new LogEvent.Rows(tableId, operation, columns, images);
+    }
+
+    private static boolean isFull(ByteBuffer in, int bitmap, int bits) {
+        for (int bit = 0; bit < bits; bit += Byte.SIZE) {
+            int wanted = (1 << Math.min(Byte.SIZE, bits - bit)) - 1;
+            if ((in.get(bitmap + bit / Byte.SIZE) & wanted) != wanted) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static BitSet bitmap(ByteBuffer in, int start, int bits) {
+        return BitSet.valueOf(in.slice(start, Binary.bytesFor(bits))).get(0, bits);
+    }
+}

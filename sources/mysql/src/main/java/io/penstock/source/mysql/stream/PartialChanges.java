@@ -1,0 +1,107 @@
+package io.penstock.source.mysql.stream;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.source.mysql.log.Images;
+import io.penstock.source.mysql.log.LogEntry;
+import io.penstock.source.mysql.log.LogFailures;
+import io.penstock.source.mysql.table.ColumnDefault;
+import io.penstock.source.mysql.table.ColumnDefinition;
+import io.penstock.source.mysql.table.TableDefinition;
+import io.penstock.source.mysql.value.ImageReader;
+import io.penstock.source.mysql.value.RowDecoder;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Operation;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.type.ValueText;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * Makes changes of images that leave columns out, as {@code binlog_row_image} allows. What an update or delete lacks is absent,
+ * and the targets take it from the row with that key. An insert has no such row, so it must be completed from the defaults.
+ */
+final class PartialChanges {
+    private static final String ADVICE = "Keep binlog_row_image at FULL in every session.";
+
+    private final TableDefinition table;
+    private final ImageReader images;
+    private final Row nothing;
+    private final Row defaults;
+    /** The columns whose default is unknown. */
+    private final BitSet inserted = new BitSet();
+    /** The columns that tell which row was changed. */
+    private final BitSet identity = new BitSet();
+    /** The columns that an update may change without logging them. */
+    private final BitSet updated = new BitSet();
+
+    PartialChanges(RowDecoder decoder, ImageReader images, boolean mariaDb) {
+        this.table = decoder.table();
+        this.images = images;
+        nothing = Row.builder(table.columns().size()).build();
+        Row.Builder known = nothing.toBuilder();
+        for (int i = 0; i < nothing.size(); i++) {
+            ColumnDefinition column = table.columns().get(i);
+            ColumnDefault omitted = column.omitted();
+            switch (omitted.kind()) {
+                case NULL -> known.set(i, null);
+                case CONSTANT ->
+                    known.set(
+                            i, ValueText.parse(decoder.schema().columns().get(i).type(), omitted.value()));
+                default -> inserted.set(i);
+            }
+            identity.set(i, table.key().isEmpty() || table.key().contains(column.name()));
+            updated.set(i, mariaDb && omitted.equals(ColumnDefault.GENERATED));
+        }
+        defaults = known.build();
+    }
+
+    /** Fails unless changes with these columns can be made exact. */
+    void check(LogEntry.Rows rows, Images.Partial partial) {
+        if (rows.operation() == Operation.INSERT) {
+            if (partial.first().isEmpty()) {
+                // Such a row takes no bytes.
+                throw refusal(rows, "an insert that names no column, and so does not say how many rows it added");
+            }
+            require(rows, inserted, partial.first(), "an insert that leaves out %s, whose default is not known");
+            return;
+        }
+        require(
+                rows,
+                identity,
+                partial.first(),
+                table.key().isEmpty()
+                        ? "a change that leaves out %s, in a table with no primary key"
+                        : "a change that leaves out %s of the primary key");
+        if (rows.operation() == Operation.UPDATE) {
+            require(rows, updated, partial.second(), "an update that leaves out %s, which the server computes");
+        }
+    }
+
+    /** Reads the next change of an event that has passed the {@link #check}. */
+    Change next(Operation operation, Images.Partial partial) {
+        if (operation == Operation.INSERT) {
+            return Change.insert(images.partial(partial.bytes(), partial.first(), defaults));
+        }
+        Row before = images.partial(partial.bytes(), partial.first(), nothing);
+        return operation == Operation.DELETE
+                ? Change.delete(before)
+                : Change.update(before, images.partial(partial.bytes(), partial.second(), before));
+    }
+
+    private void require(LogEntry.Rows rows, BitSet needed, BitSet present, String problem) {
+        BitSet missing = (BitSet) needed.clone();
+        missing.andNot(present);
+        if (!missing.isEmpty()) {
+            String names = missing.stream()
+                    .mapToObj(i -> table.columns().get(i).name())
+                    .collect(joining(", "));
+            throw refusal(rows, problem.formatted(names));
+        }
+    }
+
+    private PenstockException refusal(LogEntry.Rows rows, String problem) {
+        return LogFailures.obstacle(rows.position(), List.of(table.name()), problem, ADVICE);
+    }
+}

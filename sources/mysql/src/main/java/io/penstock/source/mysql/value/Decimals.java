@@ -1,0 +1,57 @@
+package io.penstock.source.mysql.value;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Reads the DECIMALs of one precision and scale. They are stored as big-endian groups of nine digits, with a shorter group at
+ * each end. The top bit is flipped, and so is every bit of a negative number.
+ */
+final class Decimals {
+    private static final int GROUP_DIGITS = 9;
+    private static final int[] BYTES_FOR_DIGITS = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
+
+    private final int[] groups;
+    private final int scale;
+
+    Decimals(int precision, int scale) {
+        int whole = precision - scale;
+        this.scale = scale;
+        groups = Stream.of(
+                        IntStream.of(whole % GROUP_DIGITS),
+                        IntStream.generate(() -> GROUP_DIGITS).limit(whole / GROUP_DIGITS + scale / GROUP_DIGITS),
+                        IntStream.of(scale % GROUP_DIGITS))
+                .flatMapToInt(digits -> digits)
+                .filter(digits -> digits > 0)
+                .toArray();
+    }
+
+    BigDecimal read(ByteBuffer in) {
+        boolean negative = false;
+        long small = 0;
+        BigInteger large = null;
+        for (int i = 0; i < groups.length; i++) {
+            int digits = groups[i];
+            int bits = BYTES_FOR_DIGITS[digits] * Byte.SIZE;
+            long group = Binary.bigEndian(in, BYTES_FOR_DIGITS[digits]);
+            if (i == 0) {
+                negative = group >> (bits - 1) == 0;
+                group ^= 1L << (bits - 1);
+            }
+            group ^= negative ? (1L << bits) - 1 : 0;
+            if (large == null && small < Digits.tenTo(Digits.MOST_OF_A_LONG - digits)) {
+                small = small * Digits.tenTo(digits) + group;
+            } else {
+                large = (large == null ? BigInteger.valueOf(small) : large)
+                        .multiply(BigInteger.valueOf(Digits.tenTo(digits)))
+                        .add(BigInteger.valueOf(group));
+            }
+        }
+        return large == null
+                ? BigDecimal.valueOf(negative ? -small : small, scale)
+                : new BigDecimal(negative ? large.negate() : large, scale);
+    }
+}

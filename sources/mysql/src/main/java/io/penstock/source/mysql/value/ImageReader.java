@@ -1,0 +1,96 @@
+package io.penstock.source.mysql.value;
+
+import io.penstock.spi.event.Row;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the row images of one version of a table from the bytes of its events. An image is a bitmap of its NULLs, then its
+ * other cells. Bytes that end too soon fail with a {@link java.nio.BufferUnderflowException}.
+ */
+public final class ImageReader {
+    private final RowDecoder decoder;
+    private final CellReader[] readers;
+    /** Where each cell of the last whole image starts, and where the last ends. */
+    private final int[] starts;
+
+    /** The columns {@linkplain LoggedColumn#matches match} those of the decoder's table. */
+    public ImageReader(RowDecoder decoder, List<LoggedColumn> columns) {
+        this.decoder = decoder;
+        readers = new CellReader[columns.size()];
+        Arrays.setAll(
+                readers,
+                i -> CellReader.of(
+                        columns.get(i), decoder.table().columns().get(i).type()));
+        starts = new int[readers.length + 1];
+    }
+
+    /** An image with every column. */
+    public Row whole(ByteBuffer in) {
+        @Nullable Object[] cells = new Object[readers.length];
+        int nulls = Binary.skip(in, Binary.bytesFor(cells.length));
+        for (int i = 0; i < cells.length; i++) {
+            starts[i] = in.position();
+            if (!isSet(in, nulls, i)) {
+                cells[i] = cell(in, cells, i);
+            }
+        }
+        starts[cells.length] = in.position();
+        return Row.of(cells);
+    }
+
+    /** The image after an update, whose {@link #whole} image before it was just read. It shares the cells that stayed. */
+    public Row updated(ByteBuffer in, Row before) {
+        @Nullable Object[] cells = new Object[readers.length];
+        int nulls = Binary.skip(in, Binary.bytesFor(cells.length));
+        for (int i = 0; i < cells.length; i++) {
+            if (!isSet(in, nulls, i)) {
+                cells[i] = skipIfRepeated(in, starts[i], starts[i + 1]) ? before.get(i) : cell(in, cells, i);
+            }
+        }
+        return Row.of(cells);
+    }
+
+    /** An image with some columns, laid over a row that gives the others. */
+    public Row partial(ByteBuffer in, BitSet present, Row rest) {
+        @Nullable Object[] cells = new Object[readers.length];
+        Arrays.setAll(cells, i -> rest.isAbsent(i) || present.get(i) ? null : rest.get(i));
+        Row.Builder row = rest.toBuilder();
+        int nulls = Binary.skip(in, Binary.bytesFor(present.cardinality()));
+        int bit = 0;
+        for (int i = present.nextSetBit(0); i >= 0; i = present.nextSetBit(i + 1)) {
+            cells[i] = isSet(in, nulls, bit++) ? null : cell(in, cells, i);
+            row.set(i, cells[i]);
+        }
+        return row.build();
+    }
+
+    private @Nullable Object cell(ByteBuffer in, @Nullable Object[] cells, int index) {
+        try {
+            return readers[index].read(in);
+        } catch (IllegalArgumentException e) {
+            return decoder.inPlaceOf(cells, index, e);
+        }
+    }
+
+    private static boolean isSet(ByteBuffer in, int bitmap, int bit) {
+        return (in.get(bitmap + (bit >> 3)) >> (bit & 7) & 1) != 0;
+    }
+
+    /** A cell's bytes say where it ends, so the same bytes are the same cell. A NULL has none. */
+    private static boolean skipIfRepeated(ByteBuffer in, int from, int to) {
+        int length = to - from;
+        int earlier = in.arrayOffset() + from;
+        int next = in.arrayOffset() + in.position();
+        boolean repeated = length > 0
+                && length <= in.remaining()
+                && Arrays.equals(in.array(), earlier, earlier + length, in.array(), next, next + length);
+        if (repeated) {
+            Binary.skip(in, length);
+        }
+        return repeated;
+    }
+}
