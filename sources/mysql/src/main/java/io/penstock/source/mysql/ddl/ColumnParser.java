@@ -62,7 +62,7 @@ final class ColumnParser {
         }
         ColumnType type = type(family, requireNonNullElse(charset, tableCharset));
         boolean mayBeNull = requireNonNullElse(nullable, true);
-        ColumnDefault omitted = generated ? ColumnDefault.GENERATED : Defaults.of(type, mayBeNull, defaultValue);
+        ColumnDefault omitted = generated ? ColumnDefault.UNKNOWN : Defaults.of(type, mayBeNull, defaultValue);
         ColumnDefinition column = new ColumnDefinition(name, type, mayBeNull, autoIncrement, omitted);
         return new ColumnClause(column, primaryKey, defaultValue, generated, after);
     }

@@ -207,13 +207,12 @@ final class TableEditor {
                 .anyMatch(names -> column.isNamed(names.getValue())
                         && (newDefaults.containsKey(names.getKey()) || newDefaults.containsKey(names.getValue())));
         Optional<Token> literal = newDefaults.get(column.name());
-        if (column.omitted().equals(ColumnDefault.GENERATED) || (literal == null && !contested)) {
-            return column;
+        if (contested) {
+            return column.withDefault(ColumnDefault.UNKNOWN);
         }
-        return column.withDefault(
-                literal == null || contested
-                        ? ColumnDefault.UNKNOWN
-                        : Defaults.of(column.type(), column.nullable(), literal.orElse(null)));
+        return literal == null
+                ? column
+                : column.withDefault(Defaults.of(column.type(), column.nullable(), literal.orElse(null)));
     }
 
     private List<String> key() {

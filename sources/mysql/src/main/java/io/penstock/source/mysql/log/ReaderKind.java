@@ -3,10 +3,5 @@ package io.penstock.source.mysql.log;
 /** What reads the binary log. Both keep the same positions, so a pipeline may change from one to the other. */
 public enum ReaderKind {
     DIRECT,
-    DEBEZIUM;
-
-    /** Whether it reads rows that lack columns. */
-    public boolean readsPartialImages() {
-        return this == DIRECT;
-    }
+    DEBEZIUM
 }

@@ -211,7 +211,7 @@ public final class Sequencer {
             obstacle(
                     table,
                     "rows that lack some columns",
-                    "Keep binlog_row_image at FULL in every session, or set reader = direct.");
+                    "Keep binlog_row_image at FULL in every session. On MySQL, reader = direct can do without.");
         } else {
             open.changed(table.name());
             count(place -> new LogEntry.Rows(place, position, origin, table, rows.operation(), rows.images(), bytes));

@@ -88,10 +88,15 @@ public final class LogChecks {
             return;
         }
         String setting = "The server has binlog_row_image = " + actual;
-        Finding finding = reader.readsPartialImages()
-                ? Finding.warning(setting + ", so updates may have to read rows back from the target, and an insert"
-                        + " that leaves out a column whose default is not known stops the pipeline")
-                : Finding.fault(setting + ", which only reader = direct can follow");
+        Finding finding;
+        if (session.isMariaDb()) {
+            finding = Finding.fault(setting);
+        } else if (reader == ReaderKind.DEBEZIUM) {
+            finding = Finding.fault(setting + ", which only reader = direct can follow");
+        } else {
+            finding = Finding.warning(setting + ", so updates may have to read rows back from the target, and an insert"
+                    + " that leaves out a column whose default is not known stops the pipeline");
+        }
         findings.add(change(finding, full));
     }
 

@@ -48,6 +48,8 @@ public final class Session implements AutoCloseable {
         properties.setProperty("connectTimeout", Long.toString(Endpoint.CONNECT_TIMEOUT.toMillis()));
         properties.setProperty("socketTimeout", Long.toString(Endpoint.CONNECT_TIMEOUT.toMillis()));
         properties.setProperty("netTimeoutForStreamingResults", "0");
+        // Otherwise each row takes two reads of the TLS socket.
+        properties.setProperty("useUnbufferedInput", "false");
         Session session = new Session(new NonRegisteringDriver().connect("jdbc:mysql://" + endpoint, properties));
         try {
             session.connection.setNetworkTimeout(Runnable::run, (int) Endpoint.READ_TIMEOUT.toMillis());
@@ -101,12 +103,12 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** A result whose rows arrive as they are read. Closing it closes its statement. */
-    public ResultSet stream(String sql) throws SQLException {
+    /** A result whose rows arrive as they are read. */
+    public StreamedRows stream(String sql) throws SQLException {
         Statement statement = statement();
         statement.setFetchSize(Integer.MIN_VALUE);
         statement.closeOnCompletion();
-        return statement.executeQuery(sql);
+        return new StreamedRows(statement.executeQuery(sql));
     }
 
     private Statement statement() throws SQLException {

@@ -6,6 +6,7 @@ import io.penstock.jdbc.read.Cursor;
 import io.penstock.jdbc.read.Query;
 import io.penstock.jdbc.read.TableReader;
 import io.penstock.source.mysql.server.Session;
+import io.penstock.source.mysql.server.StreamedRows;
 import io.penstock.source.mysql.table.ColumnDefinition;
 import io.penstock.source.mysql.table.ColumnType;
 import io.penstock.source.mysql.table.TableDefinition;
@@ -16,7 +17,6 @@ import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.type.ValueText;
 import java.math.BigDecimal;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -57,22 +57,15 @@ final class MySqlTableReader implements TableReader {
                 query.columns().stream().map(this::column).toList();
         RowDecoder selected =
                 columns.equals(table.columns()) ? decoder : new RowDecoder(table.withColumns(columns), style);
-        ResultSet rows = new Session(connection)
+        StreamedRows rows = new Session(connection)
                 .stream(columns.stream()
                                 .map(column -> Decoder.selection(column.type(), quote(column.name())))
                                 .collect(joining(", ", "SELECT ", " FROM " + Session.quote(table.name())))
                         + (query.partition().isEmpty() ? "" : " PARTITION (" + quote(query.partition()) + ")")
                         + query.clauses());
         return () -> {
-            if (!rows.next()) {
-                rows.close();
-                return null;
-            }
-            @Nullable Object[] cells = new Object[columns.size()];
-            for (int i = 0; i < cells.length; i++) {
-                cells[i] = rows.getBytes(i + 1);
-            }
-            return selected.fromText(cells);
+            @Nullable Object[] cells = rows.next();
+            return cells == null ? null : selected.fromText(cells);
         };
     }
 

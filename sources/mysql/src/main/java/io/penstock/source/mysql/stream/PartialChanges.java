@@ -27,18 +27,18 @@ final class PartialChanges {
 
     private final TableDefinition table;
     private final ImageReader images;
+    private final boolean mariaDb;
     private final Row nothing;
     private final Row defaults;
     /** The columns whose default is unknown. */
     private final BitSet inserted = new BitSet();
     /** The columns that tell which row was changed. */
     private final BitSet identity = new BitSet();
-    /** The columns that an update may change without logging them. */
-    private final BitSet updated = new BitSet();
 
     PartialChanges(RowDecoder decoder, ImageReader images, boolean mariaDb) {
         this.table = decoder.table();
         this.images = images;
+        this.mariaDb = mariaDb;
         nothing = Row.builder(table.columns().size()).build();
         Row.Builder known = nothing.toBuilder();
         for (int i = 0; i < nothing.size(); i++) {
@@ -52,13 +52,16 @@ final class PartialChanges {
                 default -> inserted.set(i);
             }
             identity.set(i, table.key().isEmpty() || table.key().contains(column.name()));
-            updated.set(i, mariaDb && omitted.equals(ColumnDefault.GENERATED));
         }
         defaults = known.build();
     }
 
     /** Fails unless changes with these columns can be made exact. */
     void check(LogEntry.Rows rows, Images.Partial partial) {
+        if (mariaDb) {
+            // Its REPLACE resets the columns that it does not name, and is logged just like an update that keeps them.
+            throw refusal(rows, "rows that lack some columns, which on MariaDB may have changed all the same");
+        }
         if (rows.operation() == Operation.INSERT) {
             if (partial.first().isEmpty()) {
                 // Such a row takes no bytes.
@@ -74,9 +77,6 @@ final class PartialChanges {
                 table.key().isEmpty()
                         ? "a change that leaves out %s, in a table with no primary key"
                         : "a change that leaves out %s of the primary key");
-        if (rows.operation() == Operation.UPDATE) {
-            require(rows, updated, partial.second(), "an update that leaves out %s, which the server computes");
-        }
     }
 
     /** Reads the next change of an event that has passed the {@link #check}. */

@@ -7,15 +7,12 @@ package io.penstock.source.mysql.table;
  */
 public record ColumnDefault(Kind kind, String value) {
     public static final ColumnDefault NULL = new ColumnDefault(Kind.NULL, "");
-    public static final ColumnDefault GENERATED = new ColumnDefault(Kind.GENERATED, "");
     public static final ColumnDefault UNKNOWN = new ColumnDefault(Kind.UNKNOWN, "");
 
     /** How much is known of the value. */
     public enum Kind {
         NULL,
         CONSTANT,
-        /** The server computes it from the row's other cells. */
-        GENERATED,
         UNKNOWN
     }
 

@@ -9,6 +9,7 @@ import java.util.stream.LongStream;
 final class Digits {
     static final int MOST_OF_A_LONG = 18;
 
+    private static final int MOST_EXACT_IN_A_DOUBLE = 15;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(MOST_OF_A_LONG + 1).toArray();
 
@@ -35,8 +36,17 @@ final class Digits {
                 : new BigDecimal(new String(text, US_ASCII));
     }
 
+    /** A few digits and a power of ten are both exact as doubles, so their quotient is rounded just as the text would be. */
     static double real(byte[] text) {
-        return Double.parseDouble(new String(text, US_ASCII));
+        boolean plain = text.length <= MOST_EXACT_IN_A_DOUBLE;
+        int scale = 0;
+        for (int i = 0; plain && i < text.length; i++) {
+            plain = text[i] <= '9';
+            scale = text[i] == '.' ? text.length - 1 - i : scale;
+        }
+        return plain
+                ? Math.copySign(integer(text) / (double) tenTo(scale), text[0] == '-' ? -1 : 1)
+                : Double.parseDouble(new String(text, US_ASCII));
     }
 
     /** The number that the digits from one index up to another make. Those past the end of the text count as zeros. */
