@@ -62,7 +62,6 @@ class MySqlCheckIT {
             List<Object> before = bothEnds(source, mirror, folder);
             String[] faults = {
                 "binlog_format = MIXED",
-                "binlog_row_image = MINIMAL",
                 "needs REPLICATION CLIENT",
                 "needs REPLICATION SLAVE",
                 "needs LOCK TABLES",
@@ -74,7 +73,7 @@ class MySqlCheckIT {
             Printout report = Printout.of(mirror.command("check"), 1);
 
             report.assertFinds("fault", faults);
-            report.assertFinds("warning", "kept for 60 min", "CASCADE", "customers.big is Nullable(UInt32)");
+            report.assertFinds("warning", "binlog_row_image = MINIMAL", "kept for 60 min", "CASCADE", "customers.big is Nullable(UInt32)");
             assertThat(bothEnds(source, mirror, folder)).isEqualTo(before);
             mirror.tryToCatchUp().assertFailed(2, faults);
             assertThat(mirror.lines("SHOW TABLES FROM $target")).containsExactly("customers");

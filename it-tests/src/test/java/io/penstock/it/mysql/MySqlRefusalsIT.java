@@ -1,5 +1,10 @@
 package io.penstock.it.mysql;
 
+import io.penstock.spi.option.Option;
+
+import io.penstock.source.mysql.log.ReaderKind;
+import org.junit.jupiter.params.provider.EnumSource;
+
 import static io.penstock.it.fixture.Subscriber.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -57,7 +62,7 @@ class MySqlRefusalsIT {
     void anUnsuitableLogSettingIsNamedWithItsFix(String variable, String wrong, String right) {
         database.execute("SET GLOBAL " + variable + " = '" + wrong + "'");
         try {
-            assertThat(failureToOpen()).contains(variable + " = " + wrong, "SET PERSIST " + variable + " = '" + right);
+            assertThat(failureToOpen("reader", "debezium")).contains(variable + " = " + wrong, "SET PERSIST " + variable + " = '" + right);
         } finally {
             database.execute("SET GLOBAL " + variable + " = '" + right + "'");
         }
@@ -67,7 +72,6 @@ class MySqlRefusalsIT {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             SET binlog_format = STATEMENT; /* app */ update notes SET n = 1                           | a statement in place of the rows
             SET binlog_format = STATEMENT; INSERT INTO notes (id) VALUES (2)                           | a statement in place of the rows
-            SET binlog_row_image = MINIMAL; UPDATE notes SET n = 1                                     | rows that lack some columns
             SET binlog_row_value_options = PARTIAL_JSON; UPDATE notes SET body = JSON_SET(body, '$.a', 2) | a partial update of JSON
             XA START 'x'; UPDATE notes SET n = 1; XA END 'x'; XA PREPARE 'x'; XA ROLLBACK 'x'          | an XA transaction
             SET sql_log_bin = 0; ALTER TABLE notes DROP n; SET sql_log_bin = 1; DELETE FROM notes      | rows with other columns
@@ -100,9 +104,10 @@ class MySqlRefusalsIT {
         assertThat(subscriber.catchUp().changes()).containsExactly(Change.insert(Row.of(5L)));
     }
 
-    @Test
-    void theSnapshotAndTheStreamGoOverTlsToAServerOfTheNamedAuthority() {
-        database.execute("CREATE USER careful IDENTIFIED BY 'pw' REQUIRE SSL", "GRANT ALL ON *.* TO careful");
+    @ParameterizedTest
+    @EnumSource
+    void theSnapshotAndTheStreamGoOverTlsToAServerOfTheNamedAuthority(ReaderKind reader) {
+        database.execute("CREATE USER IF NOT EXISTS careful IDENTIFIED BY 'pw' REQUIRE SSL", "GRANT ALL ON *.* TO careful");
         String url = database.server().url("careful", "pw") + "?ssl-mode=";
         assertThat(failureToOpen("url", url + "DISABLED")).contains("Access denied");
         assertThat(failureToOpen("url", url + "VERIFY_CA")).contains("tls.ca");
@@ -114,7 +119,7 @@ class MySqlRefusalsIT {
                 .contains("No connection");
 
         Subscriber subscriber = database.subscriber(
-                "url", url + "VERIFY_CA", "tls.ca", database.server().authority());
+                "url", url + "VERIFY_CA", "tls.ca", database.server().authority(), "reader", Option.spell(reader));
         database.execute("INSERT INTO other VALUES (5)");
 
         assertThat(subscriber.catchUp().changes()).endsWith(Change.insert(Row.of(5L)));

@@ -106,6 +106,24 @@ class MySqlSnapshotIT {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            UPDATE t SET id = id + 5000 WHERE id % 10 = 1 AND id < 100 | STARTED WHOLE_TABLE
+            UPDATE t SET id = -id WHERE id > 990                       | STARTED REPLACEMENT
+            """)
+    void aPartialRowThatMovesIntoARangeReadEarlierHasTheTableCopiedAgain(String move, String lastStart) {
+        Database database = orders(MySqlBuild.MYSQL);
+        Subscriber subscriber = interrupted(database.settings(SMALL_RANGES));
+        database.execute(
+                "SET binlog_row_image = MINIMAL", "UPDATE t SET n = id", move, "DELETE FROM t WHERE id % 10 = 3");
+
+        assertThat(subscriber.catchUp().rows(database.table("t")))
+                .containsExactlyInAnyOrderElementsOf(database.query("SELECT * FROM t"));
+        assertThat(boundaries(subscriber))
+                .filteredOn(boundary -> boundary.startsWith("STARTED"))
+                .endsWith(lastStart);
+    }
+
+    @ParameterizedTest
     @EnumSource
     void aCopyMovesOnToNewTransactionsWhileRowsChangeBetweenThem(MySqlBuild build) {
         Database database = orders(build);

@@ -1,5 +1,11 @@
 package io.penstock.it.mysql;
 
+import io.penstock.spi.option.Option;
+
+import io.penstock.source.mysql.log.ReaderKind;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -219,21 +225,23 @@ class MySqlStreamIT {
         assertThat(subscriber.rows(database.table("zählung ?`.x"))).containsExactly(Row.of(1L, 2L));
     }
 
-    @Test
-    void aPasswordMayHoldAnyCharacter() {
+    @ParameterizedTest
+    @EnumSource
+    void aPasswordMayHoldAnyCharacter(ReaderKind reader) {
         Database database = Database.create(
-                ACCOUNTS, "CREATE USER 'zoë' IDENTIFIED BY 'pä$$ ${wört}€ '", "GRANT ALL ON *.* TO 'zoë'");
+                ACCOUNTS, "CREATE USER IF NOT EXISTS 'zoë' IDENTIFIED BY 'pä$$ ${wört}€ '", "GRANT ALL ON *.* TO 'zoë'");
         Subscriber subscriber =
-                database.subscriber("url", database.server().url("zoë", ""), "password", "pä$$ ${wört}€ ");
+                database.subscriber("url", database.server().url("zoë", ""), "password", "pä$$ ${wört}€ ", "reader", Option.spell(reader));
         database.execute("INSERT INTO accounts VALUES (1, 1)");
 
         assertThat(subscriber.catchUp().changes()).containsExactly(Change.insert(Row.of(1L, 1L)));
     }
 
-    @Test
-    void aLostConnectionIsTransientAndNothingIsLost() {
+    @ParameterizedTest
+    @EnumSource
+    void aLostConnectionIsTransientAndNothingIsLost(ReaderKind reader) {
         Database database = Database.create(ACCOUNTS);
-        try (Subscriber subscriber = database.subscriber().open()) {
+        try (Subscriber subscriber = database.subscriber("reader", Option.spell(reader)).open()) {
             database.execute("INSERT INTO accounts VALUES (1, 1)");
             subscriber.until(poll -> hasRows(poll, "accounts"));
             Row dump = database.query(

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class Backfill {
     private static final Pattern DATE_TIME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d)(\\.\\d{1,6})?)?");
-    private static final Pattern TIME = Pattern.compile("-?\\d{2,3}:\\d\\d:\\d\\d(\\.\\d{1,6})?");
+    private static final Pattern TIME = Pattern.compile("(-?)(\\d{2,3}):(\\d\\d):(\\d\\d(\\.\\d{1,6})?)");
 
     private Backfill() {}
 
@@ -127,7 +127,9 @@ final class Backfill {
 
     private static @Nullable Object time(ColumnType type, String text) {
         Matcher parts = TIME.matcher(text);
-        return parts.matches() && fits(parts.group(1), type) ? Decoder.of(type).fromText(text.getBytes(UTF_8)) : null;
+        return parts.matches() && fits(parts.group(5), type)
+                ? Duration.parse(parts.replaceFirst("$1PT$2H$3M$4S"))
+                : null;
     }
 
     private static boolean fits(@Nullable String fraction, ColumnType type) {

@@ -3,6 +3,7 @@ package io.penstock.source.mysql.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.penstock.jdbc.read.Connections;
 import io.penstock.spi.type.TableName;
@@ -48,6 +49,7 @@ public final class Session implements AutoCloseable {
         properties.setProperty("connectTimeout", Long.toString(Endpoint.CONNECT_TIMEOUT.toMillis()));
         properties.setProperty("socketTimeout", Long.toString(Endpoint.CONNECT_TIMEOUT.toMillis()));
         properties.setProperty("netTimeoutForStreamingResults", "0");
+        properties.setProperty("processEscapeCodesForPrepStmts", "false");
         // Otherwise each row takes two reads of the TLS socket.
         properties.setProperty("useUnbufferedInput", "false");
         Session session = new Session(new NonRegisteringDriver().connect("jdbc:mysql://" + endpoint, properties));
@@ -103,12 +105,12 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** A result whose rows arrive as they are read. */
+    /** A result whose rows arrive as they are read. The server prepares the statement, and so sends them in binary. */
     public StreamedRows stream(String sql) throws SQLException {
-        Statement statement = statement();
+        PreparedStatement statement = connection.unwrap(JdbcConnection.class).serverPrepareStatement(sql);
         statement.setFetchSize(Integer.MIN_VALUE);
         statement.closeOnCompletion();
-        return new StreamedRows(statement.executeQuery(sql));
+        return new StreamedRows(statement.executeQuery());
     }
 
     private Statement statement() throws SQLException {

@@ -27,7 +27,7 @@ import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Selects a table's cells as text, which is decoded as the log's cells are. */
+/** Selects a table's cells, and decodes them to the same values as the log's. */
 final class MySqlTableReader implements TableReader {
     /** The server may sort longer values by their first bytes alone. */
     private static final int LONGEST_ORDERED_BYTES = 1000;
@@ -65,7 +65,7 @@ final class MySqlTableReader implements TableReader {
                         + query.clauses());
         return () -> {
             @Nullable Object[] cells = rows.next();
-            return cells == null ? null : selected.fromText(cells);
+            return cells == null ? null : selected.fromResult(cells);
         };
     }
 

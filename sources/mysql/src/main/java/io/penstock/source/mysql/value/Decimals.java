@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -11,6 +12,11 @@ import java.util.stream.Stream;
  * each end. The top bit is flipped, and so is every bit of a negative number.
  */
 final class Decimals {
+    static final int MOST_DIGITS_OF_A_LONG = 18;
+
+    private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10)
+            .limit(MOST_DIGITS_OF_A_LONG + 1)
+            .toArray();
     private static final int GROUP_DIGITS = 9;
     private static final int[] BYTES_FOR_DIGITS = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
 
@@ -42,11 +48,11 @@ final class Decimals {
                 group ^= 1L << (bits - 1);
             }
             group ^= negative ? (1L << bits) - 1 : 0;
-            if (large == null && small < Digits.tenTo(Digits.MOST_OF_A_LONG - digits)) {
-                small = small * Digits.tenTo(digits) + group;
+            if (large == null && small < POWERS_OF_TEN[MOST_DIGITS_OF_A_LONG - digits]) {
+                small = small * POWERS_OF_TEN[digits] + group;
             } else {
                 large = (large == null ? BigInteger.valueOf(small) : large)
-                        .multiply(BigInteger.valueOf(Digits.tenTo(digits)))
+                        .multiply(BigInteger.valueOf(POWERS_OF_TEN[digits]))
                         .add(BigInteger.valueOf(group));
             }
         }

@@ -24,12 +24,12 @@ public final class Decoder {
     private static final int SRID_BYTES = 4;
 
     private final DataType type;
-    private final Function<byte[], Object> fromText;
+    private final Function<byte[], Object> fromResult;
     private final Function<Object, Object> fromLog;
 
-    private Decoder(DataType type, Function<byte[], Object> fromText, Function<Object, Object> fromLog) {
+    private Decoder(DataType type, Function<byte[], Object> fromResult, Function<Object, Object> fromLog) {
         this.type = type;
-        this.fromText = fromText;
+        this.fromResult = fromResult;
         this.fromLog = fromLog;
     }
 
@@ -44,26 +44,32 @@ public final class Decoder {
             case DECIMAL ->
                 new Decoder(
                         DataType.decimal((int) type.length(), scale),
-                        text -> Digits.decimal(text, scale),
+                        cell -> Results.decimal(cell, scale),
                         cell -> ((BigDecimal) cell).setScale(scale));
-            case FLOAT -> new Decoder(DataType.FLOAT32, text -> (float) Digits.real(text), cell -> cell);
-            case DOUBLE -> new Decoder(DataType.FLOAT64, Digits::real, cell -> cell);
+            case FLOAT ->
+                new Decoder(DataType.FLOAT32, cell -> Binary.wrap(cell).getFloat(), cell -> cell);
+            case DOUBLE ->
+                new Decoder(DataType.FLOAT64, cell -> Binary.wrap(cell).getDouble(), cell -> cell);
             case DATE ->
                 new Decoder(
                         DataType.DATE,
-                        text -> Temporals.date(Temporals.pack(text)),
+                        cell -> Temporals.date(Results.dateTime(cell)),
                         cell -> Temporals.date((Long) cell));
             case DATETIME ->
                 new Decoder(
                         DataType.timestamp(scale),
-                        text -> Temporals.dateTime(Temporals.pack(text)),
+                        cell -> Temporals.dateTime(Results.dateTime(cell)),
                         cell -> Temporals.dateTime((Long) cell));
             case TIMESTAMP ->
                 new Decoder(
                         DataType.instant(scale),
-                        text -> Temporals.dateTime(Temporals.pack(text)).toInstant(ZoneOffset.UTC),
+                        cell -> Temporals.dateTime(Results.dateTime(cell)).toInstant(ZoneOffset.UTC),
                         cell -> Temporals.instant((Long) cell));
-            case TIME -> new Decoder(DataType.time(scale), Temporals::time, cell -> Temporals.time((long) cell));
+            case TIME ->
+                new Decoder(
+                        DataType.time(scale),
+                        cell -> Temporals.time(Results.time(cell)),
+                        cell -> Temporals.time((Long) cell));
             case CHAR, VARCHAR, TEXT -> type.holdsBytes() ? bytes(type) : text(type);
             case ENUM -> labelled(DataType.ENUM, index -> label(type.labels(), index));
             case SET -> labelled(DataType.TEXT, bits -> members(type.labels(), bits));
@@ -84,11 +90,9 @@ public final class Decoder {
         };
     }
 
-    /** What to select, in UTC and with no conversion of character sets, to get the text that {@link #fromText} reads. */
+    /** What to select, in UTC and with no conversion of character sets, to get the bytes that {@link #fromResult} reads. */
     public static String selection(ColumnType type, String quotedColumn) {
         return switch (type.family()) {
-            // By itself a FLOAT is printed with six digits, and a DOUBLE(m,d) with d.
-            case FLOAT, DOUBLE -> quotedColumn + " * 1e0";
             case BIT, ENUM, SET -> "CAST(" + quotedColumn + " AS UNSIGNED)";
             case UUID, INET4, INET6 ->
                 "CAST(" + quotedColumn + " AS BINARY(" + type.family().fixedBytes() + "))";
@@ -100,8 +104,9 @@ public final class Decoder {
         return type;
     }
 
-    public Object fromText(byte[] text) {
-        return fromText.apply(text);
+    /** Reads a cell as a prepared statement's result holds it. */
+    public Object fromResult(byte[] cell) {
+        return fromResult.apply(cell);
     }
 
     /** Reads a cell in the form that {@link io.penstock.source.mysql.log.Images.Split} describes. */
@@ -130,16 +135,16 @@ public final class Decoder {
             case BIGINT -> DataType.INT64;
             default -> DataType.INT32;
         };
-        return new Decoder(type, Digits::integer, cell -> cell);
+        return new Decoder(type, Results::signed, cell -> cell);
     }
 
     private static Decoder unsigned(int bits) {
         if (bits > Integer.SIZE) {
-            return new Decoder(DataType.UINT64, text -> wide(Digits.integer(text)), cell -> wide((Long) cell));
+            return new Decoder(DataType.UINT64, cell -> wide(Results.unsigned(cell)), cell -> wide((Long) cell));
         }
         long mask = (1L << bits) - 1;
         DataType type = bits <= Byte.SIZE ? DataType.UINT8 : bits <= Short.SIZE ? DataType.UINT16 : DataType.UINT32;
-        return new Decoder(type, Digits::integer, cell -> (Long) cell & mask);
+        return new Decoder(type, Results::unsigned, cell -> (Long) cell & mask);
     }
 
     static BigInteger wide(long bits) {
@@ -156,7 +161,7 @@ public final class Decoder {
     }
 
     private static Decoder labelled(DataType type, LongFunction<String> labels) {
-        return new Decoder(type, text -> labels.apply(Digits.integer(text)), cell -> labels.apply((Long) cell));
+        return new Decoder(type, cell -> labels.apply(Results.unsigned(cell)), cell -> labels.apply((Long) cell));
     }
 
     private static String label(List<String> labels, long number) {

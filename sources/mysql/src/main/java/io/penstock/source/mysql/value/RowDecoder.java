@@ -59,7 +59,7 @@ public final class RowDecoder {
     }
 
     /** Decodes, in place, the bytes that a SELECT gave for each column's {@linkplain Decoder#selection selection}. */
-    public Row fromText(@Nullable Object[] cells) {
+    public Row fromResult(@Nullable Object[] cells) {
         return decode(cells, true);
     }
 
@@ -68,14 +68,14 @@ public final class RowDecoder {
         return decode(cells, false);
     }
 
-    private Row decode(@Nullable Object[] cells, boolean text) {
+    private Row decode(@Nullable Object[] cells, boolean selected) {
         for (int i = 0; i < cells.length; i++) {
             Object cell = cells[i];
             if (cell == null) {
                 continue;
             }
             try {
-                cells[i] = text ? decoders[i].fromText((byte[]) cell) : decoders[i].fromLog(cell);
+                cells[i] = selected ? decoders[i].fromResult((byte[]) cell) : decoders[i].fromLog(cell);
             } catch (IllegalArgumentException e) {
                 cells[i] = inPlaceOf(cells, i, e);
             }

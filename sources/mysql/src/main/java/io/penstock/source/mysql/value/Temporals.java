@@ -79,21 +79,12 @@ public final class Temporals {
         return Long.signum(stored) * ((whole << FRACTION_BITS) + fraction * MICROS_PER_UNIT[fractionBytes]);
     }
 
-    private static long packDate(int year, int month, int day) {
+    static long packDate(int year, int month, int day) {
         return ((year * 13L + month) << 5 | day) << 41;
     }
 
-    /** Packs {@code 2024-01-31}, with or without {@code 12:00:00} and a fraction after it. */
-    static long pack(byte[] text) {
-        return packDate(Digits.between(text, 0, 4), Digits.between(text, 5, 7), Digits.between(text, 8, 10))
-                | packClock(text, 11, 13);
-    }
-
-    private static long packClock(byte[] text, int start, int colon) {
-        long seconds = (long) Digits.between(text, start, colon) << 12
-                | (long) Digits.between(text, colon + 1, colon + 3) << 6
-                | Digits.between(text, colon + 4, colon + 6);
-        return seconds << FRACTION_BITS | Digits.between(text, colon + 7, colon + 13);
+    static long packClock(long hour, long minute, long second, long micros) {
+        return (hour << 12 | minute << 6 | second) << FRACTION_BITS | micros;
     }
 
     static LocalDate date(long packed) {
@@ -114,12 +105,6 @@ public final class Temporals {
             throw new InvalidDateException(0);
         }
         return Instant.ofEpochSecond(packed >> FRACTION_BITS, micros(packed) * 1000L);
-    }
-
-    static Duration time(byte[] text) {
-        int start = text[0] == '-' ? 1 : 0;
-        long packed = packClock(text, start, text[start + 2] == ':' ? start + 2 : start + 3);
-        return time(start == 0 ? packed : -packed);
     }
 
     static Duration time(long packed) {
