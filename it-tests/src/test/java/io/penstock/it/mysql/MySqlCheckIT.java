@@ -73,7 +73,12 @@ class MySqlCheckIT {
             Printout report = Printout.of(mirror.command("check"), 1);
 
             report.assertFinds("fault", faults);
-            report.assertFinds("warning", "binlog_row_image = MINIMAL", "kept for 60 min", "CASCADE", "customers.big is Nullable(UInt32)");
+            report.assertFinds(
+                    "warning",
+                    "binlog_row_image = MINIMAL",
+                    "kept for 60 min",
+                    "CASCADE",
+                    "customers.big is Nullable(UInt32)");
             assertThat(bothEnds(source, mirror, folder)).isEqualTo(before);
             mirror.tryToCatchUp().assertFailed(2, faults);
             assertThat(mirror.lines("SHOW TABLES FROM $target")).containsExactly("customers");

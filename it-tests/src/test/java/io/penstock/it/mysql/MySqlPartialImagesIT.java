@@ -1,10 +1,12 @@
 package io.penstock.it.mysql;
 
+import static io.penstock.it.fixture.Subscriber.failureOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.penstock.it.fixture.MySqlBuild;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.Scratch;
 import io.penstock.it.fixture.Subscriber;
-import io.penstock.source.mysql.log.ReaderKind;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
@@ -15,21 +17,18 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.penstock.it.fixture.Subscriber.failureOf;
-import org.junit.jupiter.params.provider.Arguments;
 
 /** Sessions whose {@code binlog_row_image} leaves columns out of the log. */
 class MySqlPartialImagesIT {
     private static final String MINIMAL = "SET binlog_row_image = MINIMAL";
 
     static Stream<Arguments> workloads() {
-        return IntStream.range(0, Scratch.size(40, 2)).mapToObj(seed -> Arguments.of(seed % 2 == 0 ? "MINIMAL" : "NOBLOB", seed));
+        return IntStream.range(0, Scratch.size(40, 2))
+                .mapToObj(seed -> Arguments.of(seed % 2 == 0 ? "MINIMAL" : "NOBLOB", seed));
     }
 
     @ParameterizedTest
@@ -52,7 +51,8 @@ class MySqlPartialImagesIT {
         Database database = Database.create(
                 "CREATE TABLE t (a INT, b INT, note TEXT, state VARCHAR(9) DEFAULT 'new', PRIMARY KEY (a, b))");
         Subscriber subscriber = database.subscriber();
-        database.execute(MINIMAL, "INSERT INTO t (a, b) VALUES (1, 2)", "UPDATE t SET b = 3, state = NULL", "DELETE FROM t");
+        database.execute(
+                MINIMAL, "INSERT INTO t (a, b) VALUES (1, 2)", "UPDATE t SET b = 3, state = NULL", "DELETE FROM t");
 
         assertThat(subscriber.catchUp().changes())
                 .containsExactly(
@@ -70,7 +70,8 @@ class MySqlPartialImagesIT {
     void whatTheServerFillsInByItselfArrives(String engine) {
         Database database = Database.create(
                 "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT, m INT DEFAULT 1, code CHAR(2) DEFAULT 'ok', twice INT AS (n * 2) STORED,"
-                        + " seen DATETIME(6) DEFAULT NOW(6) ON UPDATE NOW(6), lot DOUBLE DEFAULT (RAND()), stamp INT, body TEXT) ENGINE = " + engine,
+                        + " seen DATETIME(6) DEFAULT NOW(6) ON UPDATE NOW(6), lot DOUBLE DEFAULT (RAND()), stamp INT, body TEXT) ENGINE = "
+                        + engine,
                 "CREATE TRIGGER stamping BEFORE UPDATE ON t FOR EACH ROW SET NEW.stamp = OLD.m");
         Subscriber subscriber = database.subscriber();
         database.execute(
@@ -95,11 +96,16 @@ class MySqlPartialImagesIT {
 
     @Test
     void mySqlLogsAVirtualColumnWheneverItMayChange() {
-        Database database = Database.create("CREATE TABLE t (id INT PRIMARY KEY, n INT, m INT, v INT AS (n + 1), w TEXT AS (v * 2))");
+        Database database = Database.create(
+                "CREATE TABLE t (id INT PRIMARY KEY, n INT, m INT, v INT AS (n + 1), w TEXT AS (v * 2))");
         Subscriber subscriber = database.subscriber();
         database.execute(
-                MINIMAL, "INSERT INTO t (id, n) VALUES (1, 1), (2, 2), (3, 3)", "UPDATE t SET n = 7 WHERE id = 1", "UPDATE t SET m = 1",
-                "SET binlog_row_image = NOBLOB", "UPDATE t SET n = 9 WHERE id = 2");
+                MINIMAL,
+                "INSERT INTO t (id, n) VALUES (1, 1), (2, 2), (3, 3)",
+                "UPDATE t SET n = 7 WHERE id = 1",
+                "UPDATE t SET m = 1",
+                "SET binlog_row_image = NOBLOB",
+                "UPDATE t SET n = 9 WHERE id = 2");
 
         subscriber.catchUp().assertEqualsANewCopy();
     }
@@ -127,7 +133,8 @@ class MySqlPartialImagesIT {
     @ParameterizedTest
     @ValueSource(strings = {"UPDATE t SET n = 2", "INSERT INTO t VALUES ()"})
     void debeziumsReaderStopsAtAnyPartialRow(String statement) {
-        Database database = Database.create("CREATE TABLE t (id INT DEFAULT 2 PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
+        Database database =
+                Database.create("CREATE TABLE t (id INT DEFAULT 2 PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
         Subscriber subscriber = database.subscriber("reader", "debezium");
         database.execute(MINIMAL, statement);
 

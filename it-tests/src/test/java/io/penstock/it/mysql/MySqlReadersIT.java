@@ -1,25 +1,29 @@
 package io.penstock.it.mysql;
 
+import static io.penstock.it.fixture.Subscriber.failureOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.penstock.it.fixture.MySqlBuild;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.jdbc.state.DatabasePosition;
-import io.penstock.source.mysql.log.Place;
 import io.penstock.source.mysql.direct.DirectLogReader;
+import io.penstock.source.mysql.log.Bookmark;
 import io.penstock.source.mysql.log.LogPosition;
-import io.penstock.source.mysql.log.ReaderKind;
+import io.penstock.source.mysql.log.Place;
 import io.penstock.source.mysql.server.Endpoint;
 import io.penstock.source.mysql.server.TrustStore;
-import io.penstock.source.mysql.log.Bookmark;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.type.TableName;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,14 +36,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.penstock.it.fixture.Subscriber.failureOf;
-import io.penstock.spi.event.Event;
-import java.io.RandomAccessFile;
-import org.junit.jupiter.params.provider.Arguments;
 
 /** The direct reader beside Debezium's, and the events that only a reader can refuse. */
 class MySqlReadersIT {
@@ -52,11 +51,12 @@ class MySqlReadersIT {
     @MethodSource("workloads")
     void bothReadersGiveTheSameEventsAndEitherResumesTheOther(MySqlBuild build, int seed) {
         RandomWorkload workload = new RandomWorkload(build, seed);
-        Database database = Database.create(MySqlServer.shared(build), workload.create().toArray(String[]::new));
+        Database database =
+                Database.create(MySqlServer.shared(build), workload.create().toArray(String[]::new));
         Subscriber direct = database.subscriber();
         int copied = direct.polls().size();
-        Subscriber debezium =
-                direct.resumedAfter(direct.polls().get(copied - 1)).reconfigure(database.settings("reader", "debezium"));
+        Subscriber debezium = direct.resumedAfter(direct.polls().get(copied - 1))
+                .reconfigure(database.settings("reader", "debezium"));
         database.execute(workload.run(150).toArray(String[]::new));
         database.execute("FLUSH BINARY LOGS", "CREATE TABLE last (n INT)", "INSERT INTO last VALUES (1)");
 
@@ -70,7 +70,11 @@ class MySqlReadersIT {
                 .filter(poll -> poll.events().stream().anyMatch(ChangeBatch.class::isInstance))
                 .findFirst()
                 .orElse(direct.polls().get(copied));
-        assertSame(direct.resumedAfter(amidTransaction).reconfigure(database.settings("reader", "debezium")).catchUp(), direct);
+        assertSame(
+                direct.resumedAfter(amidTransaction)
+                        .reconfigure(database.settings("reader", "debezium"))
+                        .catchUp(),
+                direct);
     }
 
     /** Readers cut their batches at different places, so each table's history is compared. */
@@ -94,8 +98,12 @@ class MySqlReadersIT {
         for (Event event : subscriber.events()) {
             List<Object> history = histories.computeIfAbsent(event.schema().name(), name -> new ArrayList<>());
             if (event instanceof ChangeBatch batch) {
-                batch.changes().forEach(change -> history.add(
-                        List.of(change, change.location(), change.origin().transaction(), change.origin().time())));
+                batch.changes()
+                        .forEach(change -> history.add(List.of(
+                                change,
+                                change.location(),
+                                change.origin().transaction(),
+                                change.origin().time())));
             } else {
                 history.add(List.of(event.schema(), event.toString()));
             }
@@ -126,7 +134,8 @@ class MySqlReadersIT {
         Subscriber subscriber = database.subscriber();
         database.execute("INSERT INTO t VALUES (1)");
         Path file = Path.of((String) database.query("SELECT @@datadir").get(0).get(0))
-                .resolve((String) database.query("SHOW BINARY LOG STATUS").get(0).get(0));
+                .resolve(
+                        (String) database.query("SHOW BINARY LOG STATUS").get(0).get(0));
         // The commit takes 31 bytes, and the checksum of the row before it 4.
         long inTheCell = Files.size(file) - 31 - 4 - 2;
 

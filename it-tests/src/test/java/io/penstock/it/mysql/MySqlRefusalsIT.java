@@ -1,22 +1,20 @@
 package io.penstock.it.mysql;
 
-import io.penstock.spi.option.Option;
-
-import io.penstock.source.mysql.log.ReaderKind;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static io.penstock.it.fixture.Subscriber.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.source.mysql.MySqlSourceFactory;
+import io.penstock.source.mysql.log.ReaderKind;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.option.Option;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class MySqlRefusalsIT {
     private final Database database = Database.create(
@@ -62,7 +60,8 @@ class MySqlRefusalsIT {
     void anUnsuitableLogSettingIsNamedWithItsFix(String variable, String wrong, String right) {
         database.execute("SET GLOBAL " + variable + " = '" + wrong + "'");
         try {
-            assertThat(failureToOpen("reader", "debezium")).contains(variable + " = " + wrong, "SET PERSIST " + variable + " = '" + right);
+            assertThat(failureToOpen("reader", "debezium"))
+                    .contains(variable + " = " + wrong, "SET PERSIST " + variable + " = '" + right);
         } finally {
             database.execute("SET GLOBAL " + variable + " = '" + right + "'");
         }
@@ -107,7 +106,8 @@ class MySqlRefusalsIT {
     @ParameterizedTest
     @EnumSource
     void theSnapshotAndTheStreamGoOverTlsToAServerOfTheNamedAuthority(ReaderKind reader) {
-        database.execute("CREATE USER IF NOT EXISTS careful IDENTIFIED BY 'pw' REQUIRE SSL", "GRANT ALL ON *.* TO careful");
+        database.execute(
+                "CREATE USER IF NOT EXISTS careful IDENTIFIED BY 'pw' REQUIRE SSL", "GRANT ALL ON *.* TO careful");
         String url = database.server().url("careful", "pw") + "?ssl-mode=";
         assertThat(failureToOpen("url", url + "DISABLED")).contains("Access denied");
         assertThat(failureToOpen("url", url + "VERIFY_CA")).contains("tls.ca");

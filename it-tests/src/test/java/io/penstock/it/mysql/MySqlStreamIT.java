@@ -1,16 +1,11 @@
 package io.penstock.it.mysql;
 
-import io.penstock.spi.option.Option;
-
-import io.penstock.source.mysql.log.ReaderKind;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.source.mysql.MySqlSourceFactory;
+import io.penstock.source.mysql.log.ReaderKind;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
@@ -18,6 +13,7 @@ import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.event.SnapshotBoundary.Phase;
+import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.type.Bytes;
@@ -32,6 +28,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class MySqlStreamIT {
     private static final String ACCOUNTS = "CREATE TABLE accounts (id INT PRIMARY KEY, balance INT NOT NULL)";
@@ -229,9 +227,11 @@ class MySqlStreamIT {
     @EnumSource
     void aPasswordMayHoldAnyCharacter(ReaderKind reader) {
         Database database = Database.create(
-                ACCOUNTS, "CREATE USER IF NOT EXISTS 'zoë' IDENTIFIED BY 'pä$$ ${wört}€ '", "GRANT ALL ON *.* TO 'zoë'");
-        Subscriber subscriber =
-                database.subscriber("url", database.server().url("zoë", ""), "password", "pä$$ ${wört}€ ", "reader", Option.spell(reader));
+                ACCOUNTS,
+                "CREATE USER IF NOT EXISTS 'zoë' IDENTIFIED BY 'pä$$ ${wört}€ '",
+                "GRANT ALL ON *.* TO 'zoë'");
+        Subscriber subscriber = database.subscriber(
+                "url", database.server().url("zoë", ""), "password", "pä$$ ${wört}€ ", "reader", Option.spell(reader));
         database.execute("INSERT INTO accounts VALUES (1, 1)");
 
         assertThat(subscriber.catchUp().changes()).containsExactly(Change.insert(Row.of(1L, 1L)));
@@ -241,7 +241,8 @@ class MySqlStreamIT {
     @EnumSource
     void aLostConnectionIsTransientAndNothingIsLost(ReaderKind reader) {
         Database database = Database.create(ACCOUNTS);
-        try (Subscriber subscriber = database.subscriber("reader", Option.spell(reader)).open()) {
+        try (Subscriber subscriber =
+                database.subscriber("reader", Option.spell(reader)).open()) {
             database.execute("INSERT INTO accounts VALUES (1, 1)");
             subscriber.until(poll -> hasRows(poll, "accounts"));
             Row dump = database.query(

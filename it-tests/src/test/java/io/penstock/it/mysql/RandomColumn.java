@@ -1,5 +1,7 @@
 package io.penstock.it.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.it.fixture.MySqlBuild;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -11,8 +13,6 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-
-import static java.util.stream.Collectors.joining;
 
 /**
  * A nullable column of any type, and random values for it.
@@ -31,11 +31,18 @@ record RandomColumn(String type, String constant, Function<Random, String> value
                 .forEach(type -> {
                     int bits = type.getValue();
                     BigInteger half = BigInteger.TWO.pow(bits - 1);
-                    all.add(new RandomColumn(type.getKey(), "-7", r -> bits(r, bits).subtract(half).toString()));
-                    all.add(new RandomColumn(type.getKey() + " UNSIGNED", "200", r -> bits(r, bits).toString()));
+                    all.add(new RandomColumn(
+                            type.getKey(),
+                            "-7",
+                            r -> bits(r, bits).subtract(half).toString()));
+                    all.add(new RandomColumn(
+                            type.getKey() + " UNSIGNED",
+                            "200",
+                            r -> bits(r, bits).toString()));
                 });
         for (int bits : new int[] {1, 8, 13, 64}) {
-            all.add(new RandomColumn("BIT(" + bits + ")", "b'1'", r -> bits(r, bits).toString()));
+            all.add(new RandomColumn(
+                    "BIT(" + bits + ")", "b'1'", r -> bits(r, bits).toString()));
         }
         all.addAll(List.of(decimal(12, 2), decimal(18, 0), decimal(19, 9), decimal(9, 9), decimal(65, 30)));
         for (int i = 0; i < 4; i++) {
@@ -46,7 +53,8 @@ record RandomColumn(String type, String constant, Function<Random, String> value
         all.addAll(strings());
         all.addAll(others());
         if (build == MySqlBuild.MARIA_DB) {
-            all.add(new RandomColumn("UUID", "", r -> "'" + UUID.nameUUIDFromBytes(bits(r, 64).toByteArray()) + "'"));
+            all.add(new RandomColumn(
+                    "UUID", "", r -> "'" + UUID.nameUUIDFromBytes(bits(r, 64).toByteArray()) + "'"));
             all.add(new RandomColumn("INET4", "", r -> "'10." + r.nextInt(256) + ".0.0'"));
             all.add(new RandomColumn("INET6", "", r -> "'" + Integer.toHexString(r.nextInt(65536)) + "::'"));
         }
@@ -101,15 +109,21 @@ record RandomColumn(String type, String constant, Function<Random, String> value
     private static List<RandomColumn> others() {
         return List.of(
                 new RandomColumn("FLOAT", "0", r -> Double.toString((float) r.nextGaussian() * 1e10f)),
-                new RandomColumn("DOUBLE", "0.1", r -> Double.toString(Math.scalb(r.nextGaussian(), r.nextInt(200) - 100))),
+                new RandomColumn(
+                        "DOUBLE", "0.1", r -> Double.toString(Math.scalb(r.nextGaussian(), r.nextInt(200) - 100))),
                 new RandomColumn("DOUBLE", "0", r -> Double.toString(r.nextInt() / 100.0)),
                 new RandomColumn("YEAR", "1999", r -> r.nextInt(9) == 0 ? "0" : "" + (1901 + r.nextInt(255))),
-                new RandomColumn("DATE", "'2020-02-29'", r -> r.nextInt(9) == 0 ? "'0000-00-00'" : "'" + date(r, 1000, 9999) + "'"),
+                new RandomColumn(
+                        "DATE",
+                        "'2020-02-29'",
+                        r -> r.nextInt(9) == 0 ? "'0000-00-00'" : "'" + date(r, 1000, 9999) + "'"),
                 new RandomColumn("ENUM('a','é')", "'é'", r -> "" + (1 + r.nextInt(2))),
                 new RandomColumn("ENUM(" + LABELS + ")", "'l299'", r -> "" + (1 + r.nextInt(300))),
                 new RandomColumn("SET('a','b','c')", "'c,a'", r -> "" + r.nextInt(8)),
                 new RandomColumn(
-                        "SET(" + LABELS.substring(0, LABELS.indexOf(",'l40'")) + ")", "''", r -> bits(r, 40).toString()),
+                        "SET(" + LABELS.substring(0, LABELS.indexOf(",'l40'")) + ")",
+                        "''",
+                        r -> bits(r, 40).toString()),
                 new RandomColumn(
                         "JSON",
                         "",
@@ -124,7 +138,9 @@ record RandomColumn(String type, String constant, Function<Random, String> value
 
     private static RandomColumn binary(String type, String constant, int longest) {
         return new RandomColumn(
-                type, constant, r -> "x'" + text(r, "0f", 0, longest).replace("0", "00").replace("f", "fe") + "'");
+                type,
+                constant,
+                r -> "x'" + text(r, "0f", 0, longest).replace("0", "00").replace("f", "fe") + "'");
     }
 
     private static String text(Random random, String alphabet, int shortest, int longest) {

@@ -1,5 +1,7 @@
 package io.penstock.it.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.it.fixture.MySqlBuild;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -8,8 +10,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-
-import static java.util.stream.Collectors.joining;
 
 /** Seeded statements on a wide table with every type, a narrow one with a key of two columns, and one with no key. */
 final class RandomWorkload {
@@ -33,12 +33,16 @@ final class RandomWorkload {
         List<String> sql = new ArrayList<>(List.of("SET sql_mode = 'STRICT_ALL_TABLES'"));
         for (Table table : List.of(
                 table("wide", "id", types),
-                table("narrow", "part, id", Stream.generate(() -> pick(types)).limit(6).toList()),
+                table(
+                        "narrow",
+                        "part, id",
+                        Stream.generate(() -> pick(types)).limit(6).toList()),
                 table("keyless", "", Stream.generate(() -> pick(types)).limit(7).toList()))) {
             tables.add(table);
             sql.add("CREATE TABLE " + table.name() + " (id INT NOT NULL, part INT NOT NULL DEFAULT 4, "
                     + table.columns().entrySet().stream()
-                            .map(column -> column.getKey() + " " + column.getValue().definition(random))
+                            .map(column ->
+                                    column.getKey() + " " + column.getValue().definition(random))
                             .collect(joining(", "))
                     + (table.key().isEmpty() ? ")" : ", PRIMARY KEY (" + table.key() + "))"));
             sql.add(insert("INSERT", table, 5, this::newId));
@@ -84,7 +88,9 @@ final class RandomWorkload {
             case 3 -> insert("REPLACE", table, 3, () -> oldId(table));
             case 4 -> insert("INSERT", table, 3, () -> oldId(table)) + " ON DUPLICATE KEY UPDATE " + assignments(table);
             case 5 -> "UPDATE " + table.name() + " SET id = " + newId() + " ORDER BY id LIMIT 1";
-            case 6 -> "UPDATE " + table.name() + " SET part = part + 10, " + assignments(table) + someRows() + " ORDER BY part DESC";
+            case 6 ->
+                "UPDATE " + table.name() + " SET part = part + 10, " + assignments(table) + someRows()
+                        + " ORDER BY part DESC";
             case 7 -> "DELETE FROM " + table.name() + someRows() + " LIMIT 3";
             default -> update(table);
         };
