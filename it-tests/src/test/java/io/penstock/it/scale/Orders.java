@@ -8,6 +8,7 @@ import java.io.BufferedWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The ten-column table of the benchmarks. Its rows follow from their ids, so any number of them can be checked. */
 final class Orders {
@@ -46,20 +47,26 @@ final class Orders {
     }
 
     /** ClickHouse's table function for a MySQL table. */
-    static String inMySql(MySqlServer mysql, String database) {
-        return "mysql('127.0.0.1:%d', '%s', 'orders', '%s', '%s')"
-                .formatted(mysql.port(), database, MySqlServer.USER, MySqlServer.PASSWORD);
+    static String inMySql(MySqlServer mysql, String database, String table) {
+        return "mysql('127.0.0.1:%d', '%s', '%s', '%s', '%s')"
+                .formatted(mysql.port(), database, table, MySqlServer.USER, MySqlServer.PASSWORD);
     }
 
     static void fillMySql(ClickHouseServer server, MySqlServer mysql, String database, int rows) {
         mysql.execute("CREATE DATABASE " + database, "CREATE TABLE " + database + ".orders (" + MYSQL_COLUMNS + ")");
-        server.execute("INSERT INTO FUNCTION " + inMySql(mysql, database) + " " + select(0, rows));
+        server.execute("INSERT INTO FUNCTION " + inMySql(mysql, database, "orders") + " " + select(0, rows));
     }
 
     /** The table holds the first so many rows, each once, value for value. */
     static void assertHolds(ClickHouseServer server, String table, int rows) {
-        String digest =
-                "SELECT count(), sum(cityHash64(id, customer_id, quantity, amount, status, country, note, placed_at, ship_date, weight)) FROM ";
-        assertThat(server.lines(digest + table)).isEqualTo(server.lines(digest + "(" + select(0, rows) + ")"));
+        assertThat(digest(server, table)).isEqualTo(digest(server, "(" + select(0, rows) + ")"));
+    }
+
+    /** A count, and a sum of hashes of all the values, whatever types the columns have. */
+    static List<String> digest(ClickHouseServer server, String from) {
+        return server.lines(
+                "SELECT count(), sum(cityHash64(toInt64(id), toInt64(customer_id), toInt64(quantity), toDecimal64(amount, 2),"
+                        + " status, toString(country), note, toDateTime64(placed_at, 6, 'UTC'), toDate32(ship_date), weight)) FROM "
+                        + from);
     }
 }
