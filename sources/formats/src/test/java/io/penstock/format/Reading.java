@@ -49,6 +49,7 @@ public final class Reading implements RecordSink {
     private final List<SetAside> setAside = new ArrayList<>();
     private boolean takesBadRecords;
     private int truncates;
+    private long checksum;
     private @Nullable PenstockException failure;
 
     public Reading(Column... target) {
@@ -98,6 +99,7 @@ public final class Reading implements RecordSink {
                 boolean more;
                 do {
                     more = next(reader);
+                    checksum = reader.checksum();
                 } while (more);
             }
         } catch (PenstockException e) {
@@ -106,6 +108,11 @@ public final class Reading implements RecordSink {
             throw new UncheckedIOException(e);
         }
         return this;
+    }
+
+    /** That of all the records that were read. */
+    public long checksum() {
+        return checksum;
     }
 
     private boolean next(RecordReader reader) throws IOException {

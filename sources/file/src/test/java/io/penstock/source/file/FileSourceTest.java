@@ -190,8 +190,8 @@ class FileSourceTest {
                 .text("t.csv")
                 .number(7)
                 .number(1)
-                .number(0x36aef37af8fbd50cL)
-                .number(0x36aef37af8fbd50cL)
+                .number(0x3704c2bf0fe12951L)
+                .number(0x3704c2bf0fe12951L)
                 .flag(false);
         saved.number(1)
                 .text("t")

@@ -9,6 +9,7 @@ import io.penstock.spi.PenstockException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Scans delimited text: reads the header, passes over empty rows, and holds each record to the header's width. */
@@ -16,6 +17,8 @@ final class DelimitedScanner implements RecordScanner {
     private static final int UNNAMED = -1;
     private static final int UNKNOWN = -1;
 
+    private final Dialect dialect;
+    private final Layout layout;
     private final TextInput input;
     private final Splitter splitter;
     private final boolean trim;
@@ -28,6 +31,7 @@ final class DelimitedScanner implements RecordScanner {
     /** What a record needs before it to be scanned by itself. */
     private String preamble;
 
+    private List<String> names = List.of();
     private int[] fieldOfCell = {};
     private int width = UNKNOWN;
     private @Nullable Sink sink;
@@ -37,6 +41,8 @@ final class DelimitedScanner implements RecordScanner {
     private boolean isSplit;
 
     private DelimitedScanner(TextInput input, Fields fields, Dialect dialect, Layout layout) throws IOException {
+        this.dialect = dialect;
+        this.layout = layout;
         this.input = input;
         this.fields = fields;
         this.trim = layout.trim();
@@ -46,12 +52,21 @@ final class DelimitedScanner implements RecordScanner {
                 ? new QuoteSplitter(input, layout, dialect.quote(), this::accept)
                 : new BackslashSplitter(input, layout, dialect.quote(), this::accept);
         this.preamble = layout.toLine();
+    }
+
+    private DelimitedScanner readHeader() throws IOException {
         if (!positional && nextRow()) {
             preamble += splitter.text() + "\n";
-            fieldOfCell = Header.names(header, dialect.header() != null, place()).stream()
-                    .mapToInt(name -> name.isEmpty() ? UNNAMED : fields.indexOf(name))
-                    .toArray();
+            name(Header.names(header, dialect.header() != null, place()));
         }
+        return this;
+    }
+
+    private void name(List<String> given) {
+        names = given;
+        fieldOfCell = given.stream()
+                .mapToInt(name -> name.isEmpty() ? UNNAMED : fields.indexOf(name))
+                .toArray();
     }
 
     static Opener opener(Dialect dialect) {
@@ -59,14 +74,27 @@ final class DelimitedScanner implements RecordScanner {
             @Override
             public RecordScanner open(TextInput input, Fields fields) throws IOException {
                 Dialect chosen = input.isMessage() ? dialect.forMessages() : dialect;
-                return new DelimitedScanner(input, fields, chosen, Layout.read(input, chosen));
+                return new DelimitedScanner(input, fields, chosen, Layout.read(input, chosen)).readHeader();
             }
 
             @Override
             public RecordScanner reopen(TextInput input, Fields fields) throws IOException {
-                return new DelimitedScanner(input, fields, dialect, Layout.parse(input));
+                return new DelimitedScanner(input, fields, dialect, Layout.parse(input)).readHeader();
             }
         };
+    }
+
+    /** A cut within quotes leaves them open. One after a backslash would not show. */
+    @Override
+    public Optional<Sequel> sequel() {
+        Sequel sequel = lines -> (part, partsFields) -> {
+            DelimitedScanner next = new DelimitedScanner(part, partsFields, dialect, layout.after(lines));
+            next.name(names);
+            next.preamble = preamble;
+            next.width = width;
+            return next;
+        };
+        return Optional.of(sequel).filter(unused -> layout.escaping() == Escaping.QUOTES);
     }
 
     @Override

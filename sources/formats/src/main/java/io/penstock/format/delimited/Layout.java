@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param escaping null if it is still in doubt
  * @param skippedLines how many lines above the header have been passed over
  */
-record Layout(char delimiter, @Nullable Escaping escaping, boolean trim, int skippedLines) {
+record Layout(char delimiter, @Nullable Escaping escaping, boolean trim, long skippedLines) {
     /** The delimiters that a header may show. */
     static final String DELIMITERS = ",;\t|";
 
@@ -44,6 +44,11 @@ record Layout(char delimiter, @Nullable Escaping escaping, boolean trim, int ski
         List<String> cells(char delimiter) {
             return List.of(text.split(Pattern.quote(String.valueOf(delimiter)), -1));
         }
+    }
+
+    /** The same, for a later part of the file. */
+    Layout after(long lines) {
+        return new Layout(delimiter, escaping, trim, lines);
     }
 
     /** A line that tells {@link #parse} all but the skipped lines. Saved records begin with it. */

@@ -22,7 +22,7 @@ final class QuoteSplitter extends CsvCallbackHandler<Boolean> implements Splitte
     private static final int MOST_BUFFERED = TextInput.MOST_RECORD_CHARACTERS + (1 << 20);
 
     private final TextInput input;
-    private final int skippedLines;
+    private final long skippedLines;
     private final Consumer<Cell> cells;
     private final Cell cell = new Cell();
     private final CsvReader.CsvReaderBuilder dialect;

@@ -13,6 +13,9 @@ import io.penstock.format.text.RecordScanner;
 import io.penstock.format.text.TextInput;
 import io.penstock.spi.PenstockException;
 import java.io.IOException;
+import java.nio.CharBuffer;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Scans the objects that stand at the top level, or in an array there. Their keys are the fields. */
@@ -48,7 +51,10 @@ final class JsonScanner implements RecordScanner {
         this.fields = fields;
         this.tape = new Tape(input);
         // A bad message is kept whole by its source.
-        this.parser = JsonCells.JSON.createParser(input.isMessage() ? input : tape);
+        CharBuffer whole = input.isMessage() ? input.whole() : null;
+        this.parser = whole == null
+                ? JsonCells.JSON.createParser(input.isMessage() ? input : tape)
+                : JsonCells.JSON.createParser(whole.array(), whole.position(), whole.remaining());
     }
 
     @Override
@@ -62,8 +68,9 @@ final class JsonScanner implements RecordScanner {
                 return false;
             }
             sink.begin();
+            int field = -1;
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                int field = indexOf(name);
+                field = indexOf(name, field + 1);
                 parser.nextToken();
                 sink.accept(field, JsonCells.read(parser, cell));
             }
@@ -91,6 +98,18 @@ final class JsonScanner implements RecordScanner {
         parser = JsonCells.JSON.createParser(tape);
     }
 
+    /** A cut within a record or an array leaves a bracket open. */
+    @Override
+    public Optional<Sequel> sequel() {
+        return Optional.of(lines -> (part, partsFields) -> {
+            JsonScanner next = new JsonScanner(part, partsFields);
+            next.lineRecords = lineRecords;
+            next.linesBefore = lines;
+            next.endLine = lines + 1;
+            return next;
+        });
+    }
+
     private boolean findRecord() throws IOException {
         JsonToken token = parser.nextToken();
         while (token == (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
@@ -114,9 +133,11 @@ final class JsonScanner implements RecordScanner {
         return true;
     }
 
-    private int indexOf(String name) {
+    /** Most records have their keys in the same order. */
+    private int indexOf(String name, int likely) {
         try {
-            return fields.indexOf(name);
+            List<String> known = fields.names();
+            return likely < known.size() && known.get(likely).equals(name) ? likely : fields.indexOf(name);
         } catch (PenstockException e) {
             throw e.at(place());
         }

@@ -2,6 +2,7 @@ package io.penstock.format.text;
 
 import io.penstock.format.cell.Cell;
 import io.penstock.spi.type.Bytes;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +17,11 @@ public final class Checksum {
 
     private Checksum() {}
 
-    static long add(long checksum, String field, Cell cell) {
+    /** Adds a cell to its record's checksum. Only the last step waits for the cells before it. */
+    static long add(long checksum, int nameHash, Cell cell) {
         int length = cell.length();
-        long sum = mix(checksum, (long) field.hashCode() << Integer.SIZE | length);
+        long sum = (long) nameHash << Integer.SIZE | length;
+        sum *= ODD_MULTIPLIER;
         int i = 0;
         for (; i + 4 <= length; i += 4) {
             sum = mix(
@@ -32,12 +35,12 @@ public final class Checksum {
         for (; i < length; i++) {
             rest = rest << 16 | cell.charAt(i);
         }
-        return mix(sum, rest);
+        return mix(checksum, mix(sum, rest));
     }
 
     /** Adds a whole record of typed values. */
     public static long addRecord(long checksum, List<?> values) {
-        return endRecord(addValue(checksum, values));
+        return append(checksum, addValue(0, values));
     }
 
     private static long addValue(long checksum, @Nullable Object value) {
@@ -54,14 +57,17 @@ public final class Checksum {
         if (value instanceof Double || value instanceof Float) {
             return mix(checksum, Double.doubleToLongBits(((Number) value).doubleValue()));
         }
-        if (value instanceof Long || value instanceof Bytes) {
-            return mix(checksum, value instanceof Long number ? number : value.hashCode());
+        if (value instanceof Bytes bytes) {
+            return mix(checksum, Arrays.hashCode(bytes.toArray()));
         }
-        return mix(checksum, String.valueOf(value).hashCode());
+        return mix(
+                checksum,
+                value instanceof Long number ? number : String.valueOf(value).hashCode());
     }
 
-    static long endRecord(long checksum) {
-        return mix(checksum, -1);
+    /** Adds a record, given its own checksum. */
+    static long append(long checksum, long record) {
+        return mix(checksum + 1, record);
     }
 
     private static long mix(long sum, long word) {

@@ -2,6 +2,7 @@ package io.penstock.format.text;
 
 import io.penstock.format.cell.Cell;
 import java.io.IOException;
+import java.util.Optional;
 
 /** Splits text into records and cells. It knows one syntax, and nothing of types. */
 public interface RecordScanner {
@@ -14,6 +15,13 @@ public interface RecordScanner {
         default RecordScanner reopen(TextInput input, Fields fields) throws IOException {
             return open(input, fields);
         }
+    }
+
+    /** Starts scanners on later parts of one file, with the layout and header that its start had. Any thread may. */
+    @FunctionalInterface
+    interface Sequel {
+        /** For the part that begins after so many line ends. */
+        Opener after(long lines);
     }
 
     /** Takes the cells of a record while it is scanned. They count only once {@link #next} has returned true. */
@@ -30,6 +38,12 @@ public interface RecordScanner {
 
     /** Gets ready to read on after the end of a growing input, which lay after so many line ends. */
     void resume(long lines) throws IOException;
+
+    /**
+     * Asked once a part of a file has been scanned to its end. Empty unless a part that was cut within a record is sure to be
+     * refused.
+     */
+    Optional<Sequel> sequel();
 
     /** Moves past the record that {@link #next} just refused. Returns false if it cannot be told where that ends. */
     boolean passOver() throws IOException;

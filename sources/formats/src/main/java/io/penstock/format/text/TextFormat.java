@@ -118,15 +118,14 @@ public final class TextFormat implements RecordFormat {
 
     @Override
     public RecordReader open(RecordInput file, Origin origin, RecordSink sink) throws IOException {
-        TextInput input = new TextInput(file, charset, syntax.closers(), sink.takesBadRecords());
-        try {
-            Fields fields = typing.newFields();
-            RecordScanner scanner = syntax.opener().open(input, fields);
-            return new TextReader(input, scanner, fields, syntax.meaning().reading(fields, typing, sink), origin);
-        } catch (IOException | RuntimeException e) {
-            input.close();
-            throw e;
+        if (ParallelReader.hasCores()
+                && syntax.meaning() instanceof Inserts
+                && charset.equals(UTF_8)
+                && !file.isGrowing()) {
+            return new ParallelReader(file, syntax, typing, origin, sink);
         }
+        TextInput input = new TextInput(file, charset, syntax.closers(), sink.takesBadRecords());
+        return TextReader.open(input, syntax.opener(), syntax.meaning(), typing, origin, sink, 0);
     }
 
     @Override

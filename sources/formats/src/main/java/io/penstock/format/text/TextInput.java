@@ -1,5 +1,6 @@
 package io.penstock.format.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.spi.PenstockException;
@@ -75,6 +76,12 @@ public final class TextInput extends Reader {
                 file.open(),
                 charset,
                 BUFFER_SIZE);
+    }
+
+    /** A part of a finished file in UTF-8. */
+    TextInput(RecordInput file, InputStream part, boolean atStart, boolean keepsText) {
+        this(line -> file.name() + " line " + line, false, keepsText, null, part, UTF_8, BUFFER_SIZE);
+        started = !atStart;
     }
 
     TextInput(Message message, Bytes value, Charset charset) {
@@ -154,6 +161,12 @@ public final class TextInput extends Reader {
     public String peek() throws IOException {
         decode();
         return chars.subSequence(0, readable).toString();
+    }
+
+    /** All the text, if it is short and valid, and otherwise null. It stays unread. */
+    public @Nullable CharBuffer whole() throws IOException {
+        decode();
+        return drained && result.isUnderflow() ? chars : null;
     }
 
     /** Passes over the rest of a line, and says whether there was any. */

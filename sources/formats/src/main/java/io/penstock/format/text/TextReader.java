@@ -4,17 +4,17 @@ import io.penstock.format.cell.Cell;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.format.RecordReader;
+import io.penstock.spi.format.RecordSink;
 import io.penstock.spi.format.SetAside;
 import io.penstock.spi.type.Bytes;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 
 /** Reads the records of a text file, and keeps their checksum. */
 final class TextReader implements RecordReader, RecordScanner.Sink {
     private final TextInput input;
     private final RecordScanner scanner;
-    private final List<String> fields;
+    private final RecordChecksum ofRecord;
     private final Meaning.Records records;
     private final Origin origin;
     private boolean skipping;
@@ -23,14 +23,35 @@ final class TextReader implements RecordReader, RecordScanner.Sink {
     private boolean refused;
 
     private long checksum;
-    private long checksumWithRecord;
 
-    TextReader(TextInput input, RecordScanner scanner, Fields fields, Meaning.Records records, Origin origin) {
+    private TextReader(TextInput input, RecordScanner scanner, Fields fields, Meaning.Records records, Origin origin) {
         this.input = input;
         this.scanner = scanner;
-        this.fields = fields.names();
+        this.ofRecord = new RecordChecksum(fields);
         this.records = records;
         this.origin = origin;
+    }
+
+    /** The checksum is that of the records before the input. */
+    static TextReader open(
+            TextInput input,
+            RecordScanner.Opener opener,
+            Meaning meaning,
+            Typing typing,
+            Origin origin,
+            RecordSink sink,
+            long checksum)
+            throws IOException {
+        try {
+            Fields fields = typing.newFields();
+            TextReader reader = new TextReader(
+                    input, opener.open(input, fields), fields, meaning.reading(fields, typing, sink), origin);
+            reader.checksum = checksum;
+            return reader;
+        } catch (IOException | RuntimeException e) {
+            input.close();
+            throw e;
+        }
     }
 
     @Override
@@ -67,7 +88,7 @@ final class TextReader implements RecordReader, RecordScanner.Sink {
 
     /** The checksum counts a malformed record, but has no fields of it. */
     private boolean passOver() throws IOException {
-        checksum = Checksum.endRecord(checksum);
+        checksum = Checksum.append(checksum, 0);
         ended = false;
         return scanner.passOver();
     }
@@ -81,14 +102,14 @@ final class TextReader implements RecordReader, RecordScanner.Sink {
         ended = !scanner.next(this);
         refused = false;
         if (!ended) {
-            checksum = Checksum.endRecord(checksumWithRecord);
+            checksum = Checksum.append(checksum, ofRecord.value());
         }
         return !ended;
     }
 
     @Override
     public void begin() {
-        checksumWithRecord = checksum;
+        ofRecord.begin();
         if (!skipping) {
             records.begin();
         }
@@ -96,7 +117,7 @@ final class TextReader implements RecordReader, RecordScanner.Sink {
 
     @Override
     public void accept(int field, Cell cell) {
-        checksumWithRecord = Checksum.add(checksumWithRecord, fields.get(field), cell);
+        ofRecord.accept(field, cell);
         if (!skipping) {
             records.accept(field, cell);
         }

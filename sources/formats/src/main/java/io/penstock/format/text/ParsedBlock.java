@@ -1,0 +1,114 @@
+package io.penstock.format.text;
+
+import io.penstock.format.cell.Cell;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.format.InputTable;
+import io.penstock.spi.format.RecordSink;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The rows of one block, if all its records are plain: whole, sound, and fit for the table as it is. */
+final class ParsedBlock implements RecordScanner.Sink {
+    /** A few bytes of JSON can make a wide row of NULLs. */
+    private static final int MOST_BYTES = 8 << 20;
+
+    /** One row, with its line in the block and the checksum of its record alone. */
+    record Entry(Row row, long line, long checksum) {}
+
+    /** The table is the reader thread's to change. */
+    private record Frozen(InputTable table) implements RecordSink {
+        @Override
+        public void evolve(InputTable changed) {
+            throw PenstockException.data("The table must grow");
+        }
+
+        @Override
+        public void add(Change change) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void truncate() {
+            throw new UnsupportedOperationException();
+        }
+    }
+
+    private final List<Entry> entries = new ArrayList<>();
+    private final RecordScanner scanner;
+    private final RecordChecksum checksum;
+    private final RowBuilder rows;
+    private final long lineEnds;
+
+    private ParsedBlock(byte[] block, TextInput input, RecordScanner.Opener opener, Typing typing, InputTable table)
+            throws IOException {
+        Fields fields = typing.newFields();
+        this.scanner = opener.open(input, fields);
+        this.checksum = new RecordChecksum(fields);
+        this.rows = new RowBuilder(fields, typing, new Frozen(table));
+        this.lineEnds = countLineEnds(block);
+    }
+
+    /** Empty if a record is not plain. Whatever is wrong with it shows again when it is read in its turn. */
+    static Optional<ParsedBlock> of(
+            byte[] block, TextInput input, RecordScanner.Opener opener, Typing typing, InputTable table) {
+        try {
+            return Optional.of(new ParsedBlock(block, input, opener, typing, table))
+                    .filter(ParsedBlock::readAll);
+        } catch (IOException | PenstockException notPlain) {
+            return Optional.empty();
+        }
+    }
+
+    private boolean readAll() {
+        try {
+            long bytes = 0;
+            while (bytes < MOST_BYTES && scanner.next(this)) {
+                Row row = rows.build();
+                bytes += row.footprint();
+                entries.add(new Entry(row, scanner.line(), checksum.value()));
+            }
+            return bytes < MOST_BYTES;
+        } catch (IOException notPlain) {
+            return false;
+        }
+    }
+
+    private static long countLineEnds(byte[] block) {
+        int count = 0;
+        for (int i = 0; i < block.length; i++) {
+            // Most bytes are ruled out by the first test.
+            if (block[i] <= '\r' && (block[i] == '\r' || (block[i] == '\n' && (i == 0 || block[i - 1] != '\r')))) {
+                count++;
+            }
+        }
+        return count;
+    }
+
+    @Override
+    public void begin() {
+        checksum.begin();
+        rows.begin();
+    }
+
+    @Override
+    public void accept(int field, Cell cell) {
+        checksum.accept(field, cell);
+        rows.accept(field, cell);
+    }
+
+    List<Entry> entries() {
+        return entries;
+    }
+
+    long lineEnds() {
+        return lineEnds;
+    }
+
+    RecordScanner scanner() {
+        return scanner;
+    }
+}

@@ -1,0 +1,37 @@
+package io.penstock.format.text;
+
+import io.penstock.format.cell.Cell;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The checksum of one record's names and cells. It depends on no other record, so any thread can work it out. */
+final class RecordChecksum implements RecordScanner.Sink {
+    private final List<String> names;
+    private int[] nameHashes = {};
+    private long value;
+
+    RecordChecksum(Fields fields) {
+        this.names = fields.names();
+    }
+
+    @Override
+    public void begin() {
+        value = 0;
+    }
+
+    @Override
+    public void accept(int field, Cell cell) {
+        if (field >= nameHashes.length) {
+            int known = nameHashes.length;
+            nameHashes = Arrays.copyOf(nameHashes, names.size());
+            IntStream.range(known, names.size())
+                    .forEach(each -> nameHashes[each] = names.get(each).hashCode());
+        }
+        value = Checksum.add(value, nameHashes[field], cell);
+    }
+
+    long value() {
+        return value;
+    }
+}
