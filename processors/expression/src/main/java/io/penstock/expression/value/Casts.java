@@ -1,5 +1,6 @@
 package io.penstock.expression.value;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
@@ -20,7 +21,6 @@ public final class Casts {
     /** Past this, {@code 1e999999999} would fill the heap on its way to being refused. */
     private static final int MOST_NUMBER_DIGITS = 200_000;
 
-    private static final Pattern FLOAT = Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Map<String, Double> SPECIAL_FLOATS = Map.of(
             "nan",
@@ -153,10 +153,23 @@ public final class Casts {
         if (special != null) {
             return floating(special, to);
         }
-        Number value = to.kind() == Kind.FLOAT32
-                ? (Number) Float.valueOf(matching(FLOAT, text))
-                : (Number) Double.valueOf(matching(FLOAT, text));
-        return finite(value);
+        if (!isOfAFloat(text)) {
+            throw new IllegalArgumentException();
+        }
+        return finite(
+                to.kind() == Kind.FLOAT32
+                        ? (Number) NumberInput.parseFloat(text, true)
+                        : (Number) NumberInput.parseDouble(text, true));
+    }
+
+    /** Java also reads hexadecimal floats, and suffixes. */
+    private static boolean isOfAFloat(String text) {
+        boolean fits = true;
+        for (int i = 0; i < text.length(); i++) {
+            char each = text.charAt(i);
+            fits &= (each >= '0' && each <= '9') || "+-.eE".indexOf(each) >= 0;
+        }
+        return fits;
     }
 
     private static Object floating(Number value, DataType to) {

@@ -30,7 +30,7 @@ public final class Moments {
     public static final int MOST_DIGITS = 9;
 
     private static final int NANOS_PER_SECOND = 1_000_000_000;
-    private static final int DATE_LENGTH = "2000-01-01".length();
+    private static final DataType LOCAL = DataType.timestamp(MOST_DIGITS);
     private static final DateTimeFormatter TO_SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
     private static final DateTimeFormatter WRITTEN = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
@@ -65,7 +65,11 @@ public final class Moments {
             Instant instant = value instanceof Instant given
                     ? given
                     : local(value, from).atZone(to.zone()).toInstant();
-            return instant.minusNanos(instant.get(ChronoField.NANO_OF_SECOND) % nanosPerTick(to.precision()));
+            int nanos = instant.get(ChronoField.NANO_OF_SECOND);
+            return nanos == 0 ? instant : instant.minusNanos(nanos % nanosPerTick(to.precision()));
+        }
+        if (to.kind() == Kind.DATE && value instanceof LocalDate) {
+            return value;
         }
         LocalDateTime local = local(value, from);
         return to.kind() == Kind.DATE
@@ -90,9 +94,32 @@ public final class Moments {
 
     /** Reads ISO 8601, with a space or a T before the time. */
     static Object parse(String text, DataType to) {
-        return text.length() == DATE_LENGTH
-                ? convert(LocalDate.parse(text), DataType.DATE, to)
-                : parse(text, WRITTEN, to);
+        if (isShaped(text, "0000-00-00")) {
+            return convert(dateOf(text), DataType.DATE, to);
+        }
+        // The formatter takes ten times as long, so the usual spellings go round it.
+        if (isShaped(text, "0000-00-00 00:00:00") || isShaped(text, "0000-00-00T00:00:00")) {
+            return convert(dateOf(text).atTime(pair(text, 11), pair(text, 14), pair(text, 17)), LOCAL, to);
+        }
+        return parse(text, WRITTEN, to);
+    }
+
+    /** A zero in the shape stands for any digit. */
+    private static boolean isShaped(String text, String shape) {
+        boolean fits = text.length() == shape.length();
+        for (int i = 0; fits && i < shape.length(); i++) {
+            char found = text.charAt(i);
+            fits = shape.charAt(i) == '0' ? found >= '0' && found <= '9' : found == shape.charAt(i);
+        }
+        return fits;
+    }
+
+    private static LocalDate dateOf(String text) {
+        return LocalDate.of(pair(text, 0) * 100 + pair(text, 2), pair(text, 5), pair(text, 8));
+    }
+
+    private static int pair(String text, int at) {
+        return (text.charAt(at) - '0') * 10 + text.charAt(at + 1) - '0';
     }
 
     /** A text with an offset or zone names an instant. */
@@ -106,9 +133,7 @@ public final class Moments {
         }
         LocalDateTime local = LocalDate.from(parsed).atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
         ZoneId zone = parsed.query(TemporalQueries.zone());
-        return zone == null
-                ? convert(local, DataType.timestamp(MOST_DIGITS), to)
-                : of(local.atZone(zone).toInstant(), to);
+        return zone == null ? convert(local, LOCAL, to) : of(local.atZone(zone).toInstant(), to);
     }
 
     static String spell(LocalDateTime time, int precision) {

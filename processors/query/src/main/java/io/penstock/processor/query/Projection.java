@@ -152,11 +152,15 @@ final class Projection {
 
     /** A new row has no stored one to take cells from, so it must have them all. */
     Change asInsert(Change change) {
+        return withUserData(Change.insert(evaluateAll(change.row(), change)).derivedFrom(change), change);
+    }
+
+    private Row evaluateAll(Row row, Change change) {
         @Nullable Object[] cells = new Object[columns.size()];
         for (int i = 0; i < cells.length; i++) {
-            cells[i] = evaluate(columns.get(i), change.row(), change);
+            cells[i] = evaluate(columns.get(i), row, change);
         }
-        return withUserData(Change.insert(Row.of(cells)).derivedFrom(change), change);
+        return Row.of(cells);
     }
 
     private Change withUserData(Change result, Change change) {
@@ -172,6 +176,9 @@ final class Projection {
 
     private Row after(Change change) {
         Row row = change.after();
+        if (row.isComplete()) {
+            return evaluateAll(row, change);
+        }
         Row.Builder cells = Row.builder(columns.size());
         for (int i = 0; i < columns.size(); i++) {
             Item item = columns.get(i);

@@ -23,6 +23,9 @@ public final class Row {
 
     private final @Nullable Object[] cells;
 
+    /** It is worked out once, best by the thread that made the cells. Threads that race all find the same. */
+    private int footprint;
+
     private Row(@Nullable Object[] cells) {
         this.cells = cells;
     }
@@ -88,9 +91,12 @@ public final class Row {
 
     /** An estimate of the heap that the row holds, in bytes. It errs on the high side, so it can bound a batch. */
     public long footprint() {
-        long bytes = 0;
-        for (Object cell : cells) {
-            bytes += cell == Missing.ABSENT ? 0 : footprintOf(cell);
+        long bytes = footprint;
+        if (bytes == 0) {
+            for (Object cell : cells) {
+                bytes += cell == Missing.ABSENT ? 0 : footprintOf(cell);
+            }
+            footprint = bytes > Integer.MAX_VALUE ? 0 : (int) bytes;
         }
         return bytes;
     }

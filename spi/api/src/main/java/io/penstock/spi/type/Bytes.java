@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable run of bytes that is compared by value. */
 public final class Bytes {
+    private static final int FNV_PRIME = 0x01000193;
+
     private final byte[] array;
 
     private Bytes(byte[] array) {
@@ -54,9 +56,14 @@ public final class Bytes {
         return other instanceof Bytes bytes && Arrays.equals(array, bytes.array);
     }
 
+    /** The usual multiplier, 31, is smaller than a byte, so that most encoded numbers would share their hashes. */
     @Override
     public int hashCode() {
-        return Arrays.hashCode(array);
+        int hash = array.length;
+        for (byte each : array) {
+            hash = (hash ^ each) * FNV_PRIME;
+        }
+        return hash;
     }
 
     @Override

@@ -10,8 +10,8 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.type.Bytes;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -83,7 +83,7 @@ final class KeyedBuffer implements Buffer {
     /** An insert over a live row is an update of the cells that it has. */
     private Outcome insert(Change change, RowEncoder encoder, boolean isNew) {
         Image after = held(keyed(encoder.encodeAfter(change), change, encoder));
-        Outcome outcome = outcomeOf(after, isNew ? null : after.only(keySlots));
+        Outcome outcome = outcomeOf(after, isNew ? null : keySlots);
         outcome.now = outcome.now == null ? after : after.over(outcome.now);
         return outcome;
     }
@@ -91,7 +91,7 @@ final class KeyedBuffer implements Buffer {
     private Outcome change(Change change, RowEncoder encoder, boolean insertsAreNew) {
         Image before = keyed(encoder.encode(change, change.before()), change, encoder);
         Image given = change.hasAfter() ? keyed(encoder.encodeAfter(change), change, encoder) : null;
-        Outcome from = outcomeOf(held(before), before.only(encoder.fromRow()));
+        Outcome from = outcomeOf(held(before), encoder.fromRow());
         Image previous = requireNonNullElse(from.now, nothing);
         Bytes base = from.base;
         if (given == null) {
@@ -102,7 +102,7 @@ final class KeyedBuffer implements Buffer {
         Outcome to = from;
         if (!after.agreesOnAll(keySlots, before)) {
             remove(from, before);
-            to = outcomeOf(after, insertsAreNew ? null : after.only(keySlots));
+            to = outcomeOf(after, insertsAreNew ? null : keySlots);
         }
         to.now = after;
         to.base = base;
@@ -117,12 +117,16 @@ final class KeyedBuffer implements Buffer {
         outcome.removed = before;
     }
 
-    /** The outcome for a row's key. One that is new starts from what is known of the stored row, if there may be one. */
-    private Outcome outcomeOf(Image row, @Nullable Image old) {
+    /**
+     * The outcome for a row's key.
+     *
+     * @param asStored the row's slots that a stored row is known to share; null if none is stored
+     */
+    private Outcome outcomeOf(Image row, @Nullable BitSet asStored) {
         return outcomes.computeIfAbsent(layout.keyOf(row), key -> {
             Outcome outcome = new Outcome(key);
-            outcome.old = old;
-            outcome.base = old == null ? null : key;
+            outcome.old = asStored == null ? null : row.only(asStored);
+            outcome.base = asStored == null ? null : key;
             outcomeBytes += OUTCOME_BYTES;
             return outcome;
         });
@@ -153,15 +157,7 @@ final class KeyedBuffer implements Buffer {
     @Override
     public Writes drain(StoredRows stored) {
         Writes writes = new Writes(layout, unindexed.rows());
-        Set<Bytes> wanted = new HashSet<>();
-        for (Outcome outcome : outcomes.values()) {
-            if (needsStoredRow(outcome)) {
-                wanted.add(outcome.key);
-            }
-            if (outcome.base != null && lacksCells(outcome)) {
-                wanted.add(outcome.base);
-            }
-        }
+        Set<Bytes> wanted = wanted();
         Map<Bytes, Image> found = wanted.isEmpty() ? Map.of() : stored.read(wanted);
         found.values().stream()
                 .mapToInt(Image::footprint)
@@ -177,6 +173,20 @@ final class KeyedBuffer implements Buffer {
         return writes;
     }
 
+    /** The keys to read back. They keep the order of their changes, so that those of one request often lie close together. */
+    private Set<Bytes> wanted() {
+        Set<Bytes> wanted = new LinkedHashSet<>();
+        for (Outcome outcome : outcomes.values()) {
+            if (needsStoredRow(outcome)) {
+                wanted.add(outcome.key);
+            }
+            if (outcome.base != null && lacksCells(outcome)) {
+                wanted.add(outcome.base);
+            }
+        }
+        return wanted;
+    }
+
     /** After a gap, a delete may be for a row that was never written, and that the table would refuse. */
     private boolean needsStoredRow(Outcome outcome) {
         return engine.needsStoredRow(outcome) || (outcome.now == null && outcome.old != null && hasGaps.getAsBoolean());
@@ -188,7 +198,7 @@ final class KeyedBuffer implements Buffer {
     }
 
     private void complete(Outcome outcome, Set<Bytes> wanted, Map<Bytes, Image> found) {
-        if (wanted.contains(outcome.key)) {
+        if (!wanted.isEmpty() && wanted.contains(outcome.key)) {
             outcome.old = found.get(outcome.key);
             outcome.oldWasRead = true;
         }

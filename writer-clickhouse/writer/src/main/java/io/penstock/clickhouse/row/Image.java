@@ -17,9 +17,17 @@ public final class Image {
     /** Where each cell ends. No type encodes to nothing, so an empty cell is an unknown one. */
     private final int[] ends;
 
+    /** Whether every slot is known, as in most rows. That settles most questions with no look at {@link #ends}. */
+    private final boolean whole;
+
     Image(byte[] bytes, int[] ends) {
         this.bytes = bytes;
         this.ends = ends;
+        int slot = 0;
+        while (slot < ends.length && has(slot)) {
+            slot++;
+        }
+        this.whole = slot == ends.length;
     }
 
     public static Image empty(int slots) {
@@ -35,7 +43,7 @@ public final class Image {
     }
 
     public boolean hasAll(BitSet slots) {
-        for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
+        for (int slot = whole ? -1 : slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
             if (!has(slot)) {
                 return false;
             }
@@ -50,6 +58,10 @@ public final class Image {
             shape.set(slot, has(slot));
         }
         return shape;
+    }
+
+    boolean hasShape(BitSet shape) {
+        return whole ? shape.cardinality() == ends.length : shape().equals(shape);
     }
 
     /** Whether both images know the cell, and agree on it. */
@@ -77,6 +89,9 @@ public final class Image {
 
     /** The cells of some slots, joined: a key. */
     public Bytes cells(int[] slots) {
+        if (slots.length == 1) {
+            return bytesOf(slots[0]);
+        }
         ByteSink out = new ByteSink(2 * Long.BYTES);
         for (int slot : slots) {
             writeCell(slot, out);
@@ -90,7 +105,7 @@ public final class Image {
 
     /** This image, with what it does not know taken from the other. */
     public Image over(Image under) {
-        for (int slot = 0; slot < ends.length; slot++) {
+        for (int slot = 0; !whole && slot < ends.length; slot++) {
             if (!has(slot) && under.has(slot)) {
                 return rebuild((each, out) -> (has(each) ? this : under).writeCell(each, out));
             }
@@ -100,7 +115,20 @@ public final class Image {
 
     /** This image, knowing only the given slots. */
     public Image only(BitSet slots) {
-        return with(slot -> !slots.get(slot), new byte[0]);
+        int[] kept = new int[ends.length];
+        int size = 0;
+        for (int slot = 0; slot < ends.length; slot++) {
+            size += slots.get(slot) ? ends[slot] - start(slot) : 0;
+            kept[slot] = size;
+        }
+        if (size == bytes.length) {
+            return this;
+        }
+        byte[] cells = new byte[size];
+        for (int slot = 0, at = 0; slot < ends.length; at = kept[slot++]) {
+            System.arraycopy(bytes, start(slot), cells, at, kept[slot] - at);
+        }
+        return new Image(cells, kept);
     }
 
     /** This image, with the same new cell in each of the chosen slots. */

@@ -15,30 +15,26 @@ public final class RowBuffer {
     private static final int PAGE_BYTES = 256 << 10;
     private static final int ROOM_FOR_LAST_ROW = 4 << 10;
 
-    private final List<ByteSink> pages = new ArrayList<>();
+    private ByteSink last = new ByteSink(FIRST_PAGE_BYTES);
+    private final List<ByteSink> pages = new ArrayList<>(List.of(last));
     private int rows;
     private long bytesInFullPages;
 
     /** Where to write one more row. */
     public ByteSink nextRow() {
         rows++;
-        if (pages.isEmpty()) {
-            pages.add(new ByteSink(FIRST_PAGE_BYTES));
-        } else if (last().size() >= PAGE_BYTES) {
-            bytesInFullPages += last().array().length;
-            pages.add(new ByteSink(PAGE_BYTES + ROOM_FOR_LAST_ROW));
+        if (last.size() >= PAGE_BYTES) {
+            bytesInFullPages += last.array().length;
+            last = new ByteSink(PAGE_BYTES + ROOM_FOR_LAST_ROW);
+            pages.add(last);
         }
-        return last();
+        return last;
     }
 
     /** Takes back the last row, which began at this size of its page. */
     void dropRow(int start) {
         rows--;
-        last().truncate(start);
-    }
-
-    private ByteSink last() {
-        return pages.get(pages.size() - 1);
+        last.truncate(start);
     }
 
     public void add(Image row) {
@@ -50,7 +46,7 @@ public final class RowBuffer {
     }
 
     public long footprint() {
-        return pages.isEmpty() ? 0 : bytesInFullPages + last().array().length;
+        return bytesInFullPages + last.array().length;
     }
 
     public void forEach(Layout layout, BitSet shape, Consumer<Image> action) {

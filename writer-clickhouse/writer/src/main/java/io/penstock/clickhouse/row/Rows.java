@@ -32,7 +32,8 @@ public final class Rows {
     }
 
     public void add(Image row) {
-        of(row.shape()).add(row);
+        Group last = groups.isEmpty() ? null : groups.get(groups.size() - 1);
+        (last != null && row.hasShape(last.shape()) ? last.rows() : of(row.shape())).add(row);
     }
 
     /** The groups that hold rows, in the order in which they were first asked for. */

@@ -1,5 +1,6 @@
 package io.penstock.source.postgres.value;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import io.penstock.source.postgres.table.ColumnType;
 import io.penstock.spi.type.Bytes;
 import java.math.BigDecimal;
@@ -21,8 +22,8 @@ interface Decoder {
         return switch (type.family()) {
             case BOOLEAN -> (text, from, to) -> text.charAt(from) == 't';
             case SMALLINT, INTEGER, BIGINT, OID -> (text, from, to) -> Long.parseLong(text, from, to, 10);
-            case REAL -> (text, from, to) -> Float.valueOf(text.substring(from, to));
-            case DOUBLE -> (text, from, to) -> Double.valueOf(text.substring(from, to));
+            case REAL -> (text, from, to) -> NumberInput.parseFloat(text.substring(from, to), true);
+            case DOUBLE -> (text, from, to) -> NumberInput.parseDouble(text.substring(from, to), true);
             case NUMERIC -> (text, from, to) -> numeric(text.substring(from, to), type);
             case MONEY -> (text, from, to) -> money(text.substring(from, to), type.scale());
             case TEXT, ENUM, JSON -> String::substring;
