@@ -7,6 +7,7 @@ import io.penstock.it.fixture.MySqlBuild;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Slow;
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.jdbc.state.DatabasePosition;
 import io.penstock.source.mysql.direct.DirectLogReader;
@@ -14,6 +15,7 @@ import io.penstock.source.mysql.log.Bookmark;
 import io.penstock.source.mysql.log.LogPosition;
 import io.penstock.source.mysql.log.Place;
 import io.penstock.source.mysql.server.Endpoint;
+import io.penstock.source.mysql.server.Replication;
 import io.penstock.source.mysql.server.TrustStore;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
@@ -26,6 +28,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -169,6 +172,29 @@ class MySqlReadersIT {
                 "INSERT INTO t VALUES (2)");
 
         assertThat(subscriber.catchUp().rows(database.table("t"))).containsExactly(Row.of(1L), Row.of(2L));
+    }
+
+    @Test
+    @Slow
+    void anIdleServersHeartbeatsAreReadAndChangeNothing() {
+        List<Database> databases = Stream.of(MySqlBuild.values())
+                .map(build -> Database.create(MySqlServer.shared(build), "CREATE TABLE t (n INT)"))
+                .toList();
+        try (Subscriber first = databases.get(0).subscriber().open();
+                Subscriber second = databases.get(1).subscriber().open()) {
+            Instant heard = Instant.now().plus(Replication.HEARTBEAT).plusSeconds(2);
+            while (Instant.now().isBefore(heard)) {
+                first.until(poll -> true);
+                second.until(poll -> true);
+            }
+            databases.forEach(database -> database.execute("INSERT INTO t VALUES (1)"));
+
+            assertThat(List.of(first, second))
+                    .allSatisfy(subscriber -> assertThat(subscriber
+                                    .until(poll -> !poll.events().isEmpty())
+                                    .changes())
+                            .containsExactly(Change.insert(Row.of(1L))));
+        }
     }
 
     @Test
