@@ -31,7 +31,7 @@ class BoundedMemoryIT {
 
     @Test
     void oneTransactionThatDeletesAMillionRowsGoesInBoundedRequests() throws IOException {
-        int deleted = Scratch.size(1_000_000, 30_000);
+        int deleted = Scratch.size(1_000_000, 100_000);
         int kept = 1_000;
         ClickHouseServer server = ClickHouseServer.shared();
         String database = server.newDatabase();

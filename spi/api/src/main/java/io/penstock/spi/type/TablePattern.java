@@ -1,7 +1,5 @@
 package io.penstock.spi.type;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -19,8 +17,14 @@ public final class TablePattern {
 
     private TablePattern(String text) {
         this.text = text;
-        this.regex = Pattern.compile(
-                Arrays.stream(text.split("\\*+", -1)).map(Pattern::quote).collect(joining("(.*?)")), Pattern.DOTALL);
+        List<String> parts =
+                Arrays.stream(text.split("\\*+", -1)).map(Pattern::quote).toList();
+        StringBuilder regex = new StringBuilder(parts.get(0));
+        for (int i = 1; i < parts.size(); i++) {
+            // The first place that a part fits is as good as any later one, so an atomic group tries no other.
+            regex.append("(?>(.*?)").append(parts.get(i)).append(i == parts.size() - 1 ? "\\z)" : ")");
+        }
+        this.regex = Pattern.compile(regex.toString(), Pattern.DOTALL);
     }
 
     public static TablePattern of(String text) {

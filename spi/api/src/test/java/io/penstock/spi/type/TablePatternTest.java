@@ -28,6 +28,14 @@ class TablePatternTest {
     }
 
     @Test
+    void manyStarsDoNotTryEverySplitOfTheName() {
+        TablePattern pattern = TablePattern.of("*a".repeat(40) + "*b");
+
+        assertThat(pattern.matches(new TableName("", "a".repeat(80)))).isFalse();
+        assertThat(pattern.matches(new TableName("", "a".repeat(80) + "b"))).isTrue();
+    }
+
+    @Test
     void refusesAnEmptyPattern() {
         assertThatIllegalArgumentException().isThrownBy(() -> TablePattern.of(" "));
     }
