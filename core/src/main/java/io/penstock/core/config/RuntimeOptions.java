@@ -79,7 +79,7 @@ public final class RuntimeOptions {
 
     public static final Option<Integer> FLUSH_ROWS = Option.integer(
                     "flush.rows", 1, Integer.MAX_VALUE, "Flush once this many changes are buffered.")
-            .withDefault(500_000);
+            .withDefault(1_000_000);
     public static final Option<Long> FLUSH_BYTES = Option.size(
                     "flush.bytes", "Flush once the buffers hold this much, or an eighth of the heap if that is less.")
             .withDefault(64L << 20);

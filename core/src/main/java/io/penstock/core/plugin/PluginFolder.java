@@ -1,6 +1,7 @@
 package io.penstock.core.plugin;
 
 import com.google.common.base.Throwables;
+import com.google.common.io.Closer;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
 import java.io.IOException;
@@ -22,21 +23,25 @@ public final class PluginFolder {
 
     /** A plugin that cannot be loaded is listed as broken, and keeps no other from working. */
     public static Catalog load(Path folder) {
-        List<Catalog.Entry> entries = new ArrayList<>();
-        List<Catalog.Broken> broken = new ArrayList<>();
-        for (Path path : list(folder)) {
-            try {
-                if (Files.isDirectory(path) || isJar(path)) {
-                    entries.addAll(loadPlugin(path));
-                }
-            } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
-                broken.add(new Catalog.Broken(path, reason(e)));
-            }
-        }
-        return new Catalog(List.copyOf(entries), List.copyOf(broken));
+        List<Catalog> each = list(folder).parallelStream()
+                .filter(path -> Files.isDirectory(path) || isJar(path))
+                .map(PluginFolder::catalogOf)
+                .toList();
+        return new Catalog(
+                each.stream().flatMap(one -> one.entries().stream()).toList(),
+                each.stream().flatMap(one -> one.broken().stream()).toList());
     }
 
-    private static List<Catalog.Entry> loadPlugin(Path path) throws IOException {
+    private static Catalog catalogOf(Path plugin) {
+        // While a JAR is open, the class loader need not read its directory a second time.
+        try (Closer open = Closer.create()) {
+            return new Catalog(loadPlugin(plugin, open), List.of());
+        } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
+            return new Catalog(List.of(), List.of(new Catalog.Broken(plugin, reason(e))));
+        }
+    }
+
+    private static List<Catalog.Entry> loadPlugin(Path path, Closer open) throws IOException {
         List<Path> jars = Files.isDirectory(path)
                 ? list(path).stream().filter(PluginFolder::isJar).toList()
                 : List.of(path);
@@ -44,7 +49,7 @@ public final class PluginFolder {
         for (Path jar : jars) {
             // A class loader passes over a damaged JAR in silence, and its classes go missing much later.
             try {
-                new JarFile(jar.toFile()).close();
+                open.register(new JarFile(jar.toFile()));
             } catch (ZipException e) {
                 throw new IOException(jar.getFileName() + " is not a whole JAR file", e);
             }

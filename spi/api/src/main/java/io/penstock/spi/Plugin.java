@@ -11,7 +11,7 @@ import java.util.List;
  * The one service that a JAR or folder in {@code plugins/} provides. Name the implementation, which needs a public
  * constructor with no arguments, in {@code META-INF/services/io.penstock.spi.Plugin}.
  *
- * <p>Every command creates every installed plugin and calls these methods once, on the main thread, so they should do
+ * <p>Every command creates every installed plugin and calls these methods once, on any thread, so they should do
  * no I/O. A plugin sees the JDK, this SPI, SLF4J and its own JARs, and nothing else. Its class loader is the thread's
  * context class loader during every call that the runtime makes into a factory, source, processor or writer.
  */

@@ -2,6 +2,7 @@ package io.penstock.format.cell;
 
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,9 @@ public final class Notation {
     final @Nullable EpochUnit epochUnit;
     private final String[] nullTexts;
 
+    /** A bit for each of their lengths, modulo 64, which rules most cells out. */
+    private final long nullLengths;
+
     public Notation(Settings settings, List<String> defaultNullTexts) {
         guessesTypes = settings.get(GUESS_TYPES);
         decimalSeparator = settings.get(DECIMAL_SEPARATOR);
@@ -52,6 +56,8 @@ public final class Notation {
         datePatterns = settings.find(DATE_FORMAT).orElse(List.of());
         epochUnit = settings.find(EPOCH_UNIT).orElse(null);
         nullTexts = settings.find(NULL_TEXT).orElse(defaultNullTexts).toArray(String[]::new);
+        nullLengths =
+                Arrays.stream(nullTexts).mapToLong(text -> 1L << text.length()).reduce(0, (some, more) -> some | more);
         if (decimalSeparator == thousandsSeparator) {
             throw settings.invalid(THOUSANDS_SEPARATOR, "must differ from decimal-separator");
         }
@@ -68,6 +74,9 @@ public final class Notation {
     }
 
     private boolean isNullText(Cell cell) {
+        if ((nullLengths & 1L << cell.length()) == 0) {
+            return false;
+        }
         for (String text : nullTexts) {
             if (cell.is(text)) {
                 return true;

@@ -1,5 +1,7 @@
 package io.penstock.format.text;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.penstock.format.cell.Cell;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
@@ -77,13 +79,15 @@ final class ParsedBlock implements RecordScanner.Sink {
         }
     }
 
+    /** A string is searched many bytes at a time, and an array is not. */
     private static long countLineEnds(byte[] block) {
+        String text = new String(block, ISO_8859_1);
         int count = 0;
-        for (int i = 0; i < block.length; i++) {
-            // Most bytes are ruled out by the first test.
-            if (block[i] <= '\r' && (block[i] == '\r' || (block[i] == '\n' && (i == 0 || block[i - 1] != '\r')))) {
-                count++;
-            }
+        for (int at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+            count++;
+        }
+        for (int at = text.indexOf('\r'); at >= 0; at = text.indexOf('\r', at + 1)) {
+            count += text.startsWith("\n", at + 1) ? 0 : 1;
         }
         return count;
     }
