@@ -7,6 +7,7 @@ import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.source.SourceContext;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Sharing;
 import io.penstock.spi.writer.WriterContext;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
     private @Nullable SavedState savedState;
     private List<FunctionFactory> functions = List.of();
     private int parallelism = 1;
+    private Sharing sharing = Sharing.NONE;
     private boolean takesBadRecords;
     private Predicate<TableName> reloads = table -> false;
 
@@ -73,6 +75,16 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
     @Override
     public boolean takesBadRecords() {
         return takesBadRecords;
+    }
+
+    public TestContext withSharing(Sharing sharing) {
+        this.sharing = sharing;
+        return this;
+    }
+
+    @Override
+    public Sharing sharing() {
+        return sharing;
     }
 
     public TestContext withParallelism(int parallelism) {

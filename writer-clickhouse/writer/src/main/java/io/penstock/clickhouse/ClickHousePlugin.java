@@ -6,6 +6,7 @@ import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Compression;
 import io.penstock.clickhouse.connect.ConnectionOptions;
 import io.penstock.clickhouse.connect.ServerConsole;
+import io.penstock.clickhouse.share.SharingLimits;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
 import io.penstock.spi.PluginContext;
@@ -67,6 +68,11 @@ public final class ClickHousePlugin implements Plugin, WriterFactory {
         if (settings.isSet(BURST) && !settings.isSet(RATE)) {
             problems.accept(settings.invalid(BURST, "needs " + RATE.key()));
         }
+    }
+
+    @Override
+    public void validateShared(Settings settings, Consumer<PenstockException> problems) {
+        SharingLimits.validate(settings, problems);
     }
 
     @Override

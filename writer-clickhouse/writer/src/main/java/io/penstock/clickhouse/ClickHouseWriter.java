@@ -12,8 +12,10 @@ import io.penstock.clickhouse.load.Loads;
 import io.penstock.clickhouse.open.Ledger;
 import io.penstock.clickhouse.open.OpenTables;
 import io.penstock.clickhouse.schema.SchemaChanges;
+import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.SourceView;
 import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
@@ -69,17 +71,26 @@ final class ClickHouseWriter implements Writer {
         open = new OpenTables(routing, queries, tables, ledger, context, settings.get(ClickHousePlugin.COMPRESSION));
         loads = new Loads(open, queries, tables, ledger);
         schemaChanges = new SchemaChanges(open, queries, tables, ledger);
-        applier = new Applier(server, tables);
+        applier = new Applier(server, tables, routing, open.isShared());
         sifter = new Sifter(queries, tables);
     }
 
     @Override
     public Optional<List<Column>> targetColumns(TableName source) {
+        return view(source, TargetTable::definition);
+    }
+
+    @Override
+    public Optional<List<Column>> givenColumns(TableName source) {
+        return view(source, table -> table.definition().without(open.grownColumns(table.id())));
+    }
+
+    private Optional<List<Column>> view(TableName source, Function<TargetTable, Definition> shown) {
         Route route = routing.route(source);
         return route.fixedTarget()
                 .flatMap(tables::describe)
                 .map(table -> SourceView.of(
-                        table.definition(), route.settings(), server.info().zone()));
+                        shown.apply(table), route.settings(), server.info().zone()));
     }
 
     @Override

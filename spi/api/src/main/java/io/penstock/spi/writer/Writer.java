@@ -35,6 +35,11 @@ public interface Writer extends AutoCloseable {
     /** Answers {@link SourceContext#targetColumns}. Called on the reader thread, beside any other call. */
     Optional<List<Column>> targetColumns(TableName table);
 
+    /** The target's columns whose types a user chose. The writers that {@linkplain Sharing share} a table choose and widen the others. */
+    default Optional<List<Column>> givenColumns(TableName table) {
+        return targetColumns(table);
+    }
+
     /**
      * Buffers an event. A barrier comes only when all earlier commits have been applied, and {@link #prepare} follows
      * it at once. After a failure the writer is closed, and what it buffered is read again at the next start.

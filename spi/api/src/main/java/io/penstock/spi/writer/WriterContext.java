@@ -12,4 +12,9 @@ public interface WriterContext extends PluginContext {
      * from {@link Writer#write} or {@link Writer#prepare}.
      */
     void awaitCommitted();
+
+    /** Anything but {@link Sharing#NONE} only where the factory {@linkplain WriterFactory#validateShared has allowed it}. */
+    default Sharing sharing() {
+        return Sharing.NONE;
+    }
 }

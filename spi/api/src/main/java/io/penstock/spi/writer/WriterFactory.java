@@ -1,9 +1,11 @@
 package io.penstock.spi.writer;
 
 import io.penstock.spi.Factory;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Settings;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Opens writers of one type. */
 public interface WriterFactory extends Factory {
@@ -26,5 +28,10 @@ public interface WriterFactory extends Factory {
      */
     default Optional<Rehearsal> rehearse(Settings settings, PluginContext context) {
         return Optional.empty();
+    }
+
+    /** Reports what keeps writers with these valid settings from {@linkplain Sharing sharing} their tables. It must not do I/O. */
+    default void validateShared(Settings settings, Consumer<PenstockException> problems) {
+        problems.accept(PenstockException.config("The " + name() + " target cannot share its tables between tasks"));
     }
 }

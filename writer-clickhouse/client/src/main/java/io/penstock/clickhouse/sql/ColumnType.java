@@ -1,5 +1,6 @@
 package io.penstock.clickhouse.sql;
 
+import java.math.BigInteger;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
@@ -51,6 +52,14 @@ public record ColumnType(String text, Call base, boolean isNullable) {
     public int integerBits() {
         Matcher matcher = INTEGER.matcher(name());
         return matcher.matches() ? Integer.parseInt(matcher.group(2)) : 0;
+    }
+
+    /** The decimal digits of the largest value of an integer type. */
+    public int integerDigits() {
+        return BigInteger.ONE
+                .shiftLeft(integerBits() - (isUnsigned() ? 0 : 1))
+                .toString()
+                .length();
     }
 
     public boolean isUnsigned() {

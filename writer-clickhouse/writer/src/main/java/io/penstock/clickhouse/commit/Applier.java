@@ -1,5 +1,7 @@
 package io.penstock.clickhouse.commit;
 
+import io.penstock.clickhouse.config.Routing;
+import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.ErrorCode;
 import io.penstock.clickhouse.connect.Node;
 import io.penstock.clickhouse.connect.Server;
@@ -43,8 +45,12 @@ public final class Applier {
 
     private final Server server;
     private final Tables tables;
+    private final Routing routing;
+    private final boolean isShared;
 
-    public Applier(Server server, Tables tables) {
+    public Applier(Server server, Tables tables, Routing routing, boolean isShared) {
+        this.routing = routing;
+        this.isShared = isShared;
         this.server = server;
         this.tables = tables;
     }
@@ -57,7 +63,11 @@ public final class Applier {
         try {
             server.call(node -> new Attempt(node, work, repeat).run());
         } catch (PenstockException e) {
-            String saved = "The unfinished work is saved in the state folder, and is tried again at the next start.";
+            if (isShared && ErrorCode.READONLY.caused(e)) {
+                // A task that has been replaced may repeat the commit too, and shuts this attempt out when it does.
+                throw PenstockException.transientFailure(e.getMessage()).because(e);
+            }
+            String saved = "The unfinished work is saved, and is tried again at the next start.";
             throw e.at("writing to " + commit.table())
                     .remedy(e.remedy().map(remedy -> remedy + " ").orElse("") + saved);
         }
@@ -142,17 +152,21 @@ public final class Applier {
                 // The table remembers the first token, even though its rows are now gone.
                 token = UUID.randomUUID().toString();
             }
+            sendAsAltered(insert, token);
+        }
+
+        /** A column may have been altered since the rows were sealed. The token still tells whether they landed before that. */
+        private void sendAsAltered(Insert insert, String token) {
             try {
                 send(insert, token);
             } catch (PenstockException e) {
                 if (!ErrorCode.INCORRECT_DATA.caused(e)) {
                     throw e;
                 }
-                // A user altered a column after the rows were sealed. The token still tells whether they landed before
-                // that.
-                send(
+                sendAsAltered(
                         tables.describe(insert.table())
-                                .flatMap(table -> insert.encodedFor(table.definition(), codecs))
+                                .flatMap(table -> insert.encodedFor(
+                                        table.definition(), server.info().codecs()))
                                 .orElseThrow(() -> e),
                         token);
             }
@@ -160,7 +174,13 @@ public final class Applier {
 
         private void send(Insert insert, String token) {
             Map<String, String> settings = Node.with(Node.with(INSERT_SETTINGS, insert.settings()), token(token));
+
             session(connected).call((node, session) -> {
+                // Checked once the session is open: a task that takes over after this shuts the insert out.
+                insert.terms()
+                        .horizon()
+                        .filter(horizon -> (repeat || !horizon.isFresh()) && isExact(insert))
+                        .ifPresent(horizon -> horizon.check(node, insert.table()));
                 node.insert(
                         insert.table(),
                         insert.columns(),
@@ -169,6 +189,11 @@ public final class Applier {
                         Node.with(settings, session));
                 return true;
             });
+        }
+
+        private boolean isExact(Insert insert) {
+            return routing.route(insert.terms().source()).settings().get(TableOptions.DELIVERY)
+                    == TableOptions.Delivery.EXACTLY_ONCE;
         }
 
         private static Map<String, String> token(String token) {

@@ -6,18 +6,36 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Writes the statements that delete rows from one table. */
 public record Deleter(Site site, DeleteStrategy strategy, List<String> key) {
     /** Below the server's default limit on a query's text, and far below Keeper's on a mutation's. */
     private static final int MAX_LIST_CHARACTERS = 200_000;
 
+    private static final int SHORT_LIST_CHARACTERS = 1000;
+
+    private static final Pattern INTEGERS = Pattern.compile("(?:-?\\d{1,18}+(?:,|$))++");
+
     /** Some literals are calls, of several syntax elements each. */
     public static final Map<String, String> LONG_LIST_SETTINGS =
             Map.of("max_query_size", "1048576", "max_ast_elements", "1000000");
 
-    /** Joins literals into as few lists as the limit on a statement's size allows. */
-    public static List<String> lists(Collection<String> literals) {
+    /** Conditions that between them select the rows of some keys: as few as the limit on a statement's size allows. */
+    public static List<String> conditions(List<String> key, Collection<String> keyLiterals) {
+        return lists(keyLiterals).stream()
+                .map(list -> Sql.columnTuple(key) + " IN " + asSet(list))
+                .toList();
+    }
+
+    /** The server reads many numbers from one string in a third of the time that it takes to analyse each as an expression. */
+    private static String asSet(String list) {
+        return list.length() > SHORT_LIST_CHARACTERS && INTEGERS.matcher(list).matches()
+                ? "CAST('[" + list + "]', 'Array(Int64)')"
+                : "(" + list + ")";
+    }
+
+    private static List<String> lists(Collection<String> literals) {
         List<String> lists = new ArrayList<>();
         StringBuilder list = new StringBuilder();
         for (String literal : literals) {
@@ -35,9 +53,8 @@ public record Deleter(Site site, DeleteStrategy strategy, List<String> key) {
 
     /** Deletes rows by key: in the partition with the given id, or anywhere if that is empty. */
     List<Statement> byKey(Collection<String> keyLiterals, String partitionId) {
-        return lists(keyLiterals).stream()
-                .map(list -> where(Sql.columnTuple(key) + " IN (" + list + ")", partitionId)
-                        .with(LONG_LIST_SETTINGS))
+        return conditions(key, keyLiterals).stream()
+                .map(condition -> where(condition, partitionId).with(LONG_LIST_SETTINGS))
                 .toList();
     }
 

@@ -9,6 +9,7 @@ import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowBuffer;
 import io.penstock.clickhouse.row.Rows;
+import io.penstock.clickhouse.share.SharingLimits;
 import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
@@ -43,6 +44,7 @@ public final class Sealer {
     private final Deduplication.Window window;
     private final Compression compression;
     private final Terms terms;
+    private final boolean isShared;
 
     /** The window counts parts. Half of it is left for whatever else inserts meanwhile. */
     private final long partsPerStage;
@@ -54,8 +56,10 @@ public final class Sealer {
             boolean clearsBeforeRepeat,
             Deduplication.Window window,
             Compression compression,
-            Terms terms) {
+            Terms terms,
+            boolean isShared) {
         this.terms = terms;
+        this.isShared = isShared;
         this.queries = queries;
         this.layout = layout;
         this.partitions = new Partitions(queries, layout);
@@ -70,6 +74,9 @@ public final class Sealer {
     public List<Commit> seal(Writes writes, Supplier<String> tokens) {
         List<Commit> commits = new ArrayList<>();
         if (!writes.deletes().isEmpty()) {
+            if (isShared) {
+                throw SharingLimits.needsDeletes(layout.name());
+            }
             commits.add(Commit.of(
                     layout.table().id().toString(), 0, new Work(tokens.get(), 0, deletes(writes.deletes())).save()));
         }
@@ -145,16 +152,19 @@ public final class Sealer {
         }
         String token = tokens.get();
         long forgottenAt = window.seconds() == 0 ? 0 : Instant.now().getEpochSecond() + window.seconds();
+        Terms sealed = isShared && window.parts() > 0
+                ? terms.until(Horizon.of(queries, layout.table(), window.parts()))
+                : terms;
         Work work = new Work(
                 token,
                 forgottenAt,
-                pieces.stream().<Step>map(piece -> insert(piece, token)).toList());
+                pieces.stream().<Step>map(piece -> insert(piece, token, sealed)).toList());
         long rows = pieces.stream().mapToLong(piece -> piece.rows().rows()).sum();
         return Optional.of(
                 Commit.of(layout.name().toString(), rows, work.save()).inStage(stage));
     }
 
-    private Insert insert(Piece piece, String token) {
+    private Insert insert(Piece piece, String token, Terms sealed) {
         List<TargetColumn> columns = layout.columns(piece.shape());
         Map<String, String> settings = new HashMap<>();
         if (columns.stream().anyMatch(column -> !column.isInsertable())) {
@@ -177,6 +187,6 @@ public final class Sealer {
                 Insert.pack(columns, compression, piece.rows().footprint(), piece.rows()::writeTo),
                 settings,
                 Optional.of(deleter).filter(unused -> clearsBeforeRepeat),
-                terms);
+                sealed);
     }
 }

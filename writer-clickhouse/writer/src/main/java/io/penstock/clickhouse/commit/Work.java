@@ -82,6 +82,11 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
                 .forEach(out::writeString);
         out.writeList(terms.checks(), out::writeString);
         out.writeBoolean(terms.mayComeLate());
+        out.writeList(terms.horizon().stream().toList(), horizon -> {
+            out.writeString(horizon.query());
+            out.writeVarLong(horizon.limit());
+            out.writeVarLong(horizon.sealedAt());
+        });
     }
 
     private static Insert readInsert(ByteSource in) {
@@ -96,7 +101,9 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
                         new TableName(in.readString(), in.readString()),
                         new TableId(in.readString(), in.readString()),
                         in.readList(in::readString),
-                        in.readBoolean()));
+                        in.readBoolean(),
+                        in.readList(() -> new Horizon(in.readString(), in.readVarLong(), in.readVarLong())).stream()
+                                .findFirst()));
     }
 
     private static Deleter readDeleter(ByteSource in) {

@@ -165,8 +165,9 @@ final class ComparedTable implements StoredTable {
 
     @Override
     public void find(Collection<Bytes> keys, Consumer<StoredRow> rows) {
-        for (String list : Deleter.lists(Collections2.transform(keys, layout::keyLiteral))) {
-            select(Sql.columnTuple(layout.keyNames()) + " IN (" + list + ")", rows);
+        for (String condition :
+                Deleter.conditions(layout.keyNames(), Collections2.transform(keys, layout::keyLiteral))) {
+            select(condition, rows);
         }
     }
 

@@ -83,6 +83,13 @@ public final class Routing {
         }
     }
 
+    /** The settings of each entry, and those of the other tables unless an entry is for all. */
+    public List<Settings> everySettings() {
+        return hasEntry(TableName.of(""))
+                ? entries
+                : Stream.concat(entries.stream(), Stream.of(defaults)).toList();
+    }
+
     public Route route(TableName source) {
         return routes.computeIfAbsent(source, this::find);
     }

@@ -1,19 +1,23 @@
 package io.penstock.clickhouse.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.penstock.clickhouse.row.Image;
+import io.penstock.clickhouse.row.IndexedRows;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.clickhouse.row.Rows;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.type.Bytes;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +40,9 @@ final class KeyedBuffer implements Buffer {
     /** Inserts that depend on nothing, as in a snapshot. They are indexed by key only once another change arrives. */
     private Lanes unindexed;
 
+    /** Such inserts from then on. One gets an outcome only if its key changes again. */
+    private @Nullable IndexedRows indexed;
+
     private Map<Bytes, Outcome> outcomes = new LinkedHashMap<>();
     private long outcomeBytes;
     private long storedRowBytes;
@@ -53,17 +60,32 @@ final class KeyedBuffer implements Buffer {
 
     @Override
     public void add(Change change, RowEncoder encoder, boolean insertsAreNew) {
-        if (outcomes.isEmpty()) {
-            if (!change.hasBefore() && insertsAreNew && change.after().isComplete()) {
-                unindexed.write(change, change.after(), encoder);
-                return;
-            }
-            index();
+        boolean standsAlone =
+                !change.hasBefore() && insertsAreNew && change.after().isComplete();
+        if (indexed == null && standsAlone) {
+            unindexed.write(change, change.after(), encoder);
+            return;
+        }
+        if (indexed == null) {
+            index(encoder.shape());
         }
         fed.or(encoder.shape());
-        Outcome outcome = change.hasBefore()
-                ? change(hasGaps.getAsBoolean() ? encoder.withKeyAlone(change) : change, encoder, insertsAreNew)
-                : insert(change, encoder, insertsAreNew);
+        if (change.hasBefore()) {
+            weigh(change(hasGaps.getAsBoolean() ? encoder.withKeyAlone(change) : change, encoder, insertsAreNew));
+            return;
+        }
+        Image after = keyed(encoder.encodeAfter(change), change, encoder);
+        if (!standsAlone || !setAside(after)) {
+            weigh(insert(after, insertsAreNew));
+        }
+    }
+
+    private boolean setAside(Image row) {
+        Bytes key = layout.keyOf(row);
+        return !outcomes.containsKey(key) && requireNonNull(indexed).add(key, row);
+    }
+
+    private void weigh(Outcome outcome) {
         // Rows that will be read back count now, or a flush of small changes to large rows could fill the heap.
         Image now = outcome.now;
         if (needsStoredRow(outcome) || (now != null && outcome.base != null && !now.hasAll(layout.stored()))) {
@@ -71,19 +93,22 @@ final class KeyedBuffer implements Buffer {
         }
     }
 
-    private void index() {
+    private void index(BitSet shape) {
+        indexed = new IndexedRows(layout, shape);
         for (Rows lane : unindexed.rows()) {
             lane.groups()
-                    .forEach(group ->
-                            group.rows().forEach(layout, group.shape(), row -> outcomeOf(held(row), null).now = row));
+                    .forEach(group -> group.rows().forEach(layout, group.shape(), row -> {
+                        if (!setAside(row)) {
+                            outcomeOf(held(row), null).now = row;
+                        }
+                    }));
         }
         unindexed = Lanes.of(laneCount);
     }
 
     /** An insert over a live row is an update of the cells that it has. */
-    private Outcome insert(Change change, RowEncoder encoder, boolean isNew) {
-        Image after = held(keyed(encoder.encodeAfter(change), change, encoder));
-        Outcome outcome = outcomeOf(after, isNew ? null : keySlots);
+    private Outcome insert(Image after, boolean isNew) {
+        Outcome outcome = outcomeOf(held(after), isNew ? null : keySlots);
         outcome.now = outcome.now == null ? after : after.over(outcome.now);
         return outcome;
     }
@@ -125,8 +150,13 @@ final class KeyedBuffer implements Buffer {
     private Outcome outcomeOf(Image row, @Nullable BitSet asStored) {
         return outcomes.computeIfAbsent(layout.keyOf(row), key -> {
             Outcome outcome = new Outcome(key);
-            outcome.old = asStored == null ? null : row.only(asStored);
-            outcome.base = asStored == null ? null : key;
+            Image inserted = requireNonNull(indexed).take(key);
+            if (inserted != null) {
+                outcome.now = held(inserted);
+            } else if (asStored != null) {
+                outcome.old = row.only(asStored);
+                outcome.base = key;
+            }
             outcomeBytes += OUTCOME_BYTES;
             return outcome;
         });
@@ -151,7 +181,7 @@ final class KeyedBuffer implements Buffer {
 
     @Override
     public long footprint() {
-        return unindexed.footprint() + outcomeBytes;
+        return unindexed.footprint() + (indexed == null ? 0 : indexed.footprint()) + outcomeBytes;
     }
 
     @Override
@@ -164,9 +194,13 @@ final class KeyedBuffer implements Buffer {
                 .average()
                 .ifPresent(average -> storedRowBytes = (long) average);
         for (Outcome outcome : outcomes.values()) {
-            complete(outcome, wanted, found);
+            complete(outcome, found);
             engine.write(outcome, writes);
         }
+        if (indexed != null) {
+            indexed.forEach(writes::insert);
+        }
+        indexed = null;
         unindexed = Lanes.of(laneCount);
         outcomes = new LinkedHashMap<>();
         outcomeBytes = 0;
@@ -176,14 +210,18 @@ final class KeyedBuffer implements Buffer {
     /** The keys to read back. They keep the order of their changes, so that those of one request often lie close together. */
     private Set<Bytes> wanted() {
         Set<Bytes> wanted = new LinkedHashSet<>();
+        List<Bytes> bases = new ArrayList<>();
         for (Outcome outcome : outcomes.values()) {
             if (needsStoredRow(outcome)) {
                 wanted.add(outcome.key);
+                outcome.oldWasRead = true;
             }
             if (outcome.base != null && lacksCells(outcome)) {
                 wanted.add(outcome.base);
+                bases.add(outcome.base);
             }
         }
+        bases.stream().map(outcomes::get).filter(Objects::nonNull).forEach(outcome -> outcome.oldWasRead = true);
         return wanted;
     }
 
@@ -197,10 +235,9 @@ final class KeyedBuffer implements Buffer {
         return now != null && !now.hasAll(layout.carriedInto(now)) && engine.needsWholeRow(outcome);
     }
 
-    private void complete(Outcome outcome, Set<Bytes> wanted, Map<Bytes, Image> found) {
-        if (!wanted.isEmpty() && wanted.contains(outcome.key)) {
+    private void complete(Outcome outcome, Map<Bytes, Image> found) {
+        if (outcome.oldWasRead) {
             outcome.old = found.get(outcome.key);
-            outcome.oldWasRead = true;
         }
         Image now = outcome.now;
         if (now == null || !lacksCells(outcome)) {

@@ -52,6 +52,18 @@ public record Plan(Family family, List<String> key, boolean folds, boolean takes
         return folds && family == Family.MERGE_TREE;
     }
 
+    /** Whether ordinary updates or deletes take DELETE statements, since the engine cannot be told of them by rows. */
+    public boolean needsStatements(Layout layout) {
+        return folds
+                && switch (family) {
+                    case REPLACING ->
+                        !countsVersions || layout.slotOf(Bookkeeping.DELETED).isEmpty();
+                    case VERSIONED_COLLAPSING -> !countsVersions;
+                    case COLLAPSING -> false;
+                    default -> true;
+                };
+    }
+
     public Deduplication.Harm harmOfRepeats() {
         return clearsBeforeRepeat() ? Deduplication.Harm.NONE : Deduplication.harmTo(family);
     }

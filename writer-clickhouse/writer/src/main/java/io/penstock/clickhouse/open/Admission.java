@@ -3,6 +3,7 @@ package io.penstock.clickhouse.open;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.share.SharedTables;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Definition;
@@ -30,11 +31,13 @@ final class Admission {
     private final Tables tables;
     private final Ledger ledger;
     private final Claims claims;
+    private final Optional<SharedTables> shared;
 
     /** Something else may have written to a table while the pipeline was stopped. */
     private final Set<TableId> seenInThisRun = new HashSet<>();
 
-    Admission(Queries queries, Tables tables, Ledger ledger) {
+    Admission(Queries queries, Tables tables, Ledger ledger, Optional<SharedTables> shared) {
+        this.shared = shared;
         this.queries = queries;
         this.tables = tables;
         this.ledger = ledger;
@@ -71,10 +74,14 @@ final class Admission {
         if (seenInThisRun.add(id) || unknown) {
             record.countAbove(highestVersion(table));
         }
+        if (shared.isPresent()) {
+            record.rows(TableRecord.Rows.UNKNOWN);
+        }
         record.identity = table.identity();
         record.sources().add(ledger.routedName(schema.name()));
         ledger.put(id, record);
-        return table;
+        return shared.map(each -> each.fit(schema, table, route.settings(), record.ignoredChanges()))
+                .orElse(table);
     }
 
     /** The settings now send a source elsewhere. That is right only if the user has taken its earlier rows there too. */
@@ -141,7 +148,10 @@ final class Admission {
         if (!settings.isSet(TableOptions.COLUMN_TYPES)) {
             beforeCreating.accept(new TargetTable(id, "", definition, Optional.empty(), List.of(), false, 0));
         }
-        return tables.create(id, definition, TableOptions.onCluster(settings));
+        String onCluster = TableOptions.onCluster(settings);
+        return shared.map(each ->
+                        tables.create(id, each.define(definition, schema, settings), onCluster, SharedTables.COMMENT))
+                .orElseGet(() -> tables.create(id, definition, onCluster, ""));
     }
 
     private long highestVersion(TargetTable table) {

@@ -20,6 +20,8 @@ import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -148,6 +150,19 @@ public final class OpenTable {
         RowEncoder encoder = encoderOf(rows.schema());
         keys.forEach(key -> doomed.add(encoder.encode(Change.delete(key), key).only(layout.keySlots())));
         rows.changes().forEach(change -> buffer.add(change, encoder, true));
+    }
+
+    /**
+     * Raises the version counter to the time in microseconds. Each writer of a shared table has its own counter, and should a key pass
+     * from one to another, the row that came later still wins. The counter never falls, whatever the clock does.
+     */
+    void countFromNow() {
+        if (table.definition()
+                .versionColumn()
+                .filter(column -> column.type().integerBits() >= Long.SIZE)
+                .isPresent()) {
+            record.countAbove(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
+        }
     }
 
     long footprint() {

@@ -7,6 +7,7 @@ import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Compression;
 import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.share.SharedTables;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetTable;
@@ -14,12 +15,14 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.reject.Identity;
 import io.penstock.spi.reject.Refusal;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
+import io.penstock.spi.writer.Sharing;
 import io.penstock.spi.writer.WriterContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,6 +48,7 @@ public final class OpenTables {
     private final Routing routing;
     private final Tables tables;
     private final Ledger ledger;
+    private final Optional<SharedTables> shared;
     private final Opener opener;
     private final Map<TableId, OpenTable> open = new HashMap<>();
     private final Set<OpenTable> filled = new LinkedHashSet<>();
@@ -61,12 +65,33 @@ public final class OpenTables {
         this.routing = routing;
         this.tables = tables;
         this.ledger = ledger;
-        this.opener = new Opener(queries, tables, ledger, context, compression);
+        this.shared =
+                context.sharing() == Sharing.NONE ? Optional.empty() : Optional.of(new SharedTables(queries, tables));
+        this.opener = new Opener(queries, tables, ledger, context, compression, shared);
     }
 
     /** The table in which a load into the given one is staged. */
     public static TableId staging(TableId table) {
         return table.sibling("penstock_load");
+    }
+
+    /** Whether other writers write the same tables. */
+    public boolean isShared() {
+        return shared.isPresent();
+    }
+
+    /** Any thread may ask. */
+    public Set<String> grownColumns(TableId id) {
+        return shared.map(each -> each.grownColumns(id)).orElse(Set.of());
+    }
+
+    /** Makes the shared tables of a source fit a version of it. */
+    public void grow(SchemaChange change) {
+        shared.orElseThrow().expect(change);
+        for (TableId id : targetsOf(change.schema().name())) {
+            close(id);
+            open(change.schema(), id);
+        }
     }
 
     public Route route(TableName source) {
@@ -136,6 +161,9 @@ public final class OpenTables {
 
     private Optional<Refusal> fill(TableSchema schema, TableId id, Function<OpenTable, Optional<Refusal>> filling) {
         OpenTable table = open(schema, id);
+        if (isShared() && !filled.contains(table)) {
+            table.countFromNow();
+        }
         long before = table.footprint();
         Optional<Refusal> refusal = filling.apply(table);
         footprint += table.footprint() - before;

@@ -13,6 +13,8 @@ import io.penstock.clickhouse.engine.Buffer;
 import io.penstock.clickhouse.engine.Plan;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.share.SharedTables;
+import io.penstock.clickhouse.share.SharingLimits;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.Deduplication;
@@ -43,17 +45,25 @@ final class Opener {
     private final Ledger ledger;
     private final WriterContext context;
     private final Compression compression;
+    private final boolean isShared;
     private final Admission admission;
     private final Fitness fitness;
     private final Deduplication deduplication;
     private final Set<String> said = new HashSet<>();
 
-    Opener(Queries queries, Tables tables, Ledger ledger, WriterContext context, Compression compression) {
+    Opener(
+            Queries queries,
+            Tables tables,
+            Ledger ledger,
+            WriterContext context,
+            Compression compression,
+            Optional<SharedTables> shared) {
         this.queries = queries;
         this.ledger = ledger;
         this.context = context;
         this.compression = compression;
-        this.admission = new Admission(queries, tables, ledger);
+        this.admission = new Admission(queries, tables, ledger, shared);
+        this.isShared = shared.isPresent();
         this.fitness = new Fitness(queries);
         this.deduplication = new Deduplication(queries, tables);
     }
@@ -66,12 +76,16 @@ final class Opener {
         Settings settings = route.settings();
         return admission.admit(schema, route, id, planned -> {
             ColumnMapping mapping = ColumnMapping.of(schema, planned, settings, Map.of());
-            Plan.of(
-                    schema,
-                    new Layout(planned, id, mapping.key(), queries.info().codecs()),
-                    mapping,
-                    settings);
+            plan(schema, new Layout(planned, id, mapping.key(), queries.info().codecs()), mapping, settings);
         });
+    }
+
+    private Plan plan(TableSchema schema, Layout layout, ColumnMapping mapping, Settings settings) {
+        Plan plan = Plan.of(schema, layout, mapping, settings);
+        if (isShared) {
+            SharingLimits.check(context.sharing(), schema, layout, mapping, plan);
+        }
+        return plan;
     }
 
     OpenTable open(TableSchema schema, Route route, TableId id) {
@@ -86,7 +100,7 @@ final class Opener {
         ColumnMapping mapping =
                 ColumnMapping.of(schema, withColumnsOf(written, table), settings, record.ignoredChanges());
         Layout layout = new Layout(written, id, mapping.key(), queries.info().codecs());
-        Plan plan = Plan.of(schema, layout, mapping, settings);
+        Plan plan = plan(schema, layout, mapping, settings);
         if (plan.folds()) {
             fitness.checkDeletes(table, settings, this::heed);
         }
@@ -99,9 +113,14 @@ final class Opener {
                 layout,
                 deleter,
                 plan.clearsBeforeRepeat(),
-                deduplication.check(table, plan.harmOfRepeats(), settings, this::heed),
+                deduplication.check(
+                        table,
+                        isShared ? SharingLimits.harmOfRepeats(plan) : plan.harmOfRepeats(),
+                        settings,
+                        this::heed),
                 compression,
-                screen.terms(ledger.routedName(schema.name())));
+                screen.terms(ledger.routedName(schema.name())),
+                isShared);
         Buffer buffer = plan.newBuffer(
                 layout,
                 context.parallelism(),
@@ -115,7 +134,7 @@ final class Opener {
                 layout,
                 buffer,
                 sealer,
-                new StoredRowReader(queries, layout, context::awaitCommitted),
+                new StoredRowReader(queries, layout, context::awaitCommitted, isShared),
                 screen);
     }
 
@@ -134,7 +153,7 @@ final class Opener {
                 withColumnsOf(open.layout().table(), open.table()),
                 settings,
                 open.record().ignoredChanges());
-        Claims.checkSamePlan(Plan.of(schema, open.layout(), mapping, settings), open.plan(), schema, id);
+        Claims.checkSamePlan(plan(schema, open.layout(), mapping, settings), open.plan(), schema, id);
         open.record().sources().add(ledger.routedName(schema.name()));
         new Advice(open.table(), open.layout(), open.plan(), settings)
                 .on(schema, mapping, open.record())

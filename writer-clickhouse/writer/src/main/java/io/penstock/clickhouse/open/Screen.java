@@ -121,7 +121,7 @@ final class Screen {
         Layout keyed =
                 new Layout(layout.table(), layout.name(), known, queries.info().codecs());
         return known.isEmpty()
-                || !new StoredRowReader(queries, keyed, () -> {})
+                || !new StoredRowReader(queries, keyed, () -> {}, false)
                         .read(Set.of(keyed.keyOf(row)))
                         .isEmpty();
     }

@@ -183,6 +183,9 @@ public final class Layout {
     /** The key as SQL, to be compared with the tuple of the key's columns. */
     public String keyLiteral(Bytes keyCells) {
         ByteSource in = new ByteSource(keyCells.toArray());
+        if (key.length == 1) {
+            return slots.get(key[0]).codec().readLiteral(in);
+        }
         return Sql.tuple(Arrays.stream(key)
                 .mapToObj(slot -> slots.get(slot).codec().readLiteral(in))
                 .toList());

@@ -3,26 +3,20 @@ package io.penstock.clickhouse.schema;
 import io.penstock.clickhouse.commit.Statement;
 import io.penstock.clickhouse.config.Family;
 import io.penstock.clickhouse.config.TableOptions;
-import io.penstock.clickhouse.encode.ByteSink;
-import io.penstock.clickhouse.encode.ByteSource;
-import io.penstock.clickhouse.encode.Codec;
 import io.penstock.clickhouse.encode.Codecs;
-import io.penstock.clickhouse.encode.Misfit;
-import io.penstock.clickhouse.encode.Texts;
 import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Backfill;
 import io.penstock.clickhouse.table.Clause;
 import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.NewTable;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TypeMapping;
-import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Column;
-import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableSchema;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -205,24 +199,7 @@ final class ColumnChanges {
     }
 
     private String literal(Object value, Column source, ColumnType type) {
-        Codec codec = facts.codecs()
-                .withFractionDigits(
-                        source.type().kind() == DataType.Kind.DECIMAL
-                                ? 0
-                                : source.type().precision())
-                .of(type)
-                .orElseThrow(() -> settings.invalid(
-                        TableOptions.COLUMN_TYPES,
-                        "gives " + source.name() + " the type " + type + ", which Penstock cannot write"));
-        try {
-            ByteSink cell = new ByteSink(Long.BYTES);
-            codec.write(value, cell);
-            return codec.readLiteral(new ByteSource(cell.toArray()));
-        } catch (Misfit misfit) {
-            throw PenstockException.data("The value " + Texts.of(value, 0) + " that old rows have in the new column "
-                            + source.name() + " " + misfit.getMessage())
-                    .remedy("Give the column a type that holds it with column-types, or set out-of-range.");
-        }
+        return Backfill.literal(value, source, type, facts.codecs(), settings);
     }
 
     private void retype(String name, Column old, Column now) {

@@ -4,7 +4,6 @@ import io.penstock.clickhouse.sql.Call;
 import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.clickhouse.table.TypeMapping;
 import io.penstock.spi.type.DataType;
-import java.math.BigInteger;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -79,7 +78,7 @@ final class Retyping {
             return to.integerBits() > 0
                     || to.name().equals("String")
                     || (to.name().equals("Float64") && from.integerBits() <= Integer.SIZE)
-                    || (to.name().equals("Decimal") && to.intArgument(0) - to.intArgument(1) >= digits(from));
+                    || (to.name().equals("Decimal") && to.intArgument(0) - to.intArgument(1) >= from.integerDigits());
         }
         return switch (from.name()) {
             case "Decimal" ->
@@ -92,12 +91,5 @@ final class Retyping {
             case "UUID", "Enum8", "Enum16" -> to.name().equals("String");
             default -> from.base().equals(to.base());
         };
-    }
-
-    private static int digits(ColumnType integer) {
-        return BigInteger.ONE
-                .shiftLeft(integer.integerBits() - (integer.isUnsigned() ? 0 : 1))
-                .toString()
-                .length();
     }
 }

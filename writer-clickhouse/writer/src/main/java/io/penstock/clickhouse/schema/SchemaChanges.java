@@ -13,6 +13,7 @@ import io.penstock.clickhouse.open.Ledger;
 import io.penstock.clickhouse.open.OpenTable;
 import io.penstock.clickhouse.open.OpenTables;
 import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.share.SharingLimits;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetTable;
@@ -58,6 +59,8 @@ public final class SchemaChanges {
             if (policy(settings) == TableOptions.OnSchemaChange.IGNORE) {
                 LOG.warn("{} was truncated, and {} keeps its rows, since on-schema-change = ignore", source, id);
                 table.record().rows(TableRecord.Rows.UNKNOWN);
+            } else if (open.isShared()) {
+                throw SharingLimits.truncated(source);
             } else if (queries.hasRows(id.sql())) {
                 checkAllowed(settings, source, "truncated", id);
                 checkSoleSource(id, source, "truncated");
@@ -69,6 +72,11 @@ public final class SchemaChanges {
     }
 
     public void apply(SchemaChange change, Script script) {
+        if (open.isShared()) {
+            open.targetsOf(change.schema().name()).forEach(id -> checkKeepsRows(change, id));
+            open.grow(change);
+            return;
+        }
         TableName source = change.before().orElse(change.schema()).name();
         Settings settings = open.route(source).settings();
         for (TableId id : open.targetsOf(source)) {
@@ -156,10 +164,7 @@ public final class SchemaChanges {
     private void alter(SchemaChange change, TargetTable table, Settings settings, Script script) {
         TableId id = table.id();
         TableName source = change.before().orElseThrow().name();
-        if (change.rewritesRows() && queries.hasRows(id.sql())) {
-            throw needsNewCopy("A change to " + source + " gave its existing rows values that the log does not carry")
-                    .at(id.toString());
-        }
+        checkKeepsRows(change, id);
         alterColumns(change, table, settings, script);
         // Any other staged load takes its columns from the table.
         ledger.find(id)
@@ -169,6 +174,16 @@ public final class SchemaChanges {
                 .ifPresent(staging -> alterColumns(change, staging, settings, script));
         if (!source.equals(change.schema().name())) {
             rename(change, table, script);
+        }
+    }
+
+    private void checkKeepsRows(SchemaChange change, TableId id) {
+        TableName source = change.before().orElse(change.schema()).name();
+        if (change.rewritesRows()
+                && policy(open.route(source).settings()) != TableOptions.OnSchemaChange.IGNORE
+                && queries.hasRows(id.sql())) {
+            throw needsNewCopy("A change to " + source + " gave its existing rows values that the log does not carry")
+                    .at(id.toString());
         }
     }
 

@@ -49,6 +49,16 @@ public record Definition(
                 : alike.stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
+    public Definition withColumns(List<TargetColumn> others) {
+        return new Definition(others, engine, clauses, settings);
+    }
+
+    public Definition without(Set<String> names) {
+        return withColumns(columns.stream()
+                .filter(column -> !names.contains(column.name()))
+                .toList());
+    }
+
     /** The columns that a copy of the table must be given to hold the same values. */
     public List<String> storedColumns() {
         return columns.stream()

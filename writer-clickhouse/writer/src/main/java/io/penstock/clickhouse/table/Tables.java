@@ -187,9 +187,10 @@ public final class Tables {
         return "CREATE DATABASE IF NOT EXISTS " + Sql.identifier(database) + onCluster;
     }
 
-    public TargetTable create(TableId id, Definition definition, String onCluster) {
+    public TargetTable create(TableId id, Definition definition, String onCluster, String comment) {
         createDatabase(id.database(), onCluster);
-        String statement = definition.create(id, onCluster);
+        String statement =
+                definition.create(id, onCluster) + (comment.isEmpty() ? "" : " COMMENT " + Sql.literal(comment));
         try {
             queries.query(statement, Map.of());
         } catch (PenstockException e) {

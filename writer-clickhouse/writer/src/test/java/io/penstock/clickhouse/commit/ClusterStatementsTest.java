@@ -150,7 +150,8 @@ class ClusterStatementsTest {
                                         new TableName("shop", "orders"),
                                         ORDERS.sibling("home"),
                                         List.of("c CHECK id > 0"),
-                                        true))));
+                                        true,
+                                        Optional.empty()))));
 
         assertThat(Work.load(work.save())).isEqualTo(work);
     }

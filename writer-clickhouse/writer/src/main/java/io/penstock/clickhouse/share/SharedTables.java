@@ -1,0 +1,131 @@
+package io.penstock.clickhouse.share;
+
+import io.penstock.clickhouse.config.TableOptions;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Grows tables that other writers grow too. It changes no value, so it acts at once and not through a commit. */
+public final class SharedTables {
+    /** Marks a table or column whose types were worked out from records. Any other is the user's choice, and stays. */
+    public static final String COMMENT = "Made by Penstock, and widened as records need";
+
+    private static final Logger LOG = LoggerFactory.getLogger(SharedTables.class);
+
+    private final Queries queries;
+    private final Tables tables;
+    private final Map<TableName, Map<String, Object>> backfills = new HashMap<>();
+
+    public SharedTables(Queries queries, Tables tables) {
+        this.queries = queries;
+        this.tables = tables;
+    }
+
+    /** Notes what a change says of new columns, for each table that its source is yet to meet. */
+    public void expect(SchemaChange change) {
+        backfills
+                .computeIfAbsent(change.schema().name(), name -> new HashMap<>())
+                .putAll(change.backfills());
+    }
+
+    /** The table to create in place of the one that a single writer would. */
+    public Definition define(Definition table, TableSchema schema, Settings settings) {
+        return growth(schema, settings).withDefaults(table);
+    }
+
+    private Growth growth(TableSchema schema, Settings settings) {
+        return new Growth(
+                schema,
+                backfills.getOrDefault(schema.name(), Map.of()),
+                settings,
+                queries.info().codecs().withPolicy(settings.get(TableOptions.OUT_OF_RANGE), () -> {}));
+    }
+
+    /** The columns that bear the mark, or whose table does. */
+    public Set<String> grownColumns(TableId id) {
+        return Set.copyOf(queries.column("SELECT name FROM system.columns WHERE " + id.condition("table")
+                + " AND (comment = " + Sql.literal(COMMENT) + " OR " + Sql.literal(COMMENT)
+                + " IN (SELECT comment FROM system.tables WHERE " + id.condition("name") + "))"));
+    }
+
+    /**
+     * The table once the schema fits it, as far as the settings allow.
+     *
+     * @param ignoredChanges as {@link ColumnMapping#of} takes them; new columns that are to be ignored are added
+     */
+    public TargetTable fit(
+            TableSchema schema, TargetTable table, Settings settings, Map<String, String> ignoredChanges) {
+        if (table.sharding().isPresent()
+                || settings.get(TableOptions.MATCH_COLUMNS) == TableOptions.MatchColumns.POSITION) {
+            return table;
+        }
+        Growth growth = growth(schema, settings);
+        Map<TargetColumn, String> missing = growth.missing(table.definition());
+        if (settings.get(TableOptions.ON_SCHEMA_CHANGE) == TableOptions.OnSchemaChange.IGNORE) {
+            missing.values().forEach(source -> ignoredChanges.put(source, ""));
+            return table;
+        }
+        missing.keySet()
+                .forEach(column -> alter(
+                        table.id(),
+                        "ADD COLUMN IF NOT EXISTS " + column.sql() + " COMMENT " + Sql.literal(COMMENT),
+                        settings));
+        TargetTable now = missing.isEmpty() ? table : reread(table.id());
+        while (true) {
+            List<Growth.Widening> widenings =
+                    growth.widenings(now.definition(), ColumnMapping.of(schema, now, settings, ignoredChanges));
+            Set<String> grown = widenings.isEmpty() ? Set.of() : grownColumns(now.id());
+            Optional<Growth.Widening> next = widenings.stream()
+                    .filter(each -> grown.contains(each.column().name()))
+                    .findFirst();
+            if (next.isEmpty()) {
+                return now;
+            }
+            now = widen(now.id(), next.get(), settings);
+        }
+    }
+
+    private TargetTable widen(TableId id, Growth.Widening widening, Settings settings) {
+        try {
+            alter(id, widening.sql(), settings);
+        } catch (PenstockException e) {
+            // Otherwise another writer came first, and the next round starts from what that one made.
+            if (reread(id).definition().columns().contains(widening.column())) {
+                throw e;
+            }
+        }
+        return reread(id);
+    }
+
+    private void alter(TableId id, String action, Settings settings) {
+        String statement = "ALTER TABLE " + id.sql() + TableOptions.onCluster(settings) + " " + action;
+        if (settings.get(TableOptions.ON_SCHEMA_CHANGE) == TableOptions.OnSchemaChange.STOP) {
+            throw PenstockException.external("The records no longer fit " + id + ", and on-schema-change = stop")
+                    .remedy("Set it to apply or ignore, or run: " + statement);
+        }
+        LOG.info("Altering {}: {}", id, action);
+        queries.call(node -> node.query(statement, Map.of("alter_sync", "2"), true));
+    }
+
+    private TargetTable reread(TableId id) {
+        return tables.describe(id)
+                .orElseThrow(() -> PenstockException.external(id + " was dropped while it was being altered"));
+    }
+}

@@ -1,0 +1,66 @@
+package io.penstock.clickhouse.share;
+
+import io.penstock.clickhouse.sql.Call;
+import io.penstock.clickhouse.sql.ColumnType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the type that holds the values of two others. It never leads back to a type that a column has had. */
+final class WiderType {
+    private static final int WIDEST_DECIMAL = 76;
+
+    private WiderType() {}
+
+    /** The column's own type if it holds the others already, or if no cast could keep both exactly. Nullability stays as it is. */
+    static ColumnType of(ColumnType column, ColumnType values) {
+        return wider(column, values)
+                .map(ColumnType::parse)
+                .filter(type -> !type.base().equals(column.base()))
+                .map(type -> type.withNullable(column.isNullable()))
+                .orElse(column);
+    }
+
+    private static Optional<String> wider(ColumnType column, ColumnType values) {
+        if (column.integerBits() > 0 && values.integerBits() > 0) {
+            boolean unsigned = column.isUnsigned() && values.isUnsigned();
+            int bits = Math.max(bitsFor(column, unsigned), bitsFor(values, unsigned));
+            return bits > Long.SIZE && bits > column.integerBits()
+                    ? decimal(column, values)
+                    : Optional.of((unsigned ? "UInt" : "Int") + bits);
+        }
+        if (isExact(column) && isExact(values)) {
+            return decimal(column, values);
+        }
+        if (column.name().equals("DateTime64") && values.name().equals("DateTime64")) {
+            List<String> arguments = new ArrayList<>(column.base().arguments());
+            arguments.set(0, Integer.toString(Math.max(column.intArgument(0), values.intArgument(0))));
+            return Optional.of(new Call(column.name(), arguments).toString());
+        }
+        boolean fitsDouble =
+                column.name().equals("Float32") || (column.integerBits() > 0 && column.integerBits() <= Integer.SIZE);
+        return Optional.of("Float64").filter(type -> fitsDouble && values.name().equals(type));
+    }
+
+    private static int bitsFor(ColumnType integer, boolean unsigned) {
+        return integer.integerBits() * (integer.isUnsigned() && !unsigned ? 2 : 1);
+    }
+
+    private static boolean isExact(ColumnType type) {
+        return type.integerBits() > 0 || type.name().equals("Decimal");
+    }
+
+    private static Optional<String> decimal(ColumnType column, ColumnType values) {
+        int scale = Math.max(scale(column), scale(values));
+        int precision = Math.max(wholeDigits(column), wholeDigits(values)) + scale;
+        return Optional.of("Decimal(" + precision + ", " + scale + ")").filter(type -> precision <= WIDEST_DECIMAL);
+    }
+
+    private static int scale(ColumnType number) {
+        return number.integerBits() > 0 ? 0 : number.intArgument(1);
+    }
+
+    private static int wholeDigits(ColumnType number) {
+        return number.integerBits() > 0 ? number.integerDigits() : number.intArgument(0) - number.intArgument(1);
+    }
+}

@@ -1,0 +1,40 @@
+package io.penstock.clickhouse.commit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeleterTest {
+    private static List<String> numbers(long first, int count) {
+        return LongStream.range(first, first + count).mapToObj(Long::toString).toList();
+    }
+
+    @Test
+    void manyIntegersAreSentAsOneArrayAndSplitAtTheLimit() {
+        List<String> keys = numbers(-20_000, 50_000);
+
+        List<String> conditions = Deleter.conditions(List.of("id"), keys);
+
+        assertThat(conditions)
+                .hasSize(2)
+                .allMatch(text -> text.startsWith("`id` IN CAST('[") && text.endsWith("]', 'Array(Int64)')"));
+        assertThat(conditions)
+                .flatMap(text -> List.of(
+                        text.substring(text.indexOf('[') + 1, text.indexOf(']')).split(",")))
+                .isEqualTo(keys);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"18446744073709551615", "'1'", "(1, 2)", "1.5"})
+    void oneLiteralThatIsNoInt64KeepsThemAllAsTheyAre(String literal) {
+        List<String> keys =
+                Stream.concat(numbers(0, 1000).stream(), Stream.of(literal)).toList();
+
+        assertThat(Deleter.conditions(List.of("id"), keys)).containsExactly("`id` IN (" + String.join(",", keys) + ")");
+    }
+}

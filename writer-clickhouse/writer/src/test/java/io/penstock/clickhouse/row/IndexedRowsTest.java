@@ -1,0 +1,78 @@
+package io.penstock.clickhouse.row;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.clickhouse.encode.ByteSink;
+import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.sql.Call;
+import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.type.Bytes;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class IndexedRowsTest {
+    private final Layout layout = new Layout(
+            new TargetTable(
+                    new TableId("db", "t"),
+                    "",
+                    new Definition(
+                            List.of(
+                                    TargetColumn.plain("id", ColumnType.parse("Int64")),
+                                    TargetColumn.plain("note", ColumnType.parse("String"))),
+                            Call.parse("MergeTree"),
+                            Map.of(),
+                            Map.of()),
+                    Optional.empty(),
+                    List.of(),
+                    false,
+                    0),
+            new TableId("db", "t"),
+            List.of("id"),
+            Codecs.exact(ZoneOffset.UTC, true));
+    private final IndexedRows rows = new IndexedRows(layout, layout.stored());
+
+    private Image row(long id, String note) {
+        ByteSink out = new ByteSink(0);
+        out.writeFixed(id, Long.BYTES);
+        out.writeString(note);
+        return layout.read(new ByteSource(out.toArray()), layout.stored());
+    }
+
+    @Test
+    void behavesAsAnOrderedMapOverManyPagesAndRowsLargerThanOne() {
+        Random random = new Random(1);
+        Map<Bytes, Bytes> model = new LinkedHashMap<>();
+        for (int step = 0; step < 50_000; step++) {
+            Image row = row(random.nextInt(20_000), Integer.toString(step).repeat(step % 9973 == 0 ? 100_000 : 8));
+            Bytes key = layout.keyOf(row);
+            if (random.nextInt(3) > 0) {
+                assertThat(rows.add(key, row)).isEqualTo(model.putIfAbsent(key, row.bytesOf(1)) == null);
+            } else {
+                assertThat(Optional.ofNullable(rows.take(key)).map(taken -> taken.bytesOf(1)))
+                        .isEqualTo(Optional.ofNullable(model.remove(key)));
+            }
+        }
+
+        List<Bytes> left = new ArrayList<>();
+        rows.forEach(row -> left.add(row.bytesOf(1)));
+        assertThat(left).isEqualTo(List.copyOf(model.values()));
+    }
+
+    @Test
+    void takesNoRowOfAnotherShape() {
+        Image keyAlone = row(1, "").only(layout.keySlots());
+
+        assertThat(rows.add(layout.keyOf(keyAlone), keyAlone)).isFalse();
+    }
+}
