@@ -26,6 +26,9 @@ public record Checkpoint(
         Map<String, SavedState> states,
         long rowsWritten,
         List<Pending> pending) {
+    /** The source's place among the states. */
+    public static final String SOURCE_ID = "source";
+
     /** A commit, and the target that it is for. */
     public record Pending(String target, Commit commit) {}
 

@@ -21,14 +21,14 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
-/** The bytes of a checkpoint file: a magic number, the format's version, the fields, and a CRC-32C of all that. */
-final class CheckpointFormat {
+/** The bytes of a checkpoint: a magic number, the format's version, the fields, and a CRC-32C of all that. */
+public final class CheckpointFormat {
     private static final long MAGIC = 0x50454E53544F434BL; // "PENSTOCK"
     private static final int VERSION = 1;
     private static final int FRAME_BYTES = Long.BYTES + Integer.BYTES + Integer.BYTES;
 
     /** The bytes are not a checkpoint that any release wrote. */
-    static final class DamagedException extends Exception {
+    public static final class DamagedException extends Exception {
         private static final long serialVersionUID = 1L;
 
         DamagedException(String message) {
@@ -38,7 +38,7 @@ final class CheckpointFormat {
 
     private CheckpointFormat() {}
 
-    static void write(Checkpoint checkpoint, OutputStream file) throws IOException {
+    public static void write(Checkpoint checkpoint, OutputStream file) throws IOException {
         CheckedOutputStream checked = new CheckedOutputStream(file, new CRC32C());
         DataOutputStream out = new DataOutputStream(checked);
         out.writeLong(MAGIC);
@@ -81,7 +81,7 @@ final class CheckpointFormat {
         bytes.asStream().transferTo(out);
     }
 
-    static Checkpoint read(byte[] file) throws DamagedException {
+    public static Checkpoint read(byte[] file) throws DamagedException {
         ByteBuffer in = verified(file);
         int version = in.getInt();
         if (version > VERSION) {

@@ -66,7 +66,38 @@ public final class PipelineFile {
         return new PipelineFile(file, catalog).read(new Hocon(root, Set.of()));
     }
 
-    /** The same for keys whose substitutions are yet to be filled in. */
+    /**
+     * Reads and checks the processors and targets of a {@linkplain io.penstock.spi.writer.Sharing shared} pipeline, whose host is its
+     * source. So it needs no {@code source}, and has none of the other keys at the top.
+     */
+    public static PipelineConfig readHosted(String name, Hocon hocon, SourceFactory host, Catalog catalog) {
+        return new PipelineFile(Path.of(SOLE_TARGET), catalog).readHosted(name, hocon, host);
+    }
+
+    private PipelineConfig readHosted(String name, Hocon hocon, SourceFactory host) {
+        ConfigObject root = hocon.root();
+        Settings settings = reader.read("", root, List.of(), sectionsOf(hocon));
+        Optional<Part<SourceFactory>> source = reader.asObject(
+                        SOURCE, root.getOrDefault(SOURCE, ConfigValueFactory.fromMap(Map.of())))
+                .map(object -> part(Role.SOURCE, SOURCE, object, host));
+        List<Part<ProcessorFactory>> processors = processors(PROCESSORS, root);
+        List<Target> targets = targets(root);
+        problems.check();
+        targets.forEach(target ->
+                target.writer().factory().validateShared(target.writer().settings(), problems::add));
+        problems.check();
+        return new PipelineConfig(name, folderOf(file), settings, source.orElseThrow(), processors, targets);
+    }
+
+    /** A top-level key that substitutions refer to holds shared settings, and is checked where it is used. */
+    private static Set<String> sectionsOf(Hocon hocon) {
+        Set<String> sections = new HashSet<>(hocon.substitutedKeys());
+        sections.retainAll(hocon.root().keySet());
+        sections.addAll(List.of(SOURCE, PROCESSORS, SOLE_TARGET, TARGETS));
+        return sections;
+    }
+
+    /** Checks a file's keys whose substitutions are yet to be filled in. */
     public static void checkAllButSubstitutions(Path file, ConfigObject root, Catalog catalog) {
         PipelineFile draft = new PipelineFile(file, catalog);
         try {
@@ -108,11 +139,8 @@ public final class PipelineFile {
 
     private PipelineConfig read(Hocon hocon) {
         ConfigObject root = hocon.root();
-        // A top-level key that substitutions refer to holds shared settings, and is checked where it is used.
-        Set<String> sections = new HashSet<>(hocon.substitutedKeys());
-        sections.retainAll(root.keySet());
-        sections.addAll(List.of(SOURCE, PROCESSORS, SOLE_TARGET, TARGETS));
-        Settings settings = reader.read("", root, RuntimeOptions.PIPELINE, sections);
+
+        Settings settings = reader.read("", root, RuntimeOptions.PIPELINE, sectionsOf(hocon));
         if (problems.count() == 0
                 && settings.isSet(RuntimeOptions.HTTP_HOST)
                 && !settings.isSet(RuntimeOptions.HTTP_PORT)) {
@@ -175,22 +203,24 @@ public final class PipelineFile {
     }
 
     private <F extends Factory> Optional<Part<F>> part(Role<F> role, String section, ConfigObject object) {
-        return factory(role, section, object).map(factory -> {
-            List<Factory> declarers = new ArrayList<>(List.of(factory));
-            if (factory instanceof SourceFactory source && source.readsFormats()) {
-                declarers.addAll(catalog.all(Role.FORMAT));
-            }
-            List<Option<?>> options = new ArrayList<>(RuntimeOptions.of(role));
-            declarers.forEach(declarer -> options.addAll(declarer.options()));
+        return factory(role, section, object).map(factory -> part(role, section, object, factory));
+    }
 
-            int before = problems.count();
-            Set<String> readHere = role.equals(Role.TARGET) ? Set.of(TYPE.key(), PROCESSORS) : Set.of(TYPE.key());
-            Settings settings = reader.read(section, object, options, readHere);
-            if (problems.count() == before) {
-                declarers.forEach(declarer -> declarer.validate(settings, problems::add));
-            }
-            return new Part<>(factory, settings);
-        });
+    private <F extends Factory> Part<F> part(Role<F> role, String section, ConfigObject object, F factory) {
+        List<Factory> declarers = new ArrayList<>(List.of(factory));
+        if (factory instanceof SourceFactory source && source.readsFormats()) {
+            declarers.addAll(catalog.all(Role.FORMAT));
+        }
+        List<Option<?>> options = new ArrayList<>(RuntimeOptions.of(role));
+        declarers.forEach(declarer -> options.addAll(declarer.options()));
+
+        int before = problems.count();
+        Set<String> readHere = role.equals(Role.TARGET) ? Set.of(TYPE.key(), PROCESSORS) : Set.of(TYPE.key());
+        Settings settings = reader.read(section, object, options, readHere);
+        if (problems.count() == before) {
+            declarers.forEach(declarer -> declarer.validate(settings, problems::add));
+        }
+        return new Part<>(factory, settings);
     }
 
     private <F extends Factory> Optional<F> factory(Role<F> role, String section, ConfigObject object) {

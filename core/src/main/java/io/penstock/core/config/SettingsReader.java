@@ -175,7 +175,7 @@ final class SettingsReader {
         boolean showable = !option.isSecret()
                 && !(value instanceof ConfigObject)
                 && !(value instanceof ConfigList)
-                && !Hocon.isFromEnvironment(value);
+                && !Hocon.mayBeSecret(value);
         return showable ? " (found " + Passwords.hiddenInUrl(value.render()) + ")" : "";
     }
 

@@ -1,7 +1,10 @@
 package io.penstock.core.metrics;
 
+import static java.util.stream.Collectors.joining;
+
 import com.codahale.metrics.jmx.JmxReporter;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
 
@@ -9,10 +12,14 @@ import javax.management.ObjectName;
 public final class Jmx implements AutoCloseable {
     private final JmxReporter reporter;
 
-    public Jmx(RegistryMetrics metrics) {
+    /** The labels, in pairs of name and value, tell these metrics from those of other registries. */
+    public Jmx(RegistryMetrics metrics, String... labels) {
+        String scope = IntStream.range(0, labels.length / 2)
+                .mapToObj(pair -> "," + labels[2 * pair] + "=" + ObjectName.quote(labels[2 * pair + 1]))
+                .collect(joining());
         reporter = JmxReporter.forRegistry(metrics.registry())
                 .convertDurationsTo(TimeUnit.SECONDS)
-                .createsObjectNamesWith((type, domain, name) -> parse(name))
+                .createsObjectNamesWith((type, domain, name) -> parse(name + scope))
                 .build();
         reporter.start();
     }

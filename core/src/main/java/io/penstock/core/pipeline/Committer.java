@@ -44,7 +44,6 @@ final class Committer implements AutoCloseable {
 
     private record Lanes(Target target, ExecutorService threads) {}
 
-    /** A checkpoint is saved through the exception store, whose changes count together with it. */
     Committer(Rejects rejects, Monitor monitor) {
         this.rejects = rejects;
         this.monitor = monitor;
@@ -134,7 +133,7 @@ final class Committer implements AutoCloseable {
                 if (!failed.get()) {
                     long start = System.nanoTime();
                     owner.target()
-                            .commit(commit, begun, rejects.areTaken())
+                            .commit(commit, begun, rejects.areSifted())
                             .ifPresentOrElse(parts -> sifted.put(pending, parts), () -> {
                                 rowsWritten.add(commit.rows());
                                 monitor.written(pending.target(), commit, Duration.ofNanos(System.nanoTime() - start));

@@ -17,6 +17,7 @@ import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Writer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -57,7 +59,7 @@ final class Course {
                             .get(0));
         }
         List<Gate> first = chain(shared, "", List.copyOf(branches.values()));
-        entrance = gate(table -> Parts.SOURCE_ID, new Stage.Processing(ProcessorStep.none(), target -> first));
+        entrance = gate(table -> Checkpoint.SOURCE_ID, new Stage.Processing(ProcessorStep.none(), target -> first));
         rejects.store().all().stream().map(RejectStore.Held::site).distinct().forEach(this::resume);
     }
 
@@ -111,6 +113,10 @@ final class Course {
         poll.events().forEach(event -> entrance.write(event, Turn.LIVE));
         poll.badRecord().ifPresent(entrance::reject);
         return changes;
+    }
+
+    void noteGap(TableName table) {
+        entrance.noteGap(table);
     }
 
     void announce(Event barrier) {
@@ -167,7 +173,7 @@ final class Course {
             return Optional.of(ChangeBatch.of(changed.schema(), List.of(changed.change())));
         }
         SavedState content = ((Reject.Opaque) reject.content()).state();
-        if (reject.site().part().equals(Parts.SOURCE_ID)) {
+        if (reject.site().part().equals(Checkpoint.SOURCE_ID)) {
             return Optional.of(source.get().read(reject.site().table(), content));
         }
         targets.stream()
@@ -179,9 +185,18 @@ final class Course {
 
     /** A target's columns say how to read the source's only where no processor can have changed them on the way. Any thread may ask. */
     Optional<List<Column>> targetColumns(TableName table) {
+        return columns(table, Writer::targetColumns);
+    }
+
+    Optional<List<Column>> givenColumns(TableName table) {
+        return columns(table, Writer::givenColumns);
+    }
+
+    private Optional<List<Column>> columns(
+            TableName table, BiFunction<Writer, TableName, Optional<List<Column>>> asking) {
         return targets.stream()
                 .filter(target -> !new Chain(target.processorsAfter(shared)).selects(table))
-                .flatMap(target -> target.writer().targetColumns(table).stream())
+                .flatMap(target -> asking.apply(target.writer(), table).stream())
                 .findFirst();
     }
 
@@ -198,7 +213,7 @@ final class Course {
     /** The checkpoint of all that has been prepared. */
     Checkpoint checkpoint(Position position, List<Checkpoint.Pending> commits) {
         Map<String, SavedState> states = new HashMap<>();
-        states.put(Parts.SOURCE_ID, SourceReader.save(position));
+        states.put(Checkpoint.SOURCE_ID, SourceReader.save(position));
         shared.forEach(step -> step.saveInto(states));
         targets.forEach(target -> target.saveInto(states));
         return new Checkpoint(

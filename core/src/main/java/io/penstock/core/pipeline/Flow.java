@@ -58,9 +58,14 @@ final class Flow {
         this.latest = start;
     }
 
+    /** The listener is called on the checkpoint thread. */
+    void onCommitted(Consumer<Position> listener) {
+        onCommitted = listener;
+    }
+
     /** Returns once all that it took from the queue is committed. A stop does not wait for a source that is stuck. */
-    void drain(PollQueue queue, Consumer<Position> onCommitted, StopSignal stop) throws InterruptedException {
-        this.onCommitted = onCommitted;
+    void drain(PollQueue queue, StopSignal stop) throws InterruptedException {
+
         while (!queue.isDrained()) {
             long start = System.nanoTime();
             Optional<Delivery> delivery = queue.take(TICK);
@@ -68,26 +73,27 @@ final class Flow {
             if (delivery.isEmpty() && stop.isRaised()) {
                 break;
             }
-            delivery.map(Delivery::poll)
-                    .filter(poll -> poll.position().isPresent())
-                    .ifPresent(this::accept);
-            delivery.ifPresent(each -> progress = each.poll().progress());
-            if (progress != Poll.Progress.BEHIND
-                    && latest != null
-                    && course.release(
-                            progress == Poll.Progress.FINISHED
-                                    ? Processor::finish
-                                    : processor -> processor.tick(waited))) {
-                touch();
-            }
-            delivery.map(Delivery::errand).ifPresent(this::finish);
-            // While the last checkpoint is in flight, an overdue buffer goes on filling: only a full one waits.
-            boolean idle = committer.isIdle();
-            if (unsaved && (isFull() || (idle && System.nanoTime() - dueAtNanos >= 0))) {
-                checkpoint(prepare());
-            }
+            advance(delivery, waited);
         }
         commitAll();
+    }
+
+    /** Takes what has arrived after a wait, if anything has, and cuts a checkpoint if one is due. */
+    void advance(Optional<Delivery> delivery, Duration waited) {
+        delivery.map(Delivery::poll).filter(poll -> poll.position().isPresent()).ifPresent(this::accept);
+        delivery.ifPresent(each -> progress = each.poll().progress());
+        if (progress != Poll.Progress.BEHIND
+                && latest != null
+                && course.release(
+                        progress == Poll.Progress.FINISHED ? Processor::finish : processor -> processor.tick(waited))) {
+            touch();
+        }
+        delivery.map(Delivery::errand).ifPresent(this::finish);
+        // While the last checkpoint is in flight, an overdue buffer goes on filling: only a full one waits.
+        boolean idle = committer.isIdle();
+        if (unsaved && (isFull() || (idle && System.nanoTime() - dueAtNanos >= 0))) {
+            checkpoint(prepare());
+        }
     }
 
     private void accept(Poll poll) {
@@ -149,7 +155,7 @@ final class Flow {
         commitAll();
     }
 
-    private void commitAll() {
+    void commitAll() {
         checkpoint(prepare());
         committer.awaitIdle();
     }

@@ -1,5 +1,6 @@
 package io.penstock.core.pipeline;
 
+import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineConfig.Part;
 import io.penstock.core.config.PipelineFile;
@@ -26,6 +27,7 @@ import io.penstock.spi.source.SourceTables;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.writer.Rehearsal;
+import io.penstock.spi.writer.Sharing;
 import io.penstock.spi.writer.TargetTables;
 import io.penstock.spi.writer.Writer;
 import io.penstock.spi.writer.WriterContext;
@@ -51,8 +53,6 @@ import org.slf4j.LoggerFactory;
 /** Opens a pipeline's processors, writers and source from its config, each with what it saved, and closes them. */
 @Singleton
 final class Parts implements AutoCloseable {
-    static final String SOURCE_ID = "source";
-
     private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
 
     private final PipelineConfig config;
@@ -71,6 +71,18 @@ final class Parts implements AutoCloseable {
         this.catalog = catalog;
         this.monitor = monitor;
         this.stop = stop;
+    }
+
+    PipelineConfig config() {
+        return config;
+    }
+
+    Monitor monitor() {
+        return monitor;
+    }
+
+    StopSignal stop() {
+        return stop;
     }
 
     List<ProcessorStep> openProcessors(Map<String, SavedState> states) {
@@ -149,8 +161,8 @@ final class Parts implements AutoCloseable {
     /** The context of a source that is checked or previewed. */
     SourceContext drySource(Map<String, SavedState> states, List<DryTarget> targets) {
         return new ForSource(
-                context(SOURCE_ID, config.source(), states),
-                states.get(SOURCE_ID),
+                context(Checkpoint.SOURCE_ID, config.source(), states),
+                states.get(Checkpoint.SOURCE_ID),
                 table -> DryTarget.columnsOf(table, targets),
                 table -> false,
                 findings -> {});
@@ -174,14 +186,14 @@ final class Parts implements AutoCloseable {
         }
     }
 
-    List<Target> openTargets(Map<String, SavedState> states, Committer committer) {
+    List<Target> openTargets(Map<String, SavedState> states, Committer committer, Sharing sharing) {
         List<Target> targets = new ArrayList<>();
         for (PipelineConfig.Target target : config.targets()) {
             List<ProcessorStep> processors = openProcessors(target.name(), target.processors(), states);
             Part<WriterFactory> part = target.writer();
             int parallelism = part.settings().get(RuntimeOptions.PARALLELISM);
-            ForWriter context =
-                    new ForWriter(context(Target.stateId(target.name()), part, states), parallelism, committer);
+            ForWriter context = new ForWriter(
+                    context(Target.stateId(target.name()), part, states), parallelism, committer, sharing);
             Writer writer = part.factory().open(part.settings(), context);
             closers.push(writer::close);
             targets.add(new Target(target.name(), processors, writer, context.retrier(), parallelism));
@@ -196,7 +208,7 @@ final class Parts implements AutoCloseable {
             PollQueue queue,
             Predicate<Poll.Progress> isEnough) {
         Part<SourceFactory> part = config.source();
-        PartContext services = context(SOURCE_ID, part, states);
+        PartContext services = context(Checkpoint.SOURCE_ID, part, states);
         SourceReader.Opener opener = new SourceReader.Opener() {
             private boolean openedBefore;
 
@@ -212,7 +224,7 @@ final class Parts implements AutoCloseable {
 
             @Override
             public SourceTables tables(@Nullable SavedState state) {
-                return openSourceTables(state == null ? Map.of() : Map.of(SOURCE_ID, state));
+                return openSourceTables(state == null ? Map.of() : Map.of(Checkpoint.SOURCE_ID, state));
             }
         };
         SourceReader reader = new SourceReader(opener, errands, services, queue, isEnough, stop, monitor);
@@ -226,7 +238,7 @@ final class Parts implements AutoCloseable {
                 .openRereader(
                         part.settings(),
                         new ForSource(
-                                context(SOURCE_ID, part, Map.of()),
+                                context(Checkpoint.SOURCE_ID, part, Map.of()),
                                 state,
                                 targetColumns,
                                 table -> false,
@@ -239,7 +251,7 @@ final class Parts implements AutoCloseable {
     SourceTables openSourceTables(Map<String, SavedState> states) {
         Part<SourceFactory> part = config.source();
         return part.factory()
-                .openTables(part.settings(), context(SOURCE_ID, part, states))
+                .openTables(part.settings(), context(Checkpoint.SOURCE_ID, part, states))
                 .orElseThrow(() -> PenstockException.config("The "
                         + part.factory().name() + " source cannot read a table again, as verify and resync need"));
     }
@@ -261,7 +273,7 @@ final class Parts implements AutoCloseable {
 
     List<String> releaseSource(Map<String, SavedState> states) {
         Part<SourceFactory> part = config.source();
-        return part.factory().release(part.settings(), context(SOURCE_ID, part, states));
+        return part.factory().release(part.settings(), context(Checkpoint.SOURCE_ID, part, states));
     }
 
     private PartContext context(String id, Part<?> part, Map<String, SavedState> states) {
@@ -287,11 +299,18 @@ final class Parts implements AutoCloseable {
     private static final class ForWriter extends PartContext implements WriterContext {
         private final int parallelism;
         private final Committer committer;
+        private final Sharing sharing;
 
-        ForWriter(PartContext services, int parallelism, Committer committer) {
+        ForWriter(PartContext services, int parallelism, Committer committer, Sharing sharing) {
             super(services, services.savedState().orElse(null));
             this.parallelism = parallelism;
             this.committer = committer;
+            this.sharing = sharing;
+        }
+
+        @Override
+        public Sharing sharing() {
+            return sharing;
         }
 
         @Override

@@ -1,7 +1,5 @@
 package io.penstock.core.pipeline;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Throwables;
 import com.google.inject.Guice;
 import io.penstock.core.checkpoint.Checkpoint;
@@ -12,23 +10,18 @@ import io.penstock.core.plugin.Catalog;
 import io.penstock.core.request.Inbox;
 import io.penstock.core.request.Request;
 import io.penstock.core.status.Monitor;
-import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Poll;
-import io.penstock.spi.source.Position;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Sharing;
 import jakarta.inject.Inject;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One run of a pipeline: finishes what the last run left, then reads on from its position. */
 public final class Pipeline {
-    private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
-
     /** Enough to keep both threads busy, and small enough that rows die before the collector has to move them. */
     private static final long QUEUE_BYTES = 8 << 20;
 
@@ -50,19 +43,6 @@ public final class Pipeline {
      * @param complete false if it was stopped before it reached its {@link Until}
      */
     public record Outcome(long rowsWritten, boolean complete) {}
-
-    /** The position of the last run. */
-    private record Restored(Checkpoint checkpoint) implements Position {
-        @Override
-        public SavedState save() {
-            return requireNonNull(checkpoint.states().get(Parts.SOURCE_ID));
-        }
-
-        @Override
-        public String describe() {
-            return checkpoint.position();
-        }
-    }
 
     private final PipelineConfig config;
     private final CheckpointStore store;
@@ -125,72 +105,38 @@ public final class Pipeline {
     public Outcome run(Until until) throws InterruptedException {
         Errands errands = new Errands(new Inbox(config.stateDir()));
         errands.look();
-        return withTargets(errands.reloads(), (states, course, flow) -> {
+        Optional<Checkpoint> last = store.load();
+        try (Downstream downstream = resume(last, errands.reloads())) {
             PollQueue queue = new PollQueue(QUEUE_BYTES);
-            SourceReader reader = parts.openSource(states, course::targetColumns, errands, queue, until::isReachedAt);
-            monitor.opened(queue::bytes, QUEUE_BYTES, flushPolicy().interval());
+            SourceReader reader = parts.openSource(
+                    last.map(Checkpoint::states).orElse(Map.of()),
+                    downstream.course()::targetColumns,
+                    errands,
+                    queue,
+                    until::isReachedAt);
+            monitor.opened(queue::bytes, QUEUE_BYTES, downstream.flushInterval());
             reader.start();
-            flow.drain(queue, reader::committed, stop);
+            downstream.flow().onCommitted(reader::committed);
+            downstream.flow().drain(queue, stop);
             reader.failure().ifPresent(failure -> {
                 Throwables.throwIfUnchecked(failure);
                 throw new IllegalStateException(failure);
             });
-            return reader.isExhausted();
-        });
-    }
-
-    /** Deals with some rejects and ends, with no need of the source. */
-    public void handle(Request.OfRejects request) throws InterruptedException {
-        withTargets(table -> false, (states, course, flow) -> {
-            flow.handle(request);
-            return true;
-        });
-    }
-
-    /** What a run does once the targets hold all of the last checkpoint. It returns whether it was complete. */
-    private interface Work {
-        boolean run(Map<String, SavedState> states, Course course, Flow flow) throws InterruptedException;
-    }
-
-    private Outcome withTargets(Predicate<TableName> replaced, Work work) throws InterruptedException {
-        Optional<Checkpoint> last = store.load();
-        last.ifPresent(monitor::resumed);
-        last.ifPresent(new StateFit(config)::check);
-        Map<String, SavedState> states = last.map(Checkpoint::states).orElse(Map.of());
-        Rejects rejects = new Rejects(config, last, store, monitor, InstantSource.system());
-        try (parts;
-                Committer committer = new Committer(rejects, monitor)) {
-            try {
-                List<ProcessorStep> processors = parts.openProcessors(states);
-                List<Target> targets = parts.openTargets(states, committer);
-                targets.forEach(committer::add);
-                last.ifPresent(checkpoint -> {
-                    LOG.info("Resuming {} from {}", config.name(), checkpoint.position());
-                    committer.recover(checkpoint, replaced);
-                });
-                Course course = new Course(config.source().factory().name(), processors, targets, rejects);
-                Flow flow = new Flow(
-                        course,
-                        flushPolicy(),
-                        committer,
-                        rejects,
-                        monitor,
-                        position -> parts.openRereader(SourceReader.save(position), course::targetColumns),
-                        last.map(Restored::new).orElse(null));
-                boolean complete = work.run(states, course, flow);
-                return new Outcome(committer.rowsWritten(), complete);
-            } finally {
-                // After a failure, this keeps the other threads from retrying while they are waited for.
-                stop.raise();
-            }
+            return new Outcome(downstream.rowsWritten(), reader.isExhausted());
         }
     }
 
-    private FlushPolicy flushPolicy() {
-        return FlushPolicy.strictestOf(
-                config.targets().stream()
-                        .map(target -> target.writer().settings())
-                        .toList(),
-                Runtime.getRuntime().maxMemory());
+    /** Deals with some rejects and ends, with no need of the source. */
+    public void handle(Request.OfRejects request) {
+        try (Downstream downstream = resume(store.load(), table -> false)) {
+            downstream.flow().handle(request);
+        }
+    }
+
+    private Downstream resume(Optional<Checkpoint> last, Predicate<TableName> replaced) {
+        last.ifPresent(monitor::resumed);
+        last.ifPresent(new StateFit(config)::check);
+        Rejects rejects = new StoredRejects(config, last, store, monitor, InstantSource.system());
+        return new Downstream(parts, last, rejects, Sharing.NONE, Runtime.getRuntime()::maxMemory, replaced);
     }
 }

@@ -2,6 +2,7 @@ package io.penstock.core.pipeline;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.Change;
@@ -148,7 +149,11 @@ final class ProcessorStep {
         }
         if (barrier instanceof SchemaChange change) {
             feeders.remove(output.name());
-            return change.after().isEmpty() ? SchemaChange.drop(output) : SchemaChange.create(output);
+            Set<String> passedOn = bind(change.schema()).passedOn();
+            return change.after().isEmpty()
+                    ? SchemaChange.drop(output)
+                    : SchemaChange.create(output)
+                            .withBackfills(Maps.filterKeys(change.backfills(), passedOn::contains));
         }
         return new Truncate(output);
     }

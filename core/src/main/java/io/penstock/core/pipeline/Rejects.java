@@ -1,149 +1,36 @@
 package io.penstock.core.pipeline;
 
 import io.penstock.core.checkpoint.Checkpoint;
-import io.penstock.core.checkpoint.CheckpointStore;
-import io.penstock.core.config.PipelineConfig;
-import io.penstock.core.config.RuntimeOptions;
 import io.penstock.core.reject.Reject;
 import io.penstock.core.reject.RejectStore;
-import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.option.Settings;
 import io.penstock.spi.writer.Sifted;
-import java.time.InstantSource;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.LongFunction;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The exception store as a running pipeline uses it: within its limits, and in sight of the log and the monitor. */
-final class Rejects {
-    private static final Logger LOG = LoggerFactory.getLogger(Rejects.class);
-    /** The rate may be passed for about so many records. */
-    private static final int RATE_WINDOW = 10_000;
+/** What becomes of the records that a part of the pipeline refuses. A checkpoint is saved through it, since they count together. */
+interface Rejects {
+    /** Those that are held, and that later changes must keep in order with. */
+    RejectStore store();
 
-    private static final int MOST_LOGGED_AT_ONCE = 5;
+    /** Whether a new bad record is taken. If not, it stops the pipeline. */
+    boolean areTaken();
 
-    private final Settings settings;
-    private final CheckpointStore checkpoints;
-    private final Monitor monitor;
-    private final InstantSource clock;
-    private final RejectStore store;
-    /** How many more rejects there have been lately than the rate allows. */
-    private double excess;
-
-    Rejects(
-            PipelineConfig config,
-            Optional<Checkpoint> last,
-            CheckpointStore checkpoints,
-            Monitor monitor,
-            InstantSource clock) {
-        this.settings = config.settings();
-        this.checkpoints = checkpoints;
-        this.monitor = monitor;
-        this.clock = clock;
-        this.store = new RejectStore(config.stateDir(), last);
-        monitor.rejectsHeld(store.size());
-    }
-
-    RejectStore store() {
-        return store;
-    }
-
-    /** Whether a new bad record is kept. If not, it stops the pipeline. */
-    boolean areTaken() {
-        return RuntimeOptions.takesRejects(settings);
-    }
+    /** Whether the rows that a target refuses once they are sealed are taken too. */
+    boolean areSifted();
 
     /** Notes that records were read, good or bad. */
-    void passed(int records) {
-        excess = Math.max(0, excess - records * settings.get(RuntimeOptions.REJECTS_MAX_RATE));
-    }
+    void passed(int records);
 
-    /** Keeps a bad record, or fails if it may not be kept. */
-    void keep(Reject.Site site, Reject.Content content, Set<String> keys, PenstockException reason, Turn turn) {
-        Reject replayed = turn.replayed();
-        if (replayed != null) {
-            Reject.Order order = orderOf(replayed.order().turn(), keys, turn);
-            LongFunction<Reject> again =
-                    id -> new Reject(id, replayed.time(), site, replayed.place(), reason.getMessage(), order, content);
-            if (store.find(replayed.id()).isPresent()) {
-                store.add(again);
-            } else {
-                store.put(again.apply(replayed.id()));
-            }
-            return;
-        }
-        if (!areTaken()) {
-            throw reason;
-        }
-        double rate = settings.get(RuntimeOptions.REJECTS_MAX_RATE);
-        if (rate < 1 && ++excess > rate * RATE_WINDOW) {
-            throw refusal("More records are bad than rejects.max-rate = " + rate + " allows", reason)
-                    .remedy(reason.remedy().map(remedy -> remedy + " ").orElse("")
-                            + "To keep more of them, raise the rate.");
-        }
-        add(site, content, keys, reason);
-    }
-
-    private void add(Reject.Site site, Reject.Content content, Set<String> keys, PenstockException reason) {
-        String place = reason.place().orElse(site.table().toString());
-        store.add(id -> new Reject(
-                id, clock.instant(), site, place, reason.getMessage(), orderOf(id, keys, Turn.LIVE), content));
-        if (store.bytes() > settings.get(RuntimeOptions.REJECTS_MAX_SIZE)) {
-            throw refusal("The exception store is full", reason)
-                    .remedy(
-                            "Make room with 'penstock rejects replay' or 'penstock rejects purge', or raise rejects.max-size.");
-        }
-    }
-
-    private static Reject.Order orderOf(long rank, Set<String> keys, Turn turn) {
-        return new Reject.Order(
-                rank, keys, turn.isWatched() && !keys.isEmpty() ? Reject.Standing.WATCHED : Reject.Standing.UNWATCHED);
-    }
-
-    private static PenstockException refusal(String limit, PenstockException reason) {
-        PenstockException failure =
-                PenstockException.external(limit + ". This one was not kept: " + reason.getMessage());
-        return reason.place().map(failure::at).orElse(failure);
-    }
+    /** Takes a bad record, or fails if it may not be taken. */
+    void keep(Reject.Site site, Reject.Content content, Set<String> keys, PenstockException reason, Turn turn);
 
     /** Drops what has outlived its time, on the pipeline thread. */
-    void expire() {
-        int expired = store.removeOlderThan(clock.instant().minus(settings.get(RuntimeOptions.REJECTS_TTL)));
-        if (expired > 0) {
-            LOG.warn("Rejects that were older than rejects.ttl, and are now dropped for good: {}", expired);
-        }
-    }
+    void expire();
+
+    /** Saves a checkpoint, with the edits that were {@linkplain RejectStore#cut cut} for it. */
+    void save(Checkpoint checkpoint, RejectStore.Edits edits);
 
     /** Saves a checkpoint in place of the one in flight, with any rows that were taken out of its commits. */
-    void saveSifted(Checkpoint checkpoint, Map<Checkpoint.Pending, Sifted> sifted) {
-        save(
-                checkpoint,
-                store.aside(() -> sifted.forEach((commit, parts) -> parts.refused()
-                        .forEach(row -> add(
-                                new Reject.Site(Target.stateId(commit.target()), row.table()),
-                                new Reject.Opaque(row.text(), row.content()),
-                                Set.of(),
-                                row.reason())))));
-    }
-
-    void save(Checkpoint checkpoint, RejectStore.Edits edits) {
-        store.save(checkpoint, edits, checkpoints);
-        int count = 0;
-        for (RejectStore.Held added : edits.added()) {
-            Reject reject = added.read();
-            monitor.rejected(
-                    reject.site().table().toString(), reject.operation().orElse(null), reject.place(), reject.reason());
-            if (++count <= MOST_LOGGED_AT_ONCE) {
-                LOG.warn("Rejected {}: {}", reject.place(), reject.reason());
-            }
-        }
-        if (count > MOST_LOGGED_AT_ONCE) {
-            LOG.warn("Rejected {} more. 'penstock rejects list' shows all", count - MOST_LOGGED_AT_ONCE);
-        }
-        monitor.rejectsHeld(store.size());
-    }
+    void saveSifted(Checkpoint checkpoint, Map<Checkpoint.Pending, Sifted> sifted);
 }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Matches the states in a checkpoint to the parts of a pipeline file. */
@@ -20,36 +21,42 @@ record StateFit(PipelineConfig config) {
 
     /** Refuses a checkpoint that this config cannot go on from without leaving something out. */
     void check(Checkpoint checkpoint) {
+        misfit(checkpoint).ifPresent(reason -> {
+            throw PenstockException.config("The state folder " + reason)
+                    .at(config.stateDir().toString())
+                    .remedy(
+                            "Undo the change to the pipeline file, or start over with 'penstock reset' or another state-dir.");
+        });
+    }
+
+    /** The reason for refusing a checkpoint. It reads on from the checkpoint's name. */
+    Optional<String> misfit(Checkpoint checkpoint) {
         String sourceType = config.source().factory().name();
         if (!checkpoint.sourceType().equals(sourceType)) {
-            throw misfit("was written for a " + checkpoint.sourceType() + " source, not a " + sourceType + " source");
+            return Optional.of(
+                    "was written for a " + checkpoint.sourceType() + " source, not a " + sourceType + " source");
         }
         Set<String> targets =
                 config.targets().stream().map(PipelineConfig.Target::name).collect(toSet());
         for (String target : targets) {
             if (!checkpoint.targets().contains(target)) {
-                throw misfit("does not know the target '" + target + "', which would miss all that was read so far");
+                return Optional.of(
+                        "does not know the target '" + target + "', which would miss all that was read so far");
             }
         }
         for (Checkpoint.Pending pending : checkpoint.pending()) {
             if (!targets.contains(pending.target())) {
-                throw misfit("holds unfinished commits for the target '" + pending.target() + "'");
+                return Optional.of("holds unfinished commits for the target '" + pending.target() + "'");
             }
         }
         Set<String> processors = new HashSet<>(processorIds("", config.processors()));
         config.targets().forEach(target -> processors.addAll(processorIds(target.name(), target.processors())));
         for (String id : checkpoint.states().keySet()) {
             if (id.startsWith(PROCESSOR_ID) && !processors.contains(id)) {
-                throw misfit("holds the state of " + id + ", which the file no longer has");
+                return Optional.of("holds the state of " + id + ", which the file no longer has");
             }
         }
-    }
-
-    private PenstockException misfit(String reason) {
-        return PenstockException.config("The state folder " + reason)
-                .at(config.stateDir().toString())
-                .remedy(
-                        "Undo the change to the pipeline file, or start over with 'penstock reset' or another state-dir.");
+        return Optional.empty();
     }
 
     /** Processors are numbered within their type, so that adding one of another type moves no state. */

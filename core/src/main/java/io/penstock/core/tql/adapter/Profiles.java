@@ -99,7 +99,7 @@ public final class Profiles {
 
     private static boolean isPrintable(ConfigValue value) {
         return value.unwrapped() instanceof String text
-                && !Hocon.isFromEnvironment(value)
+                && !Hocon.mayBeSecret(value)
                 && !Connection.mayHoldPassword(text);
     }
 }
