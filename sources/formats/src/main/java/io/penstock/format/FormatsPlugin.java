@@ -1,6 +1,7 @@
 package io.penstock.format;
 
 import io.penstock.format.avro.AvroFormat;
+import io.penstock.format.debezium.ConnectFormat;
 import io.penstock.format.debezium.DebeziumFormat;
 import io.penstock.format.delimited.DelimitedFormats;
 import io.penstock.format.json.JsonFormats;
@@ -20,6 +21,7 @@ public final class FormatsPlugin implements Plugin {
                 JsonFormats.JSON_LINES,
                 JsonFormats.JSON,
                 DebeziumFormat.FACTORY,
+                ConnectFormat.FACTORY,
                 AvroFormat.FACTORY,
                 ParquetFormat.FACTORY,
                 RawFormat.FACTORY);

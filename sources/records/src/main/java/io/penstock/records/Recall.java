@@ -1,5 +1,7 @@
 package io.penstock.records;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.penstock.spi.format.InputColumn;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.type.Column;
@@ -37,6 +39,20 @@ final class Recall {
                         || saved.schema().key().contains(column.name()))
                 .forEach(columns::add);
         return saved.withColumns(columns);
+    }
+
+    /** Gives each guessed column the type that its target has, since another reader's guess may have come first. */
+    static InputTable adopting(InputTable table, List<Column> target) {
+        Map<String, DataType> types =
+                target.stream().collect(toMap(Column::name, Column::type, (first, same) -> first));
+        return table.withColumns(table.columns().stream()
+                .map(known -> known.basis() == InputColumn.Basis.GUESSED && types.containsKey(known.name())
+                        ? known.as(Column.of(
+                                known.name(),
+                                asMeant(known.column().type(), types.get(known.name())),
+                                known.column().isNullable()))
+                        : known)
+                .toList());
     }
 
     /**

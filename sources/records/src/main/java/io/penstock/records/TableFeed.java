@@ -58,7 +58,7 @@ public final class TableFeed implements RecordSink {
 
     @Override
     public void add(Change change) {
-        if ((long) changes.size() * change.row().size() > MOST_CELLS) {
+        if (!changes.isEmpty() && (long) changes.size() * change.row().size() > MOST_CELLS) {
             throw PenstockException.data("The message's records have more cells than the limit of 2 million");
         }
         changes.add(change);
@@ -88,6 +88,14 @@ public final class TableFeed implements RecordSink {
     public void redeclare(MessageReader reader) {
         reader.sample(List.of());
         markAnnounced();
+    }
+
+    /** Takes the target's types in place of those that were guessed. Nothing may be unannounced. Returns whether any differed. */
+    public boolean adopt(List<Column> target) {
+        InputTable guessed = table;
+        table = Recall.adopting(table, target);
+        markAnnounced();
+        return table != guessed;
     }
 
     /** What a rejected record gave when it was read again. Outside the stream, it can change only rows. */

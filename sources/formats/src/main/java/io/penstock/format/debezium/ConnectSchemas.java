@@ -48,8 +48,8 @@ final class ConnectSchemas {
         });
     }
 
-    Struct ofKey(Cell schema) {
-        return find(schema, key -> key);
+    Struct ofStruct(Cell schema) {
+        return find(schema, struct -> struct);
     }
 
     private static JsonNode member(JsonNode struct, String name) {

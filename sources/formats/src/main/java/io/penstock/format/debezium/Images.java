@@ -90,13 +90,19 @@ final class Images {
         });
     }
 
+    /** The row of a record that is no envelope, by its schema. */
+    Row plain(Map<String, Cell> members, Cell schema) {
+        ConnectSchemas.Struct struct = schemas.ofStruct(schema);
+        return typed.row(struct.fields(), values(struct, members));
+    }
+
     /** A row that has only the fields of a message's key. */
     Row key(Envelope key) {
         if (key.schema() == null) {
             scan(key.members(), fields, untyped);
             return untyped.buildPartial();
         }
-        ConnectSchemas.Struct struct = schemas.ofKey(key.schema());
+        ConnectSchemas.Struct struct = schemas.ofStruct(key.schema());
         return typed.part(struct.fields(), values(struct, key.members()));
     }
 

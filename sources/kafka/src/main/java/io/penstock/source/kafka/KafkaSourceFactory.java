@@ -28,7 +28,7 @@ final class KafkaSourceFactory implements SourceFactory {
     }
 
     static final Option<String> FORMAT = Option.text(
-                    "format", "The record format: json, csv, tsv, avro, debezium-json or raw.")
+                    "format", "The record format: json, csv, tsv, avro, debezium-json, connect-json or raw.")
             .withDefault("json");
 
     static final Option<Start> START = Option.text(

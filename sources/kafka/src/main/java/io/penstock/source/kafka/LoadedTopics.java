@@ -1,5 +1,6 @@
 package io.penstock.source.kafka;
 
+import io.penstock.source.kafka.message.MessageFeed;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.option.Settings;
@@ -16,8 +17,7 @@ record LoadedTopics(Settings settings, KafkaPosition position) implements Source
         return position.topics().stream()
                 .filter(topic -> Subscription.of(settings).selects(topic.name())
                         && !topic.table().used().isEmpty())
-                .map(topic -> Keying.shaping(settings.get(KafkaSourceFactory.KEYED))
-                        .apply(topic.table().schema()))
+                .map(topic -> MessageFeed.schemaOf(topic.table(), settings.get(KafkaSourceFactory.KEYED)))
                 .toList();
     }
 

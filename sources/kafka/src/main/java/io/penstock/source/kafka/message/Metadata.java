@@ -1,10 +1,11 @@
-package io.penstock.source.kafka;
+package io.penstock.source.kafka.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
+import io.penstock.spi.format.Message;
 import io.penstock.spi.type.Bytes;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code @metadata(name)} gives of a message. Each value is worked out only when it is asked for. */
-record Metadata(
+public record Metadata(
         String topic,
         int partition,
         long offset,
@@ -27,6 +28,20 @@ record Metadata(
         Headers headers) implements Origin.Attributes {
     private static final String HEADER = "header.";
     private static final String HEX = "-hex";
+
+    /** What the messages of one partition share. */
+    public static Origin originOf(String topic, int partition) {
+        return Origin.of("topic " + topic + " partition " + partition + " offset");
+    }
+
+    public Message toMessage(Origin ofPartition, byte @Nullable [] value) {
+        Origin origin = ofPartition.withAttributes(this);
+        return Message.of(
+                key,
+                value == null ? null : Bytes.wrap(value),
+                timestamp < 0 ? origin : origin.withTime(Instant.ofEpochMilli(timestamp)),
+                offset);
+    }
 
     @Override
     public Set<String> names() {

@@ -1,4 +1,4 @@
-package io.penstock.source.kafka;
+package io.penstock.source.kafka.message;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

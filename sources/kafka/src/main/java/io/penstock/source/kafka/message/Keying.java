@@ -1,4 +1,4 @@
-package io.penstock.source.kafka;
+package io.penstock.source.kafka.message;
 
 import io.penstock.records.TableFeed;
 import io.penstock.spi.PenstockException;
