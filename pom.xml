@@ -19,6 +19,7 @@
     <module>writer-clickhouse/embedded</module>
     <module>writer-clickhouse/client</module>
     <module>writer-clickhouse/writer</module>
+    <module>connect</module>
     <module>distribution</module>
     <module>it-tests</module>
   </modules>

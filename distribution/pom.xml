@@ -10,7 +10,7 @@
 
   <artifactId>penstock-distribution</artifactId>
   <packaging>pom</packaging>
-  <description>The tarball.</description>
+  <description>The tarball, and the zip for Kafka Connect.</description>
 
   <!-- These only order the build. The assembly takes each module with the libraries that it resolved for itself. -->
   <dependencies>
@@ -103,6 +103,12 @@
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
+      <artifactId>penstock-connect</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -124,19 +130,35 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <configuration>
-          <descriptors>
-            <descriptor>src/assembly.xml</descriptor>
-          </descriptors>
           <appendAssemblyId>false</appendAssemblyId>
           <attach>false</attach>
           <tarLongFileMode>posix</tarLongFileMode>
         </configuration>
         <executions>
           <execution>
+            <id>tarball</id>
             <phase>package</phase>
             <goals>
               <goal>single</goal>
             </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+          <execution>
+            <id>connector</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/connect.xml</descriptor>
+              </descriptors>
+              <finalName>penstock-connect-${project.version}</finalName>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.penstock.it.fixture.ClickHouseServer;
+import io.penstock.it.fixture.ConnectWorker;
 import io.penstock.it.fixture.KafkaBroker;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Sink;
 import io.penstock.it.fixture.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
@@ -130,8 +133,9 @@ class BenchmarkIT {
         String source =
                 "source { type = kafka, bootstrap-servers = \"%s\", topics = [%s] }, target.tables = [{ from = %<s, to = orders }]"
                         .formatted(broker.address(), topic);
+        Results.Rate standalone = loads("Kafka JSON", CHANGES, RUNS, source, by(penstock));
         RESULTS.add(
-                loads("Kafka JSON", CHANGES, RUNS, source, by(penstock)),
+                standalone,
                 loads(
                         "ClickHouse's Kafka engine",
                         CHANGES,
@@ -151,6 +155,34 @@ class BenchmarkIT {
                                             .formatted(target.table()));
                             await().atMost(Duration.ofMinutes(5)).until(() -> server.count(target.table()) >= CHANGES);
                         })));
+        RESULTS.add(
+                loads("The same through Kafka Connect, as bytes", CHANGES, RUNS, source, bySink(topic, Sink::ofBytes)),
+                standalone);
+        RESULTS.add(
+                loads(
+                        "The same through Connect's JSON converter",
+                        CHANGES,
+                        RUNS,
+                        source,
+                        bySink(
+                                topic,
+                                sink -> sink.with("value.converter", "org.apache.kafka.connect.json.JsonConverter")
+                                        .with("value.converter.schemas.enable", "false"))),
+                standalone);
+    }
+
+    /** From the creation of a connector on a new worker, until its group has all the offsets. */
+    private static Load bySink(String topic, UnaryOperator<Sink> converters) {
+        return target -> {
+            try (ConnectWorker worker = ConnectWorker.alone();
+                    Sink sink = new Sink(
+                            worker, topic, "target.tables = [{ from = \"*\", to = " + target.table() + " }]")) {
+                return Cost.within(worker.process(), () -> {
+                    converters.apply(sink).start();
+                    worker.awaitThat(() -> sink.committed() == CHANGES);
+                });
+            }
+        };
     }
 
     @Test
@@ -220,7 +252,7 @@ class BenchmarkIT {
             server.execute("CREATE TABLE " + target.table() + " (" + Orders.CLICKHOUSE_COLUMNS
                     + ") ENGINE = MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 10000");
             costs.add(load.into(target));
-            // ClickHouse's own imports are not always exact: mysql() changes the last bit of some doubles.
+            // A baseline is only counted.
             if (costs.get(run).peakBytes() > 0) {
                 Orders.assertHolds(server, target.table(), rows);
             }

@@ -28,6 +28,16 @@ record Cost(double seconds, double cpuSeconds, long peakBytes) {
         return new Cost((System.nanoTime() - start) / 1e9, 0, 0);
     }
 
+    /** Some work of a process that is running already. */
+    static Cost within(ProcessHandle process, Work work) throws Exception {
+        Duration before = process.info().totalCpuDuration().orElseThrow();
+        double seconds = of(work).seconds();
+        return new Cost(
+                seconds,
+                process.info().totalCpuDuration().orElseThrow().minus(before).toMillis() / 1e3,
+                peakOf(process));
+    }
+
     /** Starts a process, and watches it until it ends. */
     static Cost ofProcess(Callable<Process> start) throws Exception {
         long began = System.nanoTime();
@@ -36,7 +46,7 @@ record Cost(double seconds, double cpuSeconds, long peakBytes) {
         long peak = 0;
         do {
             cpu = process.info().totalCpuDuration().orElse(cpu);
-            peak = Math.max(peak, peakOf(process));
+            peak = Math.max(peak, peakOf(process.toHandle()));
         } while (!process.waitFor(25, TimeUnit.MILLISECONDS));
         return new Cost((System.nanoTime() - began) / 1e9, cpu.toMillis() / 1e3, peak);
     }
@@ -52,7 +62,7 @@ record Cost(double seconds, double cpuSeconds, long peakBytes) {
         return cost;
     }
 
-    private static long peakOf(Process process) {
+    private static long peakOf(ProcessHandle process) {
         try {
             Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
             return peak.find() ? Long.parseLong(peak.group(1)) << 10 : 0;

@@ -1,0 +1,43 @@
+package io.penstock.connect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Suppliers;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.plugin.PluginFolder;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+
+/** The folder that the connector was unpacked to. */
+final class Installation {
+    static final String VERSION =
+            requireNonNullElse(Installation.class.getPackage().getImplementationVersion(), "unknown");
+
+    private static final Supplier<Catalog> PLUGINS = Suppliers.memoize(Installation::load);
+
+    private Installation() {}
+
+    /** Loaded once for all the connectors of a worker, each in a class loader of its own. */
+    static Catalog plugins() {
+        return PLUGINS.get();
+    }
+
+    private static Catalog load() {
+        try {
+            Path jar = Path.of(Installation.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
+            Catalog catalog = PluginFolder.load(jar.resolveSibling("../plugins").normalize());
+            catalog.broken()
+                    .forEach(broken ->
+                            LoggerFactory.getLogger(Installation.class).warn("{}", broken));
+            return catalog;
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package io.penstock.connect.config;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Maps;
+import io.penstock.core.config.Hocon;
+import io.penstock.core.config.InvalidConfigException;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.config.PipelineFile;
+import io.penstock.core.pipeline.HostedPipeline;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.plugin.Role;
+import io.penstock.records.Formats;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** A connector's properties, checked. */
+public final class SinkConfig {
+    public static final String PIPELINE = "penstock.config";
+
+    private static final String CLIENT_PREFIX = "penstock.kafka.";
+    private static final String SECRET_PREFIX = "penstock.secret.";
+    private static final String SERVERS = CLIENT_PREFIX + "bootstrap.servers";
+    private static final String TOPIC = "penstock.topic";
+    private static final String ISOLATION = "consumer.override.isolation.level";
+
+    private final Map<String, String> properties;
+    private final Catalog catalog;
+    private final PipelineConfig pipeline;
+
+    /**
+     * Reads the properties.
+     *
+     * @throws InvalidConfigException with the problems in them
+     */
+    public SinkConfig(Map<String, String> properties, Catalog catalog) {
+        this.properties = Maps.filterValues(properties, Objects::nonNull);
+        this.catalog = catalog;
+        Hocon hocon = Hocon.parse(PIPELINE, this.properties.getOrDefault(PIPELINE, ""), under(SECRET_PREFIX));
+        pipeline = PipelineFile.readHosted(name(), hocon, new RecordOptions(), catalog);
+        List<PenstockException> problems =
+                Stream.concat(unknownProperties(), statefulProcessors()).toList();
+        if (!problems.isEmpty()) {
+            throw new InvalidConfigException(problems);
+        }
+        if (records().isSet(RecordOptions.FORMAT)) {
+            Formats.named(RecordOptions.FORMAT, records(), catalog.all(Role.FORMAT));
+        }
+    }
+
+    /** The pipeline counts as a password, since a config provider may have put one into it. */
+    public static ConfigDef definition() {
+        return new ConfigDef()
+                .define(
+                        PIPELINE,
+                        ConfigDef.Type.PASSWORD,
+                        ConfigDef.Importance.HIGH,
+                        "The processors and target of a pipeline file, in HOCON. ${NAME} in it stands for the property "
+                                + SECRET_PREFIX + "NAME.")
+                .define(
+                        SERVERS,
+                        ConfigDef.Type.STRING,
+                        ConfigDef.NO_DEFAULT_VALUE,
+                        new ConfigDef.NonEmptyString(),
+                        ConfigDef.Importance.HIGH,
+                        "The brokers that hold the topics. Any other setting of a Kafka client goes under "
+                                + CLIENT_PREFIX + " too.")
+                .define(
+                        TOPIC,
+                        ConfigDef.Type.STRING,
+                        null,
+                        ConfigDef.Importance.LOW,
+                        "The compacted topic of the checkpoints. By default, penstock- and the connector's name.");
+    }
+
+    @SuppressWarnings("CheckReturnValue") // The constructor makes the checks.
+    public static List<PenstockException> problemsOf(Map<String, String> properties, Catalog catalog) {
+        try {
+            new SinkConfig(properties, catalog);
+            return List.of();
+        } catch (InvalidConfigException e) {
+            return e.problems();
+        } catch (PenstockException e) {
+            return List.of(e);
+        }
+    }
+
+    private Stream<PenstockException> unknownProperties() {
+        return properties.keySet().stream()
+                .filter(key ->
+                        key.startsWith("penstock.") && !Set.of(PIPELINE, TOPIC).contains(key))
+                .filter(key -> !key.startsWith(CLIENT_PREFIX) && !key.startsWith(SECRET_PREFIX))
+                .sorted()
+                .map(key -> PenstockException.config("The property " + key + " is unknown")
+                        .remedy("There are " + PIPELINE + ", " + TOPIC + ", " + CLIENT_PREFIX + "* and " + SECRET_PREFIX
+                                + "*."));
+    }
+
+    private Stream<PenstockException> statefulProcessors() {
+        return HostedPipeline.statefulProcessors(pipeline, catalog).stream()
+                .map(
+                        id -> PenstockException.config("The " + id
+                                        + " keeps state, as a window does, and each partition would have its own")
+                                .remedy(
+                                        "Aggregate in ClickHouse with a materialized view, or run this pipeline with 'penstock run'."));
+    }
+
+    /** What may be wrong in the worker's own settings, which a connector cannot see. */
+    public List<String> warnings() {
+        return "read_committed".equalsIgnoreCase(properties.get(ISOLATION))
+                ? List.of()
+                : List.of(
+                        "Records of aborted transactions are loaded unless the worker reads only committed ones. To be sure, set "
+                                + ISOLATION + "=read_committed");
+    }
+
+    /** Whether the value converter is sure to leave a NULL alone where its field has a default. */
+    public boolean keepsNulls() {
+        return "false".equalsIgnoreCase(properties.get("value.converter.replace.null.with.default"));
+    }
+
+    private Map<String, String> under(String prefix) {
+        return properties.entrySet().stream()
+                .filter(property -> property.getKey().startsWith(prefix))
+                .collect(toMap(property -> property.getKey().substring(prefix.length()), Map.Entry::getValue));
+    }
+
+    public String name() {
+        return properties.getOrDefault("name", "penstock");
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public PipelineConfig pipeline() {
+        return pipeline;
+    }
+
+    /** The values of the {@link RecordOptions}, and of the formats' options. */
+    public Settings records() {
+        return pipeline.source().settings();
+    }
+
+    public Map<String, String> clientSettings() {
+        return under(CLIENT_PREFIX);
+    }
+
+    public String checkpointTopic() {
+        return properties.getOrDefault(TOPIC, "penstock-" + name().replaceAll("[^\\w.-]", "_"));
+    }
+
+    public boolean toleratesErrors() {
+        return "all".equalsIgnoreCase(properties.get("errors.tolerance"));
+    }
+}

@@ -1,0 +1,149 @@
+package io.penstock.connect.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import io.penstock.spi.PenstockException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/**
+ * The compacted topic that holds a checkpoint for each partition that a connector reads. A checkpoint has its unfinished inserts in it, so
+ * it is cut into chunks. The first partition holds only the small {@linkplain Head heads} that point to those, and is quick to read whole.
+ */
+public final class CheckpointTopic {
+    static final int HEADS = 0;
+
+    private static final int PARTITIONS = 5;
+
+    /** Compaction never touches the newest segment, so segments are kept small. */
+    private static final Map<String, String> SETTINGS = Map.of(
+            TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT,
+            TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(64 << 20),
+            TopicConfig.SEGMENT_MS_CONFIG, Long.toString(Duration.ofMinutes(10).toMillis()),
+            TopicConfig.DELETE_RETENTION_MS_CONFIG,
+                    Long.toString(Duration.ofHours(1).toMillis()));
+
+    private final Brokers brokers;
+    private final String connector;
+    private final String name;
+
+    public CheckpointTopic(Brokers brokers, String connector, String name) {
+        this.brokers = brokers;
+        this.connector = connector;
+        this.name = name;
+    }
+
+    /** Creates the topic unless it is there. Whoever may not create topics can be given it. */
+    public void create() {
+        try {
+            brokers.describe(name);
+        } catch (PenstockException missing) {
+            rethrowUnless(missing, UnknownTopicOrPartitionException.class);
+            NewTopic topic = new NewTopic(name, Optional.of(PARTITIONS), Optional.empty()).configs(SETTINGS);
+            try {
+                Brokers.await(brokers.admin().createTopics(List.of(topic)).all());
+            } catch (PenstockException e) {
+                rethrowUnless(e, TopicExistsException.class);
+            }
+        }
+    }
+
+    private static void rethrowUnless(PenstockException failure, Class<?> cause) {
+        if (!cause.isInstance(Throwables.getRootCause(failure))) {
+            throw failure;
+        }
+    }
+
+    /** Fences whoever had the partitions, and only then reads how far they got. The caller closes the leases. */
+    public Map<TopicPartition, Lease> acquire(Collection<TopicPartition> partitions) {
+        int chunkPartitions = checkedPartitionCount() - 1;
+        Map<TopicPartition, Producer<String, byte[]>> producers = new HashMap<>();
+        try {
+            for (TopicPartition partition : partitions) {
+                Producer<String, byte[]> producer = brokers.producer(new Keys(connector, partition).transactionalId());
+                producers.put(partition, producer);
+                Brokers.call(() -> {
+                    producer.initTransactions();
+                    return true;
+                });
+            }
+            Map<String, byte[]> heads =
+                    read(HEADS, 0, brokers.offset(new TopicPartition(name, HEADS), OffsetSpec.latest()), key -> true);
+            Map<TopicPartition, Lease> leases = new HashMap<>();
+            producers.forEach((partition, producer) -> {
+                int chunks = 1 + Math.floorMod(partition.topic().hashCode() + partition.partition(), chunkPartitions);
+                leases.put(partition, new Lease(this, new Keys(connector, partition), producer, chunks, heads));
+            });
+            return leases;
+        } catch (RuntimeException e) {
+            producers.values().forEach(producer -> producer.close(Duration.ZERO));
+            throw e;
+        }
+    }
+
+    private int checkedPartitionCount() {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        int count = brokers.describe(name).partitions().size();
+        ConfigEntry policy = requireNonNull(Brokers.await(brokers.admin()
+                                .describeConfigs(List.of(resource))
+                                .all())
+                        .get(resource))
+                .get(TopicConfig.CLEANUP_POLICY_CONFIG);
+        if (count < 2 || !TopicConfig.CLEANUP_POLICY_COMPACT.equals(policy.value())) {
+            throw PenstockException.external(
+                            "The topic " + name
+                                    + " cannot hold the checkpoints: it needs cleanup.policy=compact and at least two partitions")
+                    .remedy("Alter it, or name another in penstock.topic.");
+        }
+        return count;
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** The last committed value of each wanted key between two offsets. It waits for the transactions that are open there. */
+    Map<String, byte[]> read(int number, long start, long end, Predicate<String> wanted) {
+        TopicPartition partition = new TopicPartition(name, number);
+        Map<String, byte[]> values = new HashMap<>();
+        return Brokers.call(() -> {
+            try (KafkaConsumer<String, byte[]> consumer = brokers.consumer()) {
+                consumer.assign(List.of(partition));
+                consumer.seek(partition, start);
+                long patience = Brokers.TIMEOUT.multipliedBy(2).toNanos();
+                long movedAt = System.nanoTime();
+                for (long position = start; position < end; position = consumer.position(partition)) {
+                    for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(20))) {
+                        if (record.offset() < end && wanted.test(record.key())) {
+                            values.compute(record.key(), (key, earlier) -> record.value());
+                        }
+                    }
+                    if (consumer.position(partition) > position) {
+                        movedAt = System.nanoTime();
+                    } else if (System.nanoTime() - movedAt > patience) {
+                        throw PenstockException.transientFailure("The topic " + name + " cannot be read past offset "
+                                + position + " of partition " + number);
+                    }
+                }
+            }
+            return values;
+        });
+    }
+}

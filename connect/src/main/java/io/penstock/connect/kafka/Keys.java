@@ -1,0 +1,23 @@
+package io.penstock.connect.kafka;
+
+import org.apache.kafka.common.TopicPartition;
+
+/** The keys of one partition's records in the checkpoint topic. No topic has a colon in its name, so no two are alike. */
+record Keys(String connector, TopicPartition partition) {
+    String transactionalId() {
+        return "penstock:" + connector + ":" + partition.topic() + ":" + partition.partition();
+    }
+
+    String head() {
+        return connector + ":" + partition.topic() + ":" + partition.partition() + ":head";
+    }
+
+    String chunk(int index) {
+        return connector + ":" + partition.topic() + ":" + partition.partition() + ":" + index;
+    }
+
+    /** All the partitions of a topic share this one. */
+    String partitionCount() {
+        return connector + ":" + partition.topic() + ":partitions";
+    }
+}

@@ -1,0 +1,63 @@
+package io.penstock.connect.load;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.penstock.spi.PenstockException;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Does with one partition's bad records what {@code errors.tolerance} says. */
+final class DeadLetters {
+    private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+
+    private final boolean areTaken;
+    private final Optional<ErrantRecordReporter> reporter;
+    private final Queue<Future<Void>> unconfirmed = new ConcurrentLinkedQueue<>();
+    private @Nullable SinkRecord last;
+
+    DeadLetters(boolean areTaken, Optional<ErrantRecordReporter> reporter) {
+        this.areTaken = areTaken;
+        this.reporter = reporter;
+    }
+
+    boolean areTaken() {
+        return areTaken;
+    }
+
+    /** Throws the reason if errors are not tolerated. A record that several targets refuse is sent once. */
+    @SuppressWarnings("ReferenceEquality")
+    void send(SinkRecord record, PenstockException reason) {
+        if (!areTaken) {
+            throw reason;
+        }
+        if (record != last) {
+            last = record;
+            reporter.ifPresentOrElse(
+                    queue -> unconfirmed.add(queue.report(record, reason)),
+                    () -> LOG.warn(
+                            "Dropped {}, as errors.tolerance allows: {}",
+                            reason.place().orElse("a record"),
+                            reason.getMessage()));
+        }
+    }
+
+    /** Returns once the queue has all that was sent so far. Any thread may call it. */
+    void await() {
+        for (Future<Void> sent = unconfirmed.poll(); sent != null; sent = unconfirmed.poll()) {
+            try {
+                Uninterruptibles.getUninterruptibly(sent);
+            } catch (ExecutionException e) {
+                throw PenstockException.external(
+                        "A bad record did not reach the dead-letter queue: " + Throwables.getRootCause(e));
+            }
+        }
+    }
+}

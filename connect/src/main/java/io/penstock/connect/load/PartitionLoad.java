@@ -1,0 +1,216 @@
+package io.penstock.connect.load;
+
+import io.penstock.connect.config.RecordOptions;
+import io.penstock.connect.config.SinkConfig;
+import io.penstock.connect.kafka.Lease;
+import io.penstock.connect.read.Destination;
+import io.penstock.connect.read.PartitionPosition;
+import io.penstock.connect.read.PartitionReader;
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.metrics.Jmx;
+import io.penstock.core.pipeline.Host;
+import io.penstock.core.pipeline.HostedPipeline;
+import io.penstock.core.status.Monitor;
+import io.penstock.spi.Metrics;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.Operation;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.type.Column;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.writer.Sharing;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's pipeline, for as long as one lease lasts. */
+final class PartitionLoad implements AutoCloseable {
+    /** In this worker, whose heap they share. */
+    private static final AtomicInteger OPEN = new AtomicInteger();
+
+    private final Lease lease;
+    private final Continuity continuity;
+    private final KeyMoves keyMoves;
+    private final DeadLetters deadLetters;
+    private final Monitor monitor;
+    private final HostedPipeline pipeline;
+    private final PartitionReader reader;
+    private final Jmx jmx;
+
+    private List<SinkRecord> current = List.of();
+    private boolean hasSought;
+    private volatile long stored;
+    private long announced = PartitionPosition.UNREAD;
+
+    /** Finishes what the last owner left undone. Once this has succeeded, it closes the lease. */
+    PartitionLoad(Services services, TopicPartition partition, Lease lease) {
+        SinkConfig config = services.config();
+        this.lease = lease;
+        continuity =
+                new Continuity(services.brokers(), partition, config.records().get(RecordOptions.ON_GAP));
+        keyMoves = new KeyMoves(services, partition, lease);
+        deadLetters = new DeadLetters(config.toleratesErrors(), services.reporter());
+        monitor = new Monitor(config.pipeline(), InstantSource.system());
+        TopicDescription topic = services.brokers().describe(partition.topic());
+        Optional<Checkpoint> last = lease.load();
+        PartitionPosition start = continuity.resume(
+                last.map(PartitionPosition::of), topic.topicId().toString());
+        Sharing sharing = topic.partitions().size() == 1 ? Sharing.WHOLE_SOURCES : Sharing.SPLIT_SOURCES;
+        pipeline = new HostedPipeline(
+                config.pipeline(), config.catalog(), last, this::save, monitor, new Hosting(sharing));
+        reader = new PartitionReader(config, services.messages(), partition, start, new Writing());
+        stored = start.next();
+        jmx = new Jmx(
+                monitor.metrics(),
+                "connector",
+                config.name(),
+                "topic",
+                partition.topic(),
+                "partition",
+                Integer.toString(partition.partition()));
+        OPEN.incrementAndGet();
+    }
+
+    /** The offset to read next; empty if nothing of the partition has ever been read. */
+    Optional<Long> next() {
+        return Optional.of(reader.next()).filter(offset -> offset != PartitionPosition.UNREAD);
+    }
+
+    /** Takes what one poll of the worker gave, which may be nothing. */
+    void take(List<SinkRecord> records) {
+        hasSought = true;
+        if (records.isEmpty()) {
+            pipeline.idle();
+            return;
+        }
+        continuity.check(records.get(0).originalKafkaOffset(), reader.next());
+        current = records;
+        reader.read(records);
+        current = List.of();
+    }
+
+    /** On the checkpoint thread. No offset may pass a record that is in neither a target nor the dead-letter queue. */
+    private void save(Checkpoint checkpoint) {
+        deadLetters.await();
+        if (!checkpoint.pending().isEmpty()) {
+            keyMoves.checkPartitionCount();
+        }
+        lease.save(checkpoint);
+    }
+
+    /** Whether the targets have got further since this was last asked. */
+    boolean hasStoredMore() {
+        long before = announced;
+        announced = stored;
+        return announced != before;
+    }
+
+    /** Once all that was handed over is stored, so is what the worker has read beyond that and filtered out. */
+    Optional<Long> stored(long consumed) {
+        long offset = stored;
+        return next().filter(next -> offset != PartitionPosition.UNREAD)
+                .map(next -> hasSought && offset == next ? consumed : offset);
+    }
+
+    /** Closes after a failure, and says whether a new lease may fare better. */
+    boolean endAfter(PenstockException failure) {
+        try (lease) {
+            endPipeline();
+            return failure.kind() == PenstockException.Kind.TRANSIENT || !lease.isHeld();
+        }
+    }
+
+    private void endPipeline() {
+        OPEN.decrementAndGet();
+        jmx.close();
+        pipeline.close();
+    }
+
+    @Override
+    public void close() {
+        try (lease) {
+            endPipeline();
+        }
+    }
+
+    private void reject(SinkRecord record, @Nullable Operation operation, PenstockException reason) {
+        deadLetters.send(record, reason);
+        monitor.rejected(record.topic(), operation, reason.place().orElse(""), reason.getMessage());
+    }
+
+    private final class Hosting implements Host {
+        private final Sharing sharing;
+
+        Hosting(Sharing sharing) {
+            this.sharing = sharing;
+        }
+
+        @Override
+        public Sharing sharing() {
+            return sharing;
+        }
+
+        @Override
+        public long heapBytes() {
+            return Runtime.getRuntime().maxMemory() / Math.max(1, OPEN.get());
+        }
+
+        @Override
+        public boolean takesRejects() {
+            return deadLetters.areTaken();
+        }
+
+        @Override
+        public void reject(Change change, PenstockException reason) {
+            SinkRecord record = current.stream()
+                    .filter(each -> change.location().isPresent() && each.originalKafkaOffset() == change.offset())
+                    .findFirst()
+                    .orElseThrow(() -> reason);
+            PartitionLoad.this.reject(record, change.operation(), reason);
+        }
+
+        @Override
+        public void committed(Position position) {
+            if (position instanceof PartitionPosition reached) {
+                stored = reached.next();
+            }
+        }
+    }
+
+    private final class Writing implements Destination {
+        @Override
+        public void write(Poll poll) {
+            poll.events().forEach(keyMoves::watch);
+            pipeline.write(poll);
+        }
+
+        @Override
+        public void reject(SinkRecord record, PenstockException reason) {
+            if (!deadLetters.areTaken()) {
+                pipeline.flush();
+            }
+            PartitionLoad.this.reject(record, null, reason);
+        }
+
+        @Override
+        public List<Column> targetColumns(TableName table) {
+            return pipeline.targetColumns(table);
+        }
+
+        @Override
+        public List<Column> givenColumns(TableName table) {
+            return pipeline.givenColumns(table);
+        }
+
+        @Override
+        public Metrics metrics() {
+            return monitor.metrics();
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package io.penstock.connect.read;
+
+import io.penstock.connect.config.RecordOptions;
+import io.penstock.connect.config.SinkConfig;
+import io.penstock.core.plugin.Role;
+import io.penstock.records.Outbox;
+import io.penstock.records.TableFeed;
+import io.penstock.source.kafka.message.MessageFeed;
+import io.penstock.source.kafka.message.Metadata;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Origin;
+import io.penstock.spi.event.SchemaChange;
+import io.penstock.spi.format.InputColumn;
+import io.penstock.spi.format.InputTable;
+import io.penstock.spi.format.Message;
+import io.penstock.spi.type.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Reads the records of one partition, in their order. The readers of other partitions grow the same target tables meanwhile. */
+public final class PartitionReader {
+    /** One table, and the format that its last record had. */
+    private record Table(String format, MessageFeed messages) {}
+
+    private final SinkConfig config;
+    private final Messages messages;
+    private final Destination destination;
+    private final Origin origin;
+    private final Outbox outbox = new Outbox(this::position);
+    private final Map<String, InputTable> saved = new HashMap<>();
+    private final Map<String, Table> tables = new HashMap<>();
+    private final String topicId;
+    private long next;
+    private long deletedKey;
+
+    public PartitionReader(
+            SinkConfig config,
+            Messages messages,
+            TopicPartition partition,
+            PartitionPosition start,
+            Destination destination) {
+        this.config = config;
+        this.messages = messages;
+        this.destination = destination;
+        this.origin = Metadata.originOf(partition.topic(), partition.partition());
+        this.topicId = start.topicId();
+        this.next = start.next();
+        this.deletedKey = start.deletedKey();
+        start.tables().forEach(table -> saved.put(table.schema().name().name(), table));
+    }
+
+    /** The offset after the last record read. */
+    public long next() {
+        return next;
+    }
+
+    private PartitionPosition position() {
+        Map<String, InputTable> all = new TreeMap<>(saved);
+        tables.forEach((name, table) -> all.put(name, table.messages().feed().announced()));
+        return new PartitionPosition(topicId, next, deletedKey, List.copyOf(all.values()));
+    }
+
+    /** All that the records give has been written when this returns. */
+    public void read(List<SinkRecord> records) {
+        for (int index = 0; index < records.size(); index++) {
+            SinkRecord record = records.get(index);
+            next = record.originalKafkaOffset();
+            read(record, records.subList(index, records.size()));
+            if (outbox.isFull()) {
+                drain();
+            }
+        }
+        drain();
+    }
+
+    private void read(SinkRecord record, List<SinkRecord> sample) {
+        MessageFeed table = tableOf(record, sample);
+        TableFeed feed = table.feed();
+        OptionalLong deleted = decode(record, table);
+        if (!feed.changes().isEmpty() && feed.table() != feed.announced()) {
+            announce(feed);
+            if (adopt(feed)) {
+                deleted = decode(record, table);
+            }
+        }
+        long key = deleted.orElse(MessageFeed.NO_DELETE);
+        outbox.accept(feed, () -> {
+            next = record.originalKafkaOffset() + 1;
+            deletedKey = key;
+        });
+    }
+
+    /** Empty for a bad record, which leaves nothing in the feed. */
+    private OptionalLong decode(SinkRecord record, MessageFeed table) {
+        try {
+            return OptionalLong.of(table.read(messages.of(record, origin), deletedKey));
+        } catch (PenstockException e) {
+            if (e.kind() != PenstockException.Kind.DATA) {
+                throw e;
+            }
+            drain();
+            destination.reject(record, e);
+            return OptionalLong.empty();
+        }
+    }
+
+    /** A new table is announced too. Its defaults are what the readers that have not met a column yet must leave in it. */
+    private void announce(TableFeed feed) {
+        boolean isNew = feed.announced().used().isEmpty();
+        outbox.announce(feed);
+        if (isNew) {
+            Map<String, Object> defaults = new HashMap<>();
+            feed.table()
+                    .used()
+                    .forEach(column -> column.fallback().ifPresent(value -> defaults.put(column.name(), value)));
+            outbox.barrier(SchemaChange.create(feed.schema()).withBackfills(defaults), () -> {});
+        }
+        drain();
+    }
+
+    private boolean adopt(TableFeed feed) {
+        return feed.table().used().stream().anyMatch(column -> column.basis() == InputColumn.Basis.GUESSED)
+                && feed.adopt(destination.targetColumns(feed.schema().name()));
+    }
+
+    private MessageFeed tableOf(SinkRecord record, List<SinkRecord> sample) {
+        String name = record.topic();
+        Table open = tables.get(name);
+        if (open != null
+                && (record.value() == null
+                        || open.format()
+                                .equals(messages.formatOf(
+                                        record, open.messages().feed().table())))) {
+            return open.messages();
+        }
+        InputTable known = open != null
+                ? open.messages().feed().announced()
+                : saved.getOrDefault(name, InputTable.named(TableName.of(name)));
+        String format = messages.formatOf(record, known);
+        MessageFeed table = new MessageFeed(
+                known,
+                destination.givenColumns(TableName.of(name)),
+                config.catalog()
+                        .find(Role.FORMAT, format.toLowerCase(Locale.ROOT))
+                        .create(config.records()),
+                config.records().get(RecordOptions.KEYED),
+                false,
+                destination.metrics());
+        adopt(table.feed());
+        table.sample(sample.stream()
+                .filter(each -> each.topic().equals(name)
+                        && messages.formatOf(each, known).equals(format))
+                .flatMap(this::sampled)
+                .toList());
+        tables.put(name, new Table(format, table));
+        return table;
+    }
+
+    private Stream<Message> sampled(SinkRecord record) {
+        try {
+            return Stream.of(messages.of(record, origin));
+        } catch (PenstockException reportedInItsTurn) {
+            return Stream.empty();
+        }
+    }
+
+    private void drain() {
+        while (!outbox.isIdle()) {
+            destination.write(outbox.take());
+        }
+    }
+}
