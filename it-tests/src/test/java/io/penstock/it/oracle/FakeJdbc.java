@@ -29,6 +29,9 @@ final class FakeJdbc implements Driver {
     /** By the address in their URLs. */
     static final Map<String, FakeOracle> SERVERS = new ConcurrentHashMap<>();
 
+    /** The key of a row that stands for an exception. */
+    static final String FAILURE = "failure";
+
     private interface Handler {
         Object handle(String method, Object[] arguments) throws SQLException;
     }
@@ -94,7 +97,11 @@ final class FakeJdbc implements Driver {
         AtomicBoolean wasNull = new AtomicBoolean();
         return fake(ResultSet.class, (method, arguments) -> {
             if (method.equals("next")) {
-                return at.incrementAndGet() < rows.size();
+                if (at.incrementAndGet() < rows.size()
+                        && rows.get(at.get()).get(FAILURE) instanceof SQLException failure) {
+                    throw failure;
+                }
+                return at.get() < rows.size();
             }
             if (!method.startsWith("get") || arguments == null) {
                 return method.equals("wasNull") ? wasNull.get() : null;

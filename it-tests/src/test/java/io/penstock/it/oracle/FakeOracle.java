@@ -1,5 +1,7 @@
 package io.penstock.it.oracle;
 
+import static java.util.stream.Collectors.toCollection;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -58,6 +60,12 @@ final class FakeOracle implements AutoCloseable {
     /** Thrown once, by the next query of the log. */
     final AtomicReference<SQLException> fault = new AtomicReference<>();
 
+    /** If not 0, the next result that has more rows of the log ends after so many, as when the log is switched under it. */
+    volatile int switchesLogAfter;
+
+    /** The table that each refers to by a foreign key with ON DELETE CASCADE. */
+    final Map<String, String> parents = new ConcurrentHashMap<>();
+
     private final String jdbcUrl = "jdbc:oracle:thin:@//127.0.0.1:" + listener.port() + "/SHOPPDB";
     private final List<Map<String, Object>> log = new ArrayList<>();
     private final Map<Integer, Long> open = new HashMap<>();
@@ -114,7 +122,7 @@ final class FakeOracle implements AutoCloseable {
             int transaction, int operation, String table, String rowId, String sql, Map<String, Object> flags) {
         scn++;
         for (int from = 0; from < sql.length(); from += LONGEST_SQL) {
-            Map<String, Object> row = new HashMap<>(flags);
+            Map<String, Object> row = new HashMap<>();
             row.putAll(Map.of(
                     "SCN", scn, "OPERATION_CODE", operation, "THREAD#", 1, "TIMESTAMP", new Timestamp(scn * 1000)));
             row.put("SQL_REDO", sql.substring(from, Math.min(sql.length(), from + LONGEST_SQL)));
@@ -123,6 +131,7 @@ final class FakeOracle implements AutoCloseable {
             row.put("SEG_OWNER", table == null ? null : "SHOP");
             row.put("TABLE_NAME", table);
             row.put("ROW_ID", rowId);
+            row.putAll(flags);
             log.add(row);
         }
     }
@@ -152,11 +161,21 @@ final class FakeOracle implements AutoCloseable {
         }
         List<String> columns =
                 List.of(sql.substring("SELECT ".length(), sql.indexOf(" FROM")).split(", "));
-        return log.stream()
+        List<Map<String, Object>> rows = log.stream()
                 .filter(row -> (long) row.get("SCN") > after && (long) row.get("SCN") <= upTo)
                 .filter(row -> !row.get("OPERATION_CODE").equals(LOB_LOCATOR) || sql.contains("," + LOB_LOCATOR + ","))
                 .map(row -> row(columns.stream().map(row::get).toArray()))
-                .toList();
+                .collect(toCollection(ArrayList::new));
+        if (switchesLogAfter > 0 && switchesLogAfter < rows.size()) {
+            rows.add(
+                    switchesLogAfter,
+                    Map.of(
+                            FakeJdbc.FAILURE,
+                            new SQLException(
+                                    "ORA-00310: archived log contains sequence 9; sequence 7 required", "64000", 310)));
+            switchesLogAfter = 0;
+        }
+        return rows;
     }
 
     private List<Map<String, Object>> catalog(String sql, List<String> parameters) {
@@ -187,6 +206,11 @@ final class FakeOracle implements AutoCloseable {
         Map<String, List<Map<String, Object>>> answers = new LinkedHashMap<>();
         answers.put("dbid", one("77/1", "SHOPCDB", logMode, "YES", "YES", "SHOPPDB", 873, 2000));
         answers.put("WITH logs", one(keptSince));
+        answers.put(
+                "delete_rule",
+                parents.entrySet().stream()
+                        .map(key -> row("SHOP", key.getValue(), "SHOP", key.getKey()))
+                        .toList());
         answers.put("session_privs", privileges.stream().map(name -> row(name)).toList());
         answers.put("MAX(next_time)", one(deletedLogAge));
         answers.put(

@@ -52,11 +52,12 @@ public final class Sequencer {
         reached = Math.max(reached, scn);
     }
 
-    /** More rows may yet have the SCN of the last, so the bookmark stops just before it. */
-    public void endWindow() throws InterruptedException {
+    /** Returns the SCN of the last row. More rows may yet have it, so the bookmark stops just before it. */
+    public long endWindow() throws InterruptedException {
         long oldest = open.values().stream().mapToLong(Transaction::start).reduce(reached, Math::min);
         bookmark = bookmark.reaching(reached).minedFrom(oldest - 1);
         entries.accept(new Entry.Boundary(bookmark));
+        return reached;
     }
 
     public void start(String id, long scn) {
@@ -64,7 +65,12 @@ public final class Sequencer {
     }
 
     public void change(String id, Redo change) {
-        Transaction transaction = open.computeIfAbsent(resolve(id), unused -> new Transaction(change.scn()));
+        String name = resolve(id);
+        if (change.undoes() && name.endsWith(UNKNOWN_SEQUENCE)) {
+            // Its transaction has ended, and the row is met again. Nothing would ever end one of this name.
+            return;
+        }
+        Transaction transaction = open.computeIfAbsent(name, unused -> new Transaction(change.scn()));
         weight -= transaction.weight();
         transaction.add(change);
         weight += transaction.weight();
@@ -101,13 +107,11 @@ public final class Sequencer {
 
     public void commit(String id, long scn, Instant time) throws InterruptedException {
         Transaction transaction = remove(resolve(id));
-        if (transaction == null || bookmark.holds(scn, id)) {
+        if (transaction == null || transaction.isEmpty() || bookmark.holds(scn, id)) {
             return;
         }
         List<Redo> changes = transaction.settled();
-        if (changes.isEmpty() && transaction.lost().isEmpty()) {
-            return;
-        }
+
         bookmark = bookmark.reaching(scn);
         for (Map.Entry<TableName, String> loss : transaction.lost().entrySet()) {
             entries.accept(new Entry.Loss(bookmark, scn, Optional.of(loss.getKey()), loss.getValue()));

@@ -34,6 +34,10 @@ final class Transaction {
         return weight;
     }
 
+    boolean isEmpty() {
+        return changes.isEmpty() && lost.isEmpty();
+    }
+
     void add(Redo change) {
         if (!lost.containsKey(change.table())) {
             changes.add(change);

@@ -52,8 +52,11 @@ final class Miner extends BufferedLogMinerStreamingChangeEventSource {
     protected ProcessResult process(Scn sessionStart, Scn after, Scn upTo) throws SQLException, InterruptedException {
         sequencer.beginWindow(after.longValue());
         ProcessResult result = super.process(sessionStart, after, upTo);
-        sequencer.endWindow();
-        return result;
+        // Debezium would go on after the last SCN that it met, though a log switch may have cut its rows short.
+        long settled = Math.max(after.longValue(), sequencer.endWindow() - 1);
+        return new ProcessResult(
+                result.miningSessionStartScn(),
+                Scn.valueOf(Math.min(settled, result.readStartScn().longValue())));
     }
 
     @Override

@@ -35,6 +35,17 @@ public record Alteration(TableDefinition table, SchemaChange event) {
      * @throws Untrackable if they change the key or the rows' values, or might
      */
     public static Alteration of(TableDefinition before, String clauses) {
+        try {
+            return apply(before, clauses);
+        } catch (Untrackable e) {
+            throw e;
+        } catch (RuntimeException e) {
+            // The parser's own failure, or a type or default that it let through and no column can have.
+            throw new Untrackable("was altered in a way that Penstock cannot follow");
+        }
+    }
+
+    private static Alteration apply(TableDefinition before, String clauses) {
         Tokens words = new Tokens(clauses);
         if (words.mentions("PRIMARY", "VIRTUAL", "GENERATED", "AS", "NOVALIDATE", "DEFERRABLE")
                 || words.rest().anyMatch(token -> token.isName() && token.text().equals(before.keyConstraint()))) {
@@ -73,6 +84,9 @@ public record Alteration(TableDefinition table, SchemaChange event) {
                 words.mentions("UNUSED") || (columns.size() > before.columns().size() && words.mentions("DEFAULT"));
         TableDefinition after = new TableDefinition(
                 before.name(), columns, key, before.keyConstraint(), before.skipped(), before.numbered() && !hides);
+        if (!after.namesTooLongToMine().isEmpty()) {
+            throw new Untrackable("got a column whose name is too long for LogMiner");
+        }
         return new Alteration(
                 after,
                 SchemaChange.alter(before.schema(true), after.schema(true))
@@ -102,11 +116,7 @@ public record Alteration(TableDefinition table, SchemaChange event) {
         // The parser loses the scale of NUMBER(*,2), and takes NUMBER(*) for a whole number.
         String plain = clauses.replaceAll("(?<=NUMBER|NUMERIC|DECIMAL) ?\\( ?\\* ?,", "(38,")
                 .replaceAll("(?<=NUMBER) ?\\( ?\\* ?\\)", " ");
-        try {
-            parser.parse("ALTER TABLE " + SUBJECT.table() + " " + plain, tables);
-        } catch (RuntimeException e) {
-            throw new Untrackable("was altered in a way that Penstock cannot follow");
-        }
+        parser.parse("ALTER TABLE " + SUBJECT.table() + " " + plain, tables);
         return tables.forTable(SUBJECT);
     }
 

@@ -1,6 +1,7 @@
 package io.penstock.source.oracle.redo;
 
 import io.penstock.spi.type.TableName;
+import java.util.ArrayList;
 import java.util.List;
 
 /** What a statement does to tables. */
@@ -20,6 +21,9 @@ public sealed interface Ddl {
     /** The columns or the key may have changed. The clauses are what follows the table's name. */
     record Alter(TableName table, String clauses) implements Ddl {}
 
+    /** The tables that refer to this one by ON DELETE CASCADE lost rows too, which the log does not say. */
+    record Cascade(TableName table) implements Ddl {}
+
     TableName table();
 
     /**
@@ -30,6 +34,15 @@ public sealed interface Ddl {
      */
     static List<Ddl> parse(String sql, String owner) {
         Tokens in = new Tokens(sql);
+        boolean cascades = in.mentions("TRUNCATE") && in.mentions("CASCADE");
+        List<Ddl> effects = new ArrayList<>(stated(in, owner));
+        if (cascades && !effects.isEmpty()) {
+            effects.add(new Cascade(effects.get(0).table()));
+        }
+        return effects;
+    }
+
+    private static List<Ddl> stated(Tokens in, String owner) {
         if (in.accept("CREATE", "TABLE")) {
             in.accept("IF", "NOT", "EXISTS");
             return List.of(new Create(in.table(owner)));

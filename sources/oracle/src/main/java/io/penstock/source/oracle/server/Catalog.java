@@ -1,7 +1,5 @@
 package io.penstock.source.oracle.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.penstock.jdbc.option.DatabaseOptions;
 import io.penstock.source.oracle.table.ColumnDefinition;
 import io.penstock.source.oracle.table.Family;
@@ -13,11 +11,13 @@ import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Reads the definitions of tables from the data dictionary. */
 final class Catalog {
@@ -25,7 +25,6 @@ final class Catalog {
     private static final int MOST_DIGITS = 38;
     private static final int LONGEST_STRING = 4000;
     private static final int LONGEST_RAW = 2000;
-    private static final int LONGEST_MINED_NAME = 30;
 
     /** Those that store rows of their own, which leaves out temporary, nested and external tables and the parts of indexes. */
     private static final String TABLES = """
@@ -53,6 +52,12 @@ final class Catalog {
             UNION SELECT 'PRIMARY KEY LOGGING' FROM dba_supplemental_logging WHERE primary_key = 'YES'
             UNION SELECT 'ALL COLUMN LOGGING' FROM dba_supplemental_logging WHERE all_column = 'YES'""";
 
+    /** Each table, with one whose rows are deleted along with its own. The user may have no privilege on either. */
+    private static final String CASCADES = """
+        SELECT p.owner, p.table_name, c.owner, c.table_name FROM dba_constraints c
+        JOIN dba_constraints p ON p.owner = c.r_owner AND p.constraint_name = c.r_constraint_name
+        WHERE c.delete_rule = 'CASCADE'""";
+
     /** A column's definition is empty if it is virtual or Oracle's own. Its segment is 0 if it is not stored. */
     private record Listed(String name, Optional<ColumnDefinition> definition, int segment) {}
 
@@ -74,6 +79,26 @@ final class Catalog {
         return texts(
                 "SELECT partition_name FROM all_tab_partitions WHERE table_owner = ? AND table_name = ? ORDER BY partition_position",
                 table);
+    }
+
+    /** The other tables that a delete from a table cascades to, at any depth. */
+    Set<TableName> dependents(TableName table) throws SQLException {
+        List<Map.Entry<TableName, TableName>> keys = Sql.list(
+                connection,
+                CASCADES,
+                row -> Map.entry(
+                        new TableName(row.getString(1), row.getString(2)),
+                        new TableName(row.getString(3), row.getString(4))));
+        Set<TableName> reached = new LinkedHashSet<>(Set.of(table));
+        List<TableName> children;
+        do {
+            children = keys.stream()
+                    .filter(key -> reached.contains(key.getKey()))
+                    .map(Map.Entry::getValue)
+                    .toList();
+        } while (reached.addAll(children));
+        reached.remove(table);
+        return reached;
     }
 
     TableDefinition definition(TableName table) throws SQLException {
@@ -134,8 +159,7 @@ final class Catalog {
     /** Finds a fault in a table whose changes LogMiner would not give, or not with what identifies their rows. */
     void checkMinable(TableDefinition table, Findings findings) throws SQLException {
         TableName name = table.name();
-        Stream.concat(Stream.of(name.name()), table.columns().stream().map(ColumnDefinition::name))
-                .filter(each -> each.getBytes(UTF_8).length > LONGEST_MINED_NAME)
+        table.namesTooLongToMine()
                 .forEach(each -> findings.add(Finding.fault(PenstockException.config("LogMiner gives no changes of "
                                 + name + ", since the name " + each + " has more than 30 bytes"))
                         .remedy("Shorten it, add the table to exclude-tables, or use mode = snapshot.")

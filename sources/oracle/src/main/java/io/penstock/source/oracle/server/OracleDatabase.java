@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -157,6 +158,15 @@ public final class OracleDatabase implements Database<TableDefinition, Long> {
     public TableReader reader(TableDefinition definition) {
         return new OracleTableReader(
                 definition, following != Following.NOT_AT_ALL, connection -> Optional.ofNullable(cuts.get(connection)));
+    }
+
+    /** The other tables that a TRUNCATE ... CASCADE of a table reaches. */
+    public Set<TableName> dependents(TableName table) {
+        try (Connection connection = connect()) {
+            return new Catalog(connection).dependents(table);
+        } catch (SQLException e) {
+            throw explain(e);
+        }
     }
 
     /** Some columns of one row as they were at an SCN; empty if no row had that key. */

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Explains Oracle's errors, and tells those that may pass from those that will not. */
 public final class ServerFailures {
@@ -23,8 +24,13 @@ public final class ServerFailures {
     /** The server is starting, stopping, full or out of reach, or a log was switched while it was being mined. */
     private static final Set<Integer> PASSING = Set.of(
             18, 20, 28, 257, 310, 334, 604, 1001, 1013, 1033, 1034, 1089, 1090, 1092, 1109, 1284, 1289, 1291, 1327,
-            1333, 1368, 1371, 2396, 3113, 3114, 3135, 4030, 12170, 12514, 12516, 12518, 12519, 12520, 12528, 12537,
-            12541, 12543, 17002, 17008, 17410);
+            1333, 1343, 1368, 1371, 2396, 3113, 3114, 3135, 4030, 4036, 12170, 12514, 12516, 12518, 12519, 12520, 12528,
+            12537, 12541, 12543, 17002, 17008, 17410);
+
+    private static final int INTERNAL_ERROR = 600;
+
+    /** The internal errors of LogMiner that a new session gets past. */
+    private static final Pattern MINER_STUMBLED = Pattern.compile("krvrd(GetUID|ccs[13]0)");
 
     private ServerFailures() {}
 
@@ -41,6 +47,7 @@ public final class ServerFailures {
                     .because(failure);
         }
         if (PASSING.contains(code)
+                || (code == INTERNAL_ERROR && MINER_STUMBLED.matcher(said).find())
                 || failure instanceof SQLRecoverableException
                 || failure instanceof SQLTransientException) {
             return PenstockException.transientFailure("Cannot use Oracle at " + endpoint + " now: " + said)

@@ -143,7 +143,12 @@ final class Follower implements AutoCloseable {
         List<Event> events = new ArrayList<>();
         Inventory<TableDefinition, Long> inventory = position.inventory();
         for (Ddl effect : effects(entry)) {
-            if (inventory.concerns(effect.table(), holding(entry.scn()))) {
+            if (effect instanceof Ddl.Cascade) {
+                for (TableName dependent : database.dependents(effect.table())) {
+                    inventory =
+                            rewrite(dependent, entry.scn(), "lost rows to a TRUNCATE of " + effect.table(), inventory);
+                }
+            } else if (inventory.concerns(effect.table(), holding(entry.scn()))) {
                 inventory = apply(effect, entry.scn(), inventory, events);
             }
         }

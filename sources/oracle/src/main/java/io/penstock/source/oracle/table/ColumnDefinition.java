@@ -14,6 +14,9 @@ import java.util.regex.Pattern;
  * @param large whether the log may give its value in pieces, or not at all: a LOB, or an extended string
  */
 public record ColumnDefinition(String name, Family family, int precision, int scale, boolean nullable, boolean large) {
+    /** Oracle's numbers have up to 40 digits, and exponents from -130 to 125. */
+    private static final int WIDEST_SCALE = 200;
+
     private static final Pattern YEARS = Pattern.compile("([+-]?)(\\d+)-(\\d+)");
     private static final Pattern DAYS = Pattern.compile("([+-]?)(\\d+) (\\d+):(\\d+):(\\d+(?:\\.\\d+)?)\\.?");
 
@@ -56,6 +59,9 @@ public record ColumnDefinition(String name, Family family, int precision, int sc
 
     /** A number as a value of this column. Oracle keeps no trailing zeros, so an unbounded one has none after its point. */
     public Object number(BigDecimal number) {
+        if (Math.abs((long) number.scale()) > WIDEST_SCALE) {
+            throw new ArithmeticException("Not a number of Oracle's");
+        }
         if (precision == 0) {
             BigDecimal shortest = number.stripTrailingZeros();
             return shortest.setScale(Math.max(0, shortest.scale()));

@@ -1,9 +1,12 @@
 package io.penstock.source.oracle.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One version of a table.
@@ -21,6 +24,8 @@ public record TableDefinition(
         String keyConstraint,
         List<String> skipped,
         boolean numbered) {
+    private static final int LONGEST_MINED_NAME = 30;
+
     public TableSchema schema(boolean changing) {
         return TableSchema.builder(name)
                 .columns(columns.stream()
@@ -33,6 +38,13 @@ public record TableDefinition(
 
     public boolean hasLargeColumns() {
         return columns.stream().anyMatch(ColumnDefinition::large);
+    }
+
+    /** With any such name, LogMiner gives none of the table's changes. */
+    public List<String> namesTooLongToMine() {
+        return Stream.concat(Stream.of(name.name()), columns.stream().map(ColumnDefinition::name))
+                .filter(each -> each.getBytes(UTF_8).length > LONGEST_MINED_NAME)
+                .toList();
     }
 
     public TableDefinition unnumbered() {

@@ -72,9 +72,11 @@ class SequencerTest {
         List<Entry> mined = new ArrayList<>();
         Sequencer sequencer = new Sequencer(from, Long.MAX_VALUE, mined::add);
         for (long upTo = from.from(); upTo < log.get(log.size() - 1).scn(); ) {
-            long after = mined.isEmpty() || random.nextBoolean()
+            long after = mined.isEmpty()
                     ? upTo
-                    : mined.get(mined.size() - 1).after().from();
+                    : random.nextBoolean()
+                            ? upTo - 1
+                            : mined.get(mined.size() - 1).after().from();
             upTo += 1 + random.nextInt(6);
             sequencer.beginWindow(after);
             for (Logged row : log) {
@@ -135,5 +137,23 @@ class SequencerTest {
 
         assertThat(lost()).containsExactly(A);
         assertThat(changes(entries)).containsExactly("INSERT kept");
+    }
+
+    @Test
+    void theUndoOfATransactionThatEndedAtAnScnDoesNoHarmWhenThatScnIsReadAgain() throws Exception {
+        for (String undoId : List.of("0a00010000000007", "0a000100ffffffff")) {
+            Sequencer sequencer = new Sequencer(START, Long.MAX_VALUE, entries::add);
+            sequencer.change("0a00010000000007", redo(1, A, Redo.Kind.INSERT, "r1", false));
+            for (int reading = 0; reading < 2; reading++) {
+                sequencer.beginWindow(1);
+                sequencer.change(undoId, redo(2, A, Redo.Kind.DELETE, "r1", true));
+                sequencer.commit("0a00010000000007", 2, Instant.EPOCH);
+            }
+            sequencer.reach(9);
+            sequencer.endWindow();
+
+            assertThat(lost()).isEmpty();
+            assertThat(entries.get(entries.size() - 1).after().from()).isEqualTo(8);
+        }
     }
 }

@@ -42,6 +42,8 @@ class DdlTest {
             /* tidy */ TRUNCATE TABLE t;                      | Empty S.T
             alter table o.t rename to u                       | Drop O.T Create O.U
             rename t to u                                     | Drop S.T Create S.U
+            truncate table t cascade                          | Empty S.T Cascade S.T
+            alter table t truncate partition p cascade        | Rewrite S.T Cascade S.T
             flashback table t to before drop rename to u      | Create S.U
             alter table t exchange partition p with table u   | Rewrite S.T Rewrite S.U
             alter table t truncate subpartition p             | Rewrite S.T
@@ -97,6 +99,9 @@ class DdlTest {
                 "modify id number",
                 "add at date default sysdate",
                 "add x xmltype",
+                "add a_name_of_more_than_thirty_bytes int",
+                "add n number(2) default 123456789012345678.5e9",
+                "add t timestamp(99)",
                 "add v as (id + 1)",
                 "add (id2 int"
             })

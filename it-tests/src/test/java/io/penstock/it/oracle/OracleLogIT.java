@@ -1,0 +1,103 @@
+package io.penstock.it.oracle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.penstock.it.fixture.Subscriber;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableName;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** What the log leaves unsaid, or says only in part. */
+@Timeout(120)
+class OracleLogIT {
+    private final FakeOracle oracle = new FakeOracle();
+    private final Subscriber subscriber = new Subscriber(
+            OraclePlugin.factory(),
+            Settings.of(
+                    Map.of("url", oracle.url(), "tables", List.of("shop.t*"), "poll-interval", Duration.ofMillis(5))));
+
+    @AfterEach
+    void close() throws IOException {
+        oracle.close();
+    }
+
+    private void create(String table) {
+        oracle.create(table, "ID NUMBER(9) NOT NULL");
+        oracle.begin().insert(table, 1L).commit();
+    }
+
+    private List<Row> rows(String table) {
+        return subscriber.rows(new TableName("SHOP", table));
+    }
+
+    @Test
+    void aLogSwitchBetweenTwoRowsOfOneScnLosesNeither() {
+        create("T");
+        subscriber.catchUp();
+        FakeTransaction transaction = oracle.begin();
+        long scn = oracle.scn() + 1;
+        LongStream.rangeClosed(2, 500)
+                .forEach(id -> transaction.log(
+                        FakeOracle.INSERT,
+                        "T",
+                        id,
+                        "insert into $t(\"ID\") values ('" + id + "');",
+                        Map.of("SCN", scn)));
+        transaction.commit();
+        oracle.switchesLogAfter = 300;
+
+        subscriber.catchUp();
+
+        assertThat(oracle.switchesLogAfter).isZero();
+        assertThat(rows("T"))
+                .isEqualTo(LongStream.rangeClosed(1, 500).mapToObj(Row::of).toList());
+    }
+
+    @Test
+    void aTruncateThatCascadesReloadsTheTablesThatItReaches() {
+        List.of("PARENT", "CHILD", "T_GRANDCHILD", "T_OTHER").forEach(this::create);
+        oracle.parents.putAll(Map.of("CHILD", "PARENT", "T_GRANDCHILD", "CHILD", "PARENT", "PARENT"));
+        subscriber.catchUp();
+
+        oracle.ddl(
+                "PARENT",
+                "truncate table parent cascade;",
+                () -> oracle.tables.get("T_GRANDCHILD").rows().clear());
+
+        assertThat(subscriber.catchUp().events(SnapshotBoundary.class))
+                .filteredOn(boundary -> boundary.scope() == SnapshotBoundary.Scope.REPLACEMENT)
+                .extracting(boundary -> boundary.schema().name().name())
+                .containsOnly("T_GRANDCHILD");
+        assertThat(rows("T_GRANDCHILD")).isEmpty();
+        assertThat(rows("T_OTHER")).containsExactly(Row.of(1L));
+    }
+
+    @Test
+    void aFaultOfLogMinerThatDebeziumRetriesPasses() {
+        create("T");
+        subscriber.catchUp();
+        for (SQLException fault : List.of(
+                new SQLException("ORA-01343: LogMiner encountered corruption in the logstream", "72000", 1343),
+                new SQLException("ORA-00600: internal error code, arguments: [krvrdccs10], []", "60000", 600))) {
+            oracle.begin().commit();
+            oracle.fault.set(fault);
+
+            assertThatThrownBy(subscriber::catchUp)
+                    .isInstanceOfSatisfying(
+                            PenstockException.class,
+                            e -> assertThat(e.kind()).isEqualTo(PenstockException.Kind.TRANSIENT));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.penstock.source.oracle.redo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.penstock.source.oracle.log.Redo;
+import io.penstock.source.oracle.server.Endpoint;
+import io.penstock.source.oracle.table.ColumnDefinition;
+import io.penstock.source.oracle.table.Family;
+import io.penstock.source.oracle.table.TableDefinition;
+import io.penstock.source.oracle.table.Untrackable;
+import io.penstock.spi.type.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Whatever the log holds is read, or asks for a new copy. */
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class MangledInputTest {
+    private static final TableName NAME = new TableName("S", "T");
+    private static final List<String> PIECES =
+            List.of("'", "\"", "(", ")", ",", ";", "--", "/*", "\\", "@", "%", "-", "0", "99", "E99999999", " NULL ");
+    private static final List<String> LITERALS = List.of(
+            "'-1.5E+003'",
+            "HEXTORAW('787d0309031f01')",
+            "UNISTR('\\00F6') || UNISTR('a')",
+            "TO_TIMESTAMP_TZ('2025-01-01 12:00:00.000000000 +05:30')",
+            "TO_DSINTERVAL('-01 02:03:04.05')",
+            "TO_YMINTERVAL('-01-02')",
+            "EMPTY_BLOB()");
+
+    private final Random random = new Random(1);
+
+    private static TableDefinition table(Family family) {
+        return new TableDefinition(
+                NAME,
+                List.of(
+                        new ColumnDefinition("ID", Family.NUMBER, 9, 0, false, false),
+                        new ColumnDefinition("V", family, 0, 0, true, false)),
+                List.of("ID"),
+                "PK",
+                List.of(),
+                true);
+    }
+
+    private <T> T any(List<T> items) {
+        return items.get(random.nextInt(items.size()));
+    }
+
+    private String mangled(String text) {
+        int at = random.nextInt(text.length());
+        return new StringBuilder(text)
+                .replace(at, at + random.nextInt(3), random.nextBoolean() ? any(PIECES) : "")
+                .toString();
+    }
+
+    private void assertFailsOnlyWith(
+            Class<? extends Exception> failure, int runs, Supplier<String> inputs, Consumer<String> parser) {
+        Map<Boolean, Long> outcomes = Stream.generate(inputs)
+                .limit(runs)
+                .collect(Collectors.partitioningBy(
+                        input -> {
+                            Throwable thrown = catchThrowable(() -> parser.accept(input));
+                            if (thrown != null) {
+                                assertThat(thrown).as(input).isInstanceOf(failure);
+                            }
+                            return thrown == null;
+                        },
+                        Collectors.counting()));
+        assertThat(outcomes.values()).as("inputs that were refused, and read").allMatch(count -> count > 0);
+    }
+
+    @Test
+    void changes() {
+        Values values = new Values(873, 2000);
+        List<String> statements = List.of(
+                "insert into \"S\".\"T\"(\"ID\",\"V\") values ('1',%s);",
+                "update \"S\".\"T\" set \"COL 2\" = %s where \"ID\" = '1' and \"V\" IS NULL;",
+                "delete from \"S\".\"T\" where \"ID\" = '1' and \"V\" = %s;",
+                "DECLARE c CLOB; BEGIN select \"V\" into c from \"S\".\"T\" where \"ID\" = %s for update;");
+
+        assertFailsOnlyWith(
+                Untrackable.class,
+                4000,
+                () -> mangled(any(statements).replace("%s", any(LITERALS))),
+                sql -> new RowDecoder(table(any(List.of(Family.values()))), values)
+                        .decode(
+                                new Redo(1, NAME, any(List.of(Redo.Kind.values())), "", false, true, sql),
+                                (key, columns) -> Optional.empty()));
+    }
+
+    @Test
+    void aNumberWithAHugeExponentIsNotSpeltOut() {
+        Redo insert = new Redo(
+                1,
+                NAME,
+                Redo.Kind.INSERT,
+                "",
+                false,
+                false,
+                "insert into \"S\".\"T\"(\"ID\",\"V\") values ('1','1E+99999');");
+
+        assertThatThrownBy(() -> new RowDecoder(table(Family.NUMBER), new Values(873, 2000))
+                        .decode(insert, (key, columns) -> Optional.empty()))
+                .isInstanceOf(Untrackable.class);
+    }
+
+    @Test
+    void definitions() {
+        List<String> statements = List.of(
+                "alter table s.t add (a number(5,2) default 1.5, b timestamp(3))",
+                "alter table t rename column v to w",
+                "alter table t modify v varchar2(9) not null",
+                "alter table t exchange partition p with table u",
+                "flashback table t to before drop rename to u");
+
+        assertFailsOnlyWith(
+                Untrackable.class,
+                300,
+                () -> mangled(any(statements)),
+                sql -> Ddl.parse(sql, "S").stream()
+                        .filter(Ddl.Alter.class::isInstance)
+                        .forEach(effect -> Alteration.of(table(Family.VARCHAR), ((Ddl.Alter) effect).clauses())));
+    }
+
+    /** An option turns this exception into a fault of the pipeline file. */
+    @Test
+    void urls() {
+        List<String> urls = List.of(
+                "oracle://app:p%40ss@db.example.com:1521/PDB1", "jdbc:oracle:thin:app/\"pw\"@//db.example.com/x?a=b");
+
+        assertFailsOnlyWith(IllegalArgumentException.class, 2000, () -> mangled(any(urls)), Endpoint::parse);
+    }
+}
