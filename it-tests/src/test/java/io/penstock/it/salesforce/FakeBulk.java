@@ -30,6 +30,9 @@ final class FakeBulk {
     /** Runs before each page but a job's first. */
     volatile Runnable beforeLaterPages = () -> {};
 
+    /** Salesforce may return smaller pages than were asked for. */
+    volatile int mostPageRows = Integer.MAX_VALUE;
+
     private final FakeOrg org;
     private final Map<String, Job> jobs = new ConcurrentHashMap<>();
 
@@ -118,7 +121,7 @@ final class FakeBulk {
         int from = query.containsKey("locator")
                 ? Integer.parseInt(new String(Base64.getDecoder().decode(query.get("locator")), UTF_8))
                 : 0;
-        int to = Math.min(job.lines().size(), from + Integer.parseInt(query.get("maxRecords")));
+        int to = Math.min(job.lines().size(), from + Math.min(mostPageRows, Integer.parseInt(query.get("maxRecords"))));
         String next = to == job.lines().size()
                 ? "null"
                 : Base64.getEncoder()

@@ -32,6 +32,9 @@ public final class FakeLogin {
     volatile PublicKey certificate;
     volatile FakeOrg instance;
 
+    /** Whether the next login meets the passing fault that comes with the status of a refusal. */
+    volatile boolean stumbles;
+
     private final Set<String> tokens = ConcurrentHashMap.newKeySet();
 
     FakeLogin(FakeOrg org) {
@@ -53,6 +56,10 @@ public final class FakeLogin {
     }
 
     Reply answer(Map<String, String> form) {
+        if (stumbles) {
+            stumbles = false;
+            return Reply.json(400, "{\"error\":\"unknown_error\",\"error_description\":\"retry your request\"}");
+        }
         boolean app = CLIENT_ID.equals(form.get("client_id")) && CLIENT_SECRET.equals(form.get("client_secret"));
         boolean valid = switch (form.get("grant_type")) {
             case "client_credentials" -> app;

@@ -49,6 +49,9 @@ public final class FakeOrg implements AutoCloseable {
     volatile int requestLimit = 1_000_000;
     volatile String id = "00D000000000001EAA";
 
+    /** Runs before every call. */
+    volatile Runnable meanwhile = () -> {};
+
     private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<String> calls = new CopyOnWriteArrayList<>();
@@ -130,6 +133,7 @@ public final class FakeOrg implements AutoCloseable {
     /** Checks the token and the API limit, and answers. */
     Reply answer(String call, String token, Supplier<Reply> answer) {
         calls.add(call);
+        meanwhile.run();
         Optional.ofNullable(hooks.get(call)).map(Queue::poll).ifPresent(Runnable::run);
         if (!login.accepts(token)) {
             throw new Refusal(

@@ -11,6 +11,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SalesforceFaultsIT extends OrgCase {
     private static Reply cut(Reply reply) {
@@ -33,9 +35,11 @@ class SalesforceFaultsIT extends OrgCase {
         org.refuse("queryMore", "INVALID_QUERY_LOCATOR", "invalid query locator");
         org.tamper("queryMore", SalesforceFaultsIT::maintenance);
         org.tamper("queryMore", SalesforceFaultsIT::cut);
+        org.tamper("queryAll", reply -> Reply.of(420, "text/html", "<html>We are setting things up.</html>"));
+        org.tamper("queryAll", reply -> Reply.of(406, "text/html", ""));
 
         assertThat(follower.catchUp().assertEqual(account, "Name").sent()).hasSize(20);
-        assertThat(org.soap.queries.get(1)).contains("WHERE Id > ");
+        assertThat(org.soap.queries).anyMatch(query -> query.contains("WHERE Id > "));
     }
 
     @Test
@@ -154,5 +158,51 @@ class SalesforceFaultsIT extends OrgCase {
                         .assertEqual(account, "Name")
                         .sent())
                 .hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"API_ERROR", "LIMIT_EXCEEDED"})
+    void soIsOneWhoseJobIsRefusedForItsFieldsOrForTheLimitOnJobs(String code) {
+        oldAccounts(2);
+        org.refuse("createJob", code, "No job");
+
+        follower.set("snapshot.api", "bulk").catchUp().assertEqual(account, "Name");
+    }
+
+    @Test
+    void aBulkPageThatIsShorterTheSecondTimeRepeatsNoRecord() {
+        oldAccounts(1100);
+        follower.set("snapshot.api", "bulk").runUntilFirstBatch();
+        org.bulk.mostPageRows = 400;
+
+        assertThat(follower.catchUp().assertEqual(account, "Name").sent()).hasSize(100);
+    }
+
+    @Test
+    void aBulkPageThatLacksAFieldIsNotTakenForNulls() {
+        oldAccounts(1);
+        org.tamper(
+                "jobResults",
+                reply -> new Reply(200, reply.type(), reply.body().replace("Name", "Title"), reply.headers(), false));
+
+        assertFailure(follower.set("snapshot.api", "bulk").failure(), Kind.EXTERNAL, "lacks the field Name");
+    }
+
+    @Test
+    void aCursorThatEndedWithItsSessionGivesWayToANewQuery() {
+        oldAccounts(5);
+        org.soap.mostPageRows = 3;
+        org.before("queryMore", org.login::expireAll);
+        org.refuse("queryMore", "INVALID_SESSION_ID", "Session expired or invalid");
+
+        assertThat(follower.catchUp().assertEqual(account, "Name").sent()).hasSize(5);
+    }
+
+    @Test
+    void recordsThatShareTheIdOfNoRecordAreNotFoldedIntoOne() {
+        String id = oldAccounts(1).get(0);
+        org.tamper("queryAll", reply -> Reply.of(200, reply.type(), reply.body().replace(id, "000000000000000AAA")));
+
+        assertFailure(follower.failure(), Kind.DATA, "no valid Id");
     }
 }

@@ -95,4 +95,15 @@ class SalesforceLoginIT extends OrgCase {
 
         assertFailure(follower.failure(), Kind.EXTERNAL, "INVALID_SESSION_ID");
     }
+
+    @Test
+    void aRenewalThatSalesforceAsksToBeRepeatedIsRetried() {
+        oldAccounts(2);
+        org.before("queryAll", () -> {
+            org.login.expireAll();
+            org.login.stumbles = true;
+        });
+
+        follower.catchUp().assertEqual(account, "Name");
+    }
 }

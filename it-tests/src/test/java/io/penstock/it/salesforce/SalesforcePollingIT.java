@@ -273,16 +273,29 @@ class SalesforcePollingIT extends OrgCase {
                 seed % 3 == 1 ? "bulk" : "query",
                 "poll-interval",
                 Duration.ofMillis(1));
+        AtomicInteger calls = new AtomicInteger();
+        org.meanwhile = () -> org.locked(() -> {
+            if (random.nextInt(4) == 0) {
+                org.advance(Duration.ofSeconds(1 + random.nextInt(40)));
+                change(random, "during call " + calls.incrementAndGet());
+            }
+            return account;
+        });
         List<Row> versions = new ArrayList<>();
         for (int round = 0; round < 20; round++) {
             for (int i = random.nextInt(10); i > 0; i--) {
-                change(random, round + "/" + i);
+                String name = round + "/" + i;
+                org.locked(() -> {
+                    change(random, name);
+                    return account;
+                });
                 org.advance(Duration.ofSeconds(random.nextInt(4) == 0 ? random.nextInt(200) : 0));
             }
             AtomicInteger polls = new AtomicInteger(2 + random.nextInt(4));
             follower.runUntil(poll -> poll.position().isPresent() && polls.decrementAndGet() == 0);
             follower.changes().stream().filter(Change::hasAfter).forEach(change -> versions.add(change.after()));
         }
+        org.locked(() -> org.meanwhile = () -> {});
         org.advance(HOUR);
         follower.catchUp().assertEqual(account, "Name").changes().stream()
                 .filter(Change::hasAfter)

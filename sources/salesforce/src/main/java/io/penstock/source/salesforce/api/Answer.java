@@ -9,12 +9,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpResponse;
 import java.util.Optional;
+import java.util.Set;
 import java.util.zip.GZIPInputStream;
 
 /** An HTTP response whose body has arrived whole. */
 record Answer(HttpResponse<?> response, InputStream received) {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final int TOO_MANY_REQUESTS = 429;
+
+    /** Beside the status for too many requests, those that Salesforce's edge servers give while an org is moved or set up. */
+    private static final Set<Integer> PASSING = Set.of(406, 420, 429);
 
     int status() {
         return response.statusCode();
@@ -41,7 +44,7 @@ record Answer(HttpResponse<?> response, InputStream received) {
     }
 
     boolean isOutage() {
-        return status() >= 500 || status() == TOO_MANY_REQUESTS;
+        return status() >= 500 || PASSING.contains(status());
     }
 
     /** The failure for an answer that is not in the form of Salesforce's APIs. */

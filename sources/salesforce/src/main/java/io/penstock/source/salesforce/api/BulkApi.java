@@ -5,26 +5,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.collect.Comparators;
-import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.NamedCsvRecord;
 import io.penstock.spi.PenstockException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Query jobs of Bulk API 2.0, for which WSC has no client. Safe to use from any thread. */
 public final class BulkApi {
+    private static final Logger LOG = LoggerFactory.getLogger(BulkApi.class);
     private static final String JOBS = "/services/data/v" + Session.API_VERSION + "/jobs/query";
     private static final Duration FIRST_WAIT = Duration.ofMillis(100);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
@@ -36,7 +35,7 @@ public final class BulkApi {
         this.session = session;
     }
 
-    /** Starts a job that also finds archived records and those in the Recycle Bin. Empty if the API does not take the object. */
+    /** Starts a job that also finds archived records and those in the Recycle Bin. Empty if the API does not take the object or one of its fields, or the day's jobs are used up. */
     public Optional<String> start(String soql) {
         String body = JsonNodeFactory.instance
                 .objectNode()
@@ -52,7 +51,8 @@ public final class BulkApi {
                     .path("id")
                     .asText()));
         } catch (PenstockException e) {
-            if (Fault.is(e, "INVALIDENTITY")) {
+            if (Fault.is(e, "INVALIDENTITY", "API_ERROR", "LIMIT_EXCEEDED")) {
+                LOG.warn("{}", e.getMessage());
                 return Optional.empty();
             }
             throw e;
@@ -82,31 +82,19 @@ public final class BulkApi {
      * @param reader gets each record's texts by field name
      * @return the locator of the next page, if there is one
      */
-    public Optional<String> page(String job, String locator, int rows, Consumer<Map<String, String>> reader) {
+    public Optional<String> page(
+            String job, String locator, int rows, List<String> fields, Consumer<Map<String, String>> reader) {
         String path = "/" + job + "/results?maxRecords=" + rows
                 + (locator.isEmpty() ? "" : "&locator=" + URLEncoder.encode(locator, UTF_8));
         Answer answer = session.call(grant -> download(request(grant, path).header("Accept", "text/csv")));
         try (InputStream file = answer.received()) {
-            long count = 0;
-            for (NamedCsvRecord record :
-                    CsvReader.builder().ofNamedCsvRecord(new InputStreamReader(answer.body(), UTF_8.newDecoder()))) {
-                reader.accept(record.getFieldsAsMap());
-                count++;
-            }
-            String promised = answer.header("Sforce-NumberOfRecords").orElseThrow(answer::unexpected);
-            if (!promised.equals(Long.toString(count))) {
-                throw damaged(job, "it has " + count + " of " + promised + " records");
-            }
-        } catch (IOException | UncheckedIOException | CsvParseException e) {
-            throw damaged(job, e.toString()).because(e);
+            new BulkPage(job, fields, answer.header("Sforce-NumberOfRecords").orElseThrow(answer::unexpected))
+                    .read(answer.body(), reader);
+        } catch (IOException e) {
+            throw BulkPage.damaged(job, e.toString()).because(e);
         }
         return Optional.of(answer.header("Sforce-Locator").orElseThrow(answer::unexpected))
                 .filter(next -> !next.equals("null"));
-    }
-
-    private static PenstockException damaged(String job, String how) {
-        return PenstockException.external("A page of the bulk job " + job + " is damaged: " + how)
-                .remedy("Run again to fetch it anew.");
     }
 
     private Answer download(HttpRequest.Builder request) {

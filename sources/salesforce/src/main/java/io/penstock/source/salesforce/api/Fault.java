@@ -12,11 +12,10 @@ public final class Fault extends Exception {
     public static final String INVALID_QUERY_LOCATOR = "INVALID_QUERY_LOCATOR";
     public static final String INVALID_REPLICATION_DATE = "INVALID_REPLICATION_DATE";
     public static final String EXCEEDED_ID_LIMIT = "EXCEEDED_ID_LIMIT";
+    public static final String INVALID_SESSION_ID = "INVALID_SESSION_ID";
     public static final String NOT_FOUND = "NOT_FOUND";
     /** Penstock's own code, for an answer that is past its limit. */
     public static final String ANSWER_TOO_LARGE = "ANSWER_TOO_LARGE";
-
-    static final String INVALID_SESSION_ID = "INVALID_SESSION_ID";
 
     private static final long serialVersionUID = 1L;
     private static final Set<String> PASSING = Set.of(
@@ -30,7 +29,7 @@ public final class Fault extends Exception {
             "REQUEST_LIMIT_EXCEEDED",
             "Run again when the org has API requests to spare. A longer poll-interval uses fewer.",
             "QUERY_TIMEOUT",
-            "Lower snapshot.range-rows, or set snapshot.api = bulk.",
+            "For a copy, lower snapshot.range-rows or set snapshot.api = bulk. If a poll has too much to find, run 'penstock resync'.",
             "API_DISABLED_FOR_ORG",
             "Use an edition of Salesforce that has the API.",
             "API_CURRENTLY_DISABLED",

@@ -47,6 +47,10 @@ final class Login {
                         .header("Accept", "application/json")
                         .POST(HttpRequest.BodyPublishers.ofString(form)));
         JsonNode json = answer.json();
+        if (json.path("error").asText().equals("unknown_error")) {
+            throw PenstockException.transientFailure("Salesforce failed at the login: "
+                    + json.path("error_description").asText());
+        }
         if (json.has("error") && !answer.isOutage()) {
             throw PenstockException.external("Salesforce refused the login: "
                             + json.path("error").asText() + ": "

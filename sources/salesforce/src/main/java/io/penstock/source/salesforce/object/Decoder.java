@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the texts of an object's records into rows. */
 public final class Decoder {
+    /** All the records of an object that Salesforce works out on demand may have this Id. */
+    private static final String NO_ID = "000000000000000AAA";
+
     private final Shape shape;
     private final TableSchema schema;
     private final int id;
@@ -35,7 +38,7 @@ public final class Decoder {
 
     public Version decode(Map<String, String> texts) {
         String key = texts.getOrDefault(Shape.ID, "");
-        if (!Soql.isId(key)) {
+        if (!Soql.isId(key) || key.equals(NO_ID)) {
             throw PenstockException.data("A record of " + shape.name() + " has no valid Id")
                     .remedy("Leave the object out with exclude-objects.");
         }

@@ -59,10 +59,12 @@ public enum FieldKind {
 
     /** A text with an exponent was written from a float, and so fits one. */
     private static Object floating(String text) {
+        BigDecimal exact = new BigDecimal(text);
         double value = Double.parseDouble(text);
-        if (Math.abs(value) >= COARSE
-                && !text.contains("E")
-                && new BigDecimal(text).compareTo(BigDecimal.valueOf(value)) != 0) {
+        if (Double.isInfinite(value)
+                || (Math.abs(value) >= COARSE
+                        && !text.contains("E")
+                        && exact.compareTo(BigDecimal.valueOf(value)) != 0)) {
             throw new ArithmeticException();
         }
         return value;

@@ -29,6 +29,10 @@ public record Shape(String name, List<Field> fields, String stamp, boolean logsD
                 .build();
     }
 
+    public List<String> fieldNames() {
+        return fields.stream().map(Field::name).toList();
+    }
+
     public Optional<Field> field(String field) {
         return fields.stream().filter(each -> each.name().equals(field)).findFirst();
     }

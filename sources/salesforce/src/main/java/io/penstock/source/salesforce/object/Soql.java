@@ -32,7 +32,7 @@ public final class Soql {
 
     /** The records that meet all the conditions. */
     public static String select(Shape shape, List<String> conditions) {
-        return "SELECT " + shape.fields().stream().map(Field::name).collect(joining(", ")) + " FROM " + shape.name()
+        return "SELECT " + String.join(", ", shape.fieldNames()) + " FROM " + shape.name()
                 + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
     }
 

@@ -100,7 +100,7 @@ final class Copier {
                 track.shape().suitsBulk() ? org.bulk().start(Soql.select(track.shape(), List.of())) : Optional.empty();
         if (job.isEmpty()) {
             LOG.info(
-                    "{} does not suit the Bulk API, and is copied by queries",
+                    "{} is copied by queries, in place of a bulk job",
                     track.shape().name());
             return;
         }
@@ -138,12 +138,19 @@ final class Copier {
         do {
             Bookmark page = track.bookmark;
             int[] count = {0};
-            next = org.bulk().page(page.job(), page.locator(), page.pageRows(), texts -> {
-                if (++count[0] > page.taken()) {
-                    take(track.decoder().decode(texts), page.inPage(page.locator(), count[0]));
-                }
-            });
-            next.ifPresent(locator -> track.bookmark = page.inPage(locator, 0));
+            next = org.bulk()
+                    .page(
+                            page.job(),
+                            page.locator(),
+                            page.pageRows(),
+                            track.shape().fieldNames(),
+                            texts -> {
+                                if (++count[0] > page.taken()) {
+                                    take(track.decoder().decode(texts), page.inPage(page.locator(), count[0]));
+                                }
+                            });
+            // A page may be shorter than it was when its records were taken.
+            next.ifPresent(locator -> track.bookmark = page.inPage(locator, Math.max(0, page.taken() - count[0])));
         } while (next.isPresent());
     }
 

@@ -38,7 +38,7 @@ public final class ObjectReader {
         fields = new FieldChanges(track, org.queries());
     }
 
-    /** Takes a turn. It starts over from where it stands if a query's cursor expires, or a field is removed under it. */
+    /** Takes a turn. It starts over from where it stands if a query's cursor expires or ends with its session, or a field is removed under it. */
     public Step.Ended turn() {
         for (int fruitless = 0; ; ) {
             ObjectProgress before = track.progress();
@@ -46,7 +46,7 @@ public final class ObjectReader {
                 return attempt();
             } catch (PenstockException e) {
                 fruitless = track.progress().equals(before) ? fruitless + 1 : 0;
-                if (!Fault.is(e, Fault.INVALID_QUERY_LOCATOR, Fault.INVALID_FIELD)
+                if (!Fault.is(e, Fault.INVALID_QUERY_LOCATOR, Fault.INVALID_SESSION_ID, Fault.INVALID_FIELD)
                         || fruitless == MOST_FRUITLESS_ATTEMPTS) {
                     throw e;
                 }

@@ -2,6 +2,7 @@ package io.penstock.source.salesforce.state;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.type.Bytes;
@@ -25,7 +26,9 @@ public record SalesforcePosition(List<ObjectProgress> objects) implements Positi
         try (InputStream in = new GZIPInputStream(state.readableUpTo(VERSION).asStream())) {
             return JSON.readValue(in, SalesforcePosition.class);
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw PenstockException.external("The state folder holds no position of a Salesforce source")
+                    .remedy("Give this pipeline a state-dir of its own, or run penstock reset.")
+                    .because(e);
         }
     }
 
