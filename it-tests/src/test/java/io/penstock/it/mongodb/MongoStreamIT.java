@@ -7,12 +7,18 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.model.Updates;
 import io.penstock.it.fixture.MongoServer;
 import io.penstock.it.fixture.Subscriber;
+import io.penstock.source.mongodb.MongoSourceFactory;
+import io.penstock.source.mongodb.state.BsonBytes;
+import io.penstock.source.mongodb.state.MongoPosition;
+import io.penstock.source.mongodb.state.Place;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.source.Poll;
+import io.penstock.testkit.TestContext;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +28,8 @@ import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonString;
+import org.bson.BsonTimestamp;
+import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.Test;
 
 class MongoStreamIT {
@@ -279,5 +287,38 @@ class MongoStreamIT {
             });
             assertThat(subscriber.backlog().orElseThrow().value()).isLessThan(120);
         }
+    }
+
+    @Test
+    void aDocumentThatCannotBeReadExactlyStopsOnlyAPipelineThatSelectsIt() {
+        Subscriber all = database.insert("c", "{_id: 1}")
+                .insert("odd", "{_id: 1}")
+                .subscriber()
+                .catchUp();
+        Subscriber others =
+                database.subscriber("exclude-collections", List.of("odd")).catchUp();
+        String bson = new String(
+                BsonBytes.of(BsonDocument.parse("{_id: 2, a: 1, b: 1}")).toArray(), StandardCharsets.ISO_8859_1);
+        database.collection("odd")
+                .withDocumentClass(RawBsonDocument.class)
+                .insertOne(new RawBsonDocument(bson.replace('b', 'a').getBytes(StandardCharsets.ISO_8859_1)));
+        database.insert("c", "{_id: 2}");
+
+        assertThat(database.lines(others.catchUp(), "c")).containsExactly("1", "2");
+        assertThat(failureOf(all::catchUp)).contains("'a' twice", database.table("odd") + " document {\"_id\": 2}");
+    }
+
+    /** The server itself takes any time before a replica set was initiated for the start of its oplog. */
+    @Test
+    void aPlaceFromBeforeTheReplicaSetWasInitiatedIsAGap() {
+        MongoPosition read = (MongoPosition)
+                database.insert("c", "{_id: 1}").subscriber().catchUp().position();
+        TestContext restored = new TestContext()
+                .resumingFrom(new MongoPosition(Place.after(new BsonTimestamp(1000, 1)), read.tracks()).save());
+
+        assertThat(failureOf(() -> new MongoSourceFactory()
+                        .open(database.settings(), restored)
+                        .close()))
+                .contains("oplog begins", "resync");
     }
 }

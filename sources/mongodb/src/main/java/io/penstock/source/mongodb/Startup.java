@@ -86,6 +86,9 @@ final class Startup {
                 now.flatMap(time -> findings.attempt(() -> startsOver ? Place.after(time) : place(time, isNew)));
         place.ifPresent(from -> checks.attempt(() -> {
             new ChangeFeed(server, selection, from).check();
+            if (!from.isBeforeAll()) {
+                checks.requireOplogAt(from);
+            }
             return from;
         }));
         if (now.isPresent() && findings.isThorough()) {

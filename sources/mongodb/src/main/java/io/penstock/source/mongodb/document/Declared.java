@@ -16,6 +16,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -71,7 +72,8 @@ record Declared(DataType type) implements Form {
             case MAP -> map(type, value.asDocument(), json);
             case TIME ->
                 Duration.between(
-                        LocalTime.MIDNIGHT, LocalTime.parse(value.asString().getValue()));
+                        LocalTime.MIDNIGHT,
+                        precise(type, LocalTime.parse(value.asString().getValue())));
         };
     }
 
@@ -161,13 +163,19 @@ record Declared(DataType type) implements Form {
     }
 
     private static Instant instant(DataType type, BsonValue value) {
-        Instant instant = value.isString()
-                ? Instant.parse(value.asString().getValue())
-                : Instant.ofEpochMilli(value.asDateTime().getValue());
-        require(instant.get(ChronoField.NANO_OF_SECOND)
+        return precise(
+                type,
+                value.isString()
+                        ? Instant.parse(value.asString().getValue())
+                        : Instant.ofEpochMilli(value.asDateTime().getValue()));
+    }
+
+    /** The time, if it has no more digits of a second than the type. */
+    private static <T extends TemporalAccessor> T precise(DataType type, T time) {
+        require(time.get(ChronoField.NANO_OF_SECOND)
                         % BigInteger.TEN.pow(NANO_DIGITS - type.precision()).intValue()
                 == 0);
-        return instant;
+        return time;
     }
 
     private static void require(boolean fits) {

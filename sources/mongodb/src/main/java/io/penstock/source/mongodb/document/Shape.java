@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
@@ -14,10 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.bson.BsonArray;
-import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
-import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
@@ -157,10 +156,10 @@ public final class Shape {
                         + ": json\", and run: penstock resync FILE " + table);
     }
 
-    /** Why no shape can hold a document, if there is a reason. */
-    public static Optional<PenstockException> faultOf(TableName table, BsonDocument document, Typing typing) {
+    /** Why no wider shape can hold a document, if there is a reason. */
+    public Optional<PenstockException> faultOf(TableName table, BsonDocument document, Typing typing) {
         try {
-            guess(table, List.of(document), typing.takingMisfits(false));
+            widenedFor(table, List.of(document), typing.takingMisfits(false));
             return Optional.empty();
         } catch (PenstockException e) {
             return Optional.of(e);
@@ -225,40 +224,25 @@ public final class Shape {
         return wanted;
     }
 
-    /** As it is saved. Field names are values there, since they may be any text. */
-    public BsonDocument toBson() {
-        BsonArray fields = new BsonArray();
-        forms.forEach((name, form) -> fields.add(new BsonDocument("name", new BsonString(name))
-                .append(
-                        form instanceof Guess ? "guess" : "declared",
-                        new BsonString(
-                                form instanceof Guess guess
+    public void write(StateOutput out) {
+        out.text(layout.name()).text(json.name()).text(key.usual().name()).flag(key.text());
+        out.all(
+                forms.entrySet(),
+                field -> out.text(field.getKey())
+                        .flag(field.getValue() instanceof Guess)
+                        .text(
+                                field.getValue() instanceof Guess guess
                                         ? guess.name()
-                                        : form.type().toString()))));
-        return new BsonDocument("layout", new BsonString(layout.name()))
-                .append("json", new BsonString(json.name()))
-                .append("id", new BsonString(key.usual().name()))
-                .append("idIsText", BsonBoolean.valueOf(key.text()))
-                .append("fields", fields);
+                                        : field.getValue().type().toString()));
     }
 
-    public static Shape fromBson(BsonDocument saved) {
+    public static Shape read(StateInput in) {
+        Typing.Layout layout = Typing.Layout.valueOf(in.text());
+        Json json = Json.valueOf(in.text());
+        Key key = new Key(Key.Usual.valueOf(in.text()), in.flag());
         Map<String, Form> forms = new LinkedHashMap<>();
-        for (BsonValue value : saved.getArray("fields")) {
-            BsonDocument field = value.asDocument();
-            forms.put(
-                    field.getString("name").getValue(),
-                    field.containsKey("guess")
-                            ? Guess.valueOf(field.getString("guess").getValue())
-                            : new Declared(
-                                    DataType.parse(field.getString("declared").getValue())));
-        }
-        return new Shape(
-                Typing.Layout.valueOf(saved.getString("layout").getValue()),
-                Json.valueOf(saved.getString("json").getValue()),
-                new Key(
-                        Key.Usual.valueOf(saved.getString("id").getValue()),
-                        saved.getBoolean("idIsText").getValue()),
-                forms);
+        in.each(() ->
+                forms.put(in.text(), in.flag() ? Guess.valueOf(in.text()) : new Declared(DataType.parse(in.text()))));
+        return new Shape(layout, json, key, forms);
     }
 }

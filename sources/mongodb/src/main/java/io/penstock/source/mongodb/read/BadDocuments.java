@@ -3,7 +3,7 @@ package io.penstock.source.mongodb.read;
 import io.penstock.source.mongodb.document.Json;
 import io.penstock.source.mongodb.document.Shape;
 import io.penstock.source.mongodb.document.Typing;
-import io.penstock.source.mongodb.state.MongoPosition;
+import io.penstock.source.mongodb.state.BsonBytes;
 import io.penstock.source.mongodb.state.Progress;
 import io.penstock.source.mongodb.state.Track;
 import io.penstock.spi.PenstockException;
@@ -40,16 +40,13 @@ public final class BadDocuments implements RecordRereader {
                         .map(row -> RowKeys.of(known.schema(table), Change.insert(row))))
                 .orElse(Set.of());
         return BadRecord.of(
-                        table,
-                        reason,
-                        Json.RELAXED.write(document),
-                        new SavedState(VERSION, MongoPosition.bytesOf(document)))
+                        table, reason, Json.RELAXED.write(document), new SavedState(VERSION, BsonBytes.of(document)))
                 .withKeys(keys);
     }
 
     @Override
     public ChangeBatch read(TableName table, SavedState content) {
-        BsonDocument document = MongoPosition.documentOf(content.readableUpTo(VERSION));
+        BsonDocument document = BsonBytes.read(content.readableUpTo(VERSION));
         Optional<Shape> shape = progress.track(table).map(Track::shape).map(saved -> saved.under(table, typing));
         Row row = shape.flatMap(known -> known.row(document))
                 .orElseThrow(() -> PenstockException.data(

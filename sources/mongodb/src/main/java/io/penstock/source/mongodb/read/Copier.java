@@ -125,7 +125,7 @@ public final class Copier {
                 continue;
             }
             Optional<PenstockException> fault =
-                    Shape.faultOf(name, document, typing).filter(unused -> typing.takesMisfits());
+                    shape.faultOf(name, document, typing).filter(unused -> typing.takesMisfits());
             if (fault.isEmpty()) {
                 return widen(track, shape, page);
             }

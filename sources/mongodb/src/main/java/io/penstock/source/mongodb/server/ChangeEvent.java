@@ -39,7 +39,7 @@ public record ChangeEvent(Kind kind, Place place, TableName table, BsonDocument 
                 event.bytes());
     }
 
-    private static TableName nameIn(BsonDocument namespace) {
+    static TableName nameIn(BsonDocument namespace) {
         return new TableName(
                 namespace.getString("db").getValue(),
                 namespace.getString("coll").getValue());

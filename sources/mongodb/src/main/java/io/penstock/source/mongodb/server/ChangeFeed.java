@@ -8,7 +8,9 @@ import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.changestream.FullDocument;
 import io.penstock.source.mongodb.option.Selection;
 import io.penstock.source.mongodb.state.Place;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
+import io.penstock.spi.type.TableName;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -79,7 +81,10 @@ public final class ChangeFeed implements AutoCloseable {
         for (long bytes = 0;
                 raw != null;
                 raw = bytes < Sized.BATCH_BYTES && open.available() > 0 ? open.tryNext() : null) {
-            ChangeEvent event = ChangeEvent.of(Sized.of(raw));
+            ChangeEvent event = decode(raw).orElse(null);
+            if (event == null) {
+                continue;
+            }
             if (event.kind() == ChangeEvent.Kind.INVALIDATE) {
                 place = Place.before(new BsonTimestamp(event.time().getValue() + 1));
                 close();
@@ -95,6 +100,19 @@ public final class ChangeFeed implements AutoCloseable {
                 .filter(next -> next.isAfter(place))
                 .orElse(place);
         return events;
+    }
+
+    /** Empty for an unreadable document of a collection that is not selected, since the server's filter lets some of those through. */
+    private Optional<ChangeEvent> decode(RawBsonDocument raw) {
+        try {
+            return Optional.of(ChangeEvent.of(Sized.of(raw)));
+        } catch (PenstockException e) {
+            TableName table = ChangeEvent.nameIn(raw.getDocument("ns"));
+            if (selection.test(table)) {
+                throw e.at(table + " document " + e.place().orElse(""));
+            }
+            return Optional.empty();
+        }
     }
 
     private <T> T reading(Supplier<T> call) {

@@ -3,6 +3,7 @@ package io.penstock.source.mongodb.server;
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoException;
 import io.penstock.source.mongodb.option.Selection;
+import io.penstock.source.mongodb.state.Place;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
@@ -70,6 +71,22 @@ public record ServerChecks(Server server, Selection selection, Findings findings
                 .findFirst();
     }
 
+    /**
+     * Fails if the oplog begins after a place that was read, as far as the user may look. The server reports that gap itself, unless the replica set has been initiated anew.
+     */
+    public void requireOplogAt(Place place) {
+        BsonTimestamp oldest;
+        try {
+            oldest = oplogEnd(1);
+        } catch (MongoCommandException e) {
+            return;
+        }
+        if (oldest.compareTo(place.time()) > 0) {
+            throw Failures.gap("The pipeline has read up to " + place + ", but the oplog begins at "
+                    + Place.before(oldest) + ". The replica set may have been restored from a backup");
+        }
+    }
+
     /** Judges how far back the oplog reaches, if the user may look. A router has none to look at. */
     public void checkOplog() {
         try {
@@ -82,7 +99,7 @@ public record ServerChecks(Server server, Selection selection, Findings findings
                     / sizes.getNumber("maxSize").doubleValue();
             if (fill >= LEAST_FILL) {
                 double seconds = Math.max(
-                        (oplogEnd(-1) - oplogEnd(1)) / fill,
+                        (double) (oplogEnd(-1).getTime() - oplogEnd(1).getTime()) / fill,
                         hours * Duration.ofHours(1).toSeconds());
                 Retention.judge("The oplog", Duration.ofSeconds((long) seconds))
                         .map(warning -> warning.remedy("Keep it longer, on each member.")
@@ -97,7 +114,7 @@ public record ServerChecks(Server server, Selection selection, Findings findings
         }
     }
 
-    private long oplogEnd(int direction) {
+    private BsonTimestamp oplogEnd(int direction) {
         return run(
                         "local",
                         "{find: 'oplog.rs', sort: {$natural: " + direction
@@ -106,8 +123,7 @@ public record ServerChecks(Server server, Selection selection, Findings findings
                 .getArray("firstBatch")
                 .get(0)
                 .asDocument()
-                .getTimestamp("ts")
-                .getTime();
+                .getTimestamp("ts");
     }
 
     private BsonDocument run(String database, String command) {

@@ -1,11 +1,11 @@
 package io.penstock.source.mongodb.state;
 
-import static java.util.Objects.requireNonNull;
-
+import io.penstock.source.mongodb.document.Shape;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 import org.bson.BsonValue;
@@ -50,21 +50,17 @@ public record Coverage(BsonDocument collation, List<Range> ranges) {
                 .map(Range::last);
     }
 
-    BsonDocument toBson() {
-        return new BsonDocument("collation", collation)
-                .append(
-                        "ranges",
-                        new BsonArray(ranges.stream()
-                                .map(range -> new BsonDocument("last", range.last()).append("time", range.time()))
-                                .toList()));
+    void write(StateOutput out) {
+        out.bytes(BsonBytes.of(collation))
+                .all(
+                        ranges,
+                        range -> out.bytes(BsonBytes.of(new BsonDocument(Shape.ID, range.last())))
+                                .number(range.time().getValue()));
     }
 
-    static Coverage fromBson(BsonDocument saved) {
+    static Coverage read(StateInput in) {
         return new Coverage(
-                saved.getDocument("collation"),
-                saved.getArray("ranges").stream()
-                        .map(BsonValue::asDocument)
-                        .map(range -> new Range(requireNonNull(range.get("last")), range.getTimestamp("time")))
-                        .toList());
+                BsonBytes.read(in.bytes()),
+                in.all(() -> new Range(Shape.idOf(BsonBytes.read(in.bytes())), new BsonTimestamp(in.number()))));
     }
 }

@@ -1,64 +1,54 @@
 package io.penstock.source.mongodb.state;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Position;
-import io.penstock.spi.type.Bytes;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import java.util.List;
 import java.util.Optional;
-import org.bson.BsonArray;
-import org.bson.BsonDocument;
-import org.bson.BsonString;
-import org.bson.ByteBuf;
-import org.bson.RawBsonDocument;
-import org.bson.codecs.BsonDocumentCodec;
+import org.bson.BsonTimestamp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far the collections and the change stream have been read. It is saved as BSON.
+ * How far the collections and the change stream have been read.
  *
  * @param place null if no change stream is followed
  */
 public record MongoPosition(@Nullable Place place, List<Track> tracks) implements Position {
     private static final int VERSION = 1;
 
+    /** Leads the bytes, so that another source's are not taken for a position. */
+    private static final long MARK = 0x4D6F6E676FL;
+
     /** With no state, the position before anything was read. */
     public static MongoPosition restore(Optional<SavedState> state) {
         if (state.isEmpty()) {
             return new MongoPosition(null, List.of());
         }
-        BsonDocument saved = documentOf(state.get().readableUpTo(VERSION));
-        return new MongoPosition(
-                saved.containsKey("time")
-                        ? new Place(
-                                saved.getTimestamp("time"),
-                                saved.getString("token").getValue())
-                        : null,
-                saved.getArray("collections").stream()
-                        .map(track -> Track.fromBson(track.asDocument()))
-                        .toList());
+        StateInput in = new StateInput(state.get().readableUpTo(VERSION));
+        try {
+            if (in.number() != MARK) {
+                throw new IllegalArgumentException("The bytes lack the mark");
+            }
+            return new MongoPosition(
+                    in.flag() ? new Place(new BsonTimestamp(in.number()), in.text()) : null,
+                    in.all(() -> Track.read(in)));
+        } catch (RuntimeException e) {
+            throw PenstockException.external("The state folder holds no position of a MongoDB source")
+                    .remedy("Give this pipeline a state-dir of its own, or run penstock reset.")
+                    .because(e);
+        }
     }
 
     @Override
     public SavedState save() {
-        BsonDocument saved = new BsonDocument(
-                "collections",
-                new BsonArray(
-                        tracks.stream().map(track -> pruned(track).toBson()).toList()));
+        StateOutput out = new StateOutput().number(MARK).flag(place != null);
         if (place != null) {
-            saved.append("time", place.time()).append("token", new BsonString(place.token()));
+            out.number(place.time().getValue()).text(place.token());
         }
-        return new SavedState(VERSION, bytesOf(saved));
-    }
-
-    public static Bytes bytesOf(BsonDocument document) {
-        ByteBuf buffer = new RawBsonDocument(document, new BsonDocumentCodec()).getByteBuffer();
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.get(bytes);
-        return Bytes.wrap(bytes);
-    }
-
-    public static BsonDocument documentOf(Bytes bytes) {
-        return new RawBsonDocument(bytes.toArray()).decode(new BsonDocumentCodec());
+        return new SavedState(
+                VERSION, out.all(tracks, track -> pruned(track).write(out)).finish());
     }
 
     /** A finished copy's ranges matter only until the stream has passed them. */

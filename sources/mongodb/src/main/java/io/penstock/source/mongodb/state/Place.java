@@ -34,6 +34,11 @@ public record Place(BsonTimestamp time, String token) {
         return new Place(new BsonTimestamp(HexFormat.fromHexDigitsToLong(token, TIME_START, TIME_END)), token);
     }
 
+    /** Whether it stands before all the events of its time, as a {@code start-position} does. */
+    public boolean isBeforeAll() {
+        return token.isEmpty();
+    }
+
     public boolean isAfter(Place other) {
         int order = time.compareTo(other.time);
         return order == 0 ? token.compareTo(other.token) > 0 : order > 0;

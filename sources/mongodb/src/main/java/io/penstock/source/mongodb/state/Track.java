@@ -1,14 +1,12 @@
 package io.penstock.source.mongodb.state;
 
 import io.penstock.source.mongodb.document.Shape;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import java.util.Optional;
 import java.util.UUID;
-import org.bson.BsonBinary;
-import org.bson.BsonDocument;
-import org.bson.BsonNull;
-import org.bson.BsonString;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,23 +65,24 @@ public record Track(
         return Optional.ofNullable(shape).map(sent -> sent.schema(name));
     }
 
-    BsonDocument toBson() {
-        return new BsonDocument("database", new BsonString(name.namespace()))
-                .append("collection", new BsonString(name.name()))
-                .append("uuid", uuid == null ? BsonNull.VALUE : new BsonBinary(uuid))
-                .append("stage", new BsonString(stage.name()))
-                .append("shape", shape == null ? BsonNull.VALUE : shape.toBson())
-                .append("coverage", coverage.toBson());
+    void write(StateOutput out) {
+        out.text(name.namespace())
+                .text(name.name())
+                .value(uuid)
+                .text(stage.name())
+                .flag(shape != null);
+        if (shape != null) {
+            shape.write(out);
+        }
+        coverage.write(out);
     }
 
-    static Track fromBson(BsonDocument saved) {
+    static Track read(StateInput in) {
         return new Track(
-                new TableName(
-                        saved.getString("database").getValue(),
-                        saved.getString("collection").getValue()),
-                saved.isNull("uuid") ? null : saved.getBinary("uuid").asUuid(),
-                Stage.valueOf(saved.getString("stage").getValue()),
-                saved.isNull("shape") ? null : Shape.fromBson(saved.getDocument("shape")),
-                Coverage.fromBson(saved.getDocument("coverage")));
+                new TableName(in.text(), in.text()),
+                (UUID) in.value(),
+                Stage.valueOf(in.text()),
+                in.flag() ? Shape.read(in) : null,
+                Coverage.read(in));
     }
 }

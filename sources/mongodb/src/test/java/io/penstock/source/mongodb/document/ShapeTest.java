@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
@@ -27,7 +29,9 @@ class ShapeTest {
     }
 
     private static String cell(Shape shape, BsonDocument document) {
-        Shape restored = Shape.fromBson(shape.toBson());
+        StateOutput out = new StateOutput();
+        shape.write(out);
+        Shape restored = Shape.read(new StateInput(out.finish()));
         return restored.schema(TABLE).columns().get(1).type() + " "
                 + restored.row(document).orElseThrow().get(1);
     }
@@ -156,5 +160,18 @@ class ShapeTest {
 
         assertThatThrownBy(() -> Shape.guess(TABLE, List.of(wide), GUESSING))
                 .hasMessageContaining("document 7 would give its table more than 1000 columns");
+    }
+
+    @Test
+    void aTimeWithMoreDigitsThanAreDeclaredIsAFaultEvenOnceTheDeclarationIsRemoved() {
+        Typing declaring = new Typing(Typing.Layout.FIELDS, Json.RELAXED, Map.of("v", DataType.time(1)));
+        Shape shape =
+                Shape.guess(TABLE, List.of(holding("'10:00:00.5'")), declaring).under(TABLE, GUESSING);
+
+        assertThat(shape.faultOf(TABLE, holding("'10:00:00.55'"), GUESSING))
+                .get()
+                .extracting(Throwable::getMessage)
+                .asString()
+                .contains("time(1)");
     }
 }
