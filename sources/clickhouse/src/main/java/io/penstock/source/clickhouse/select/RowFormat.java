@@ -13,6 +13,7 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableSchema;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +54,7 @@ public final class RowFormat {
         TableSchema.Builder builder = TableSchema.builder(selection.name());
         for (int i = 0; i < decoders.length; i++) {
             Field field = fields.get(i);
-            decoders[i] = Decoder.of(
-                            field.type(), serverZone, binary.contains(field.name()) ? Strings.BYTES : Strings.TEXT)
+            decoders[i] = decoder(field, binary.contains(field.name()) ? Strings.BYTES : Strings.TEXT)
                     .orElseThrow(
                             () -> PenstockException.config("The column " + field.name() + " of " + selection.name()
                                             + " has the type " + field.type() + ", which Penstock cannot read")
@@ -66,6 +66,15 @@ public final class RowFormat {
         schema = builder.key(shape.key().columns())
                 .changing(shape.key().replaces())
                 .build();
+    }
+
+    /** Empty also if the type's arguments are not understood, as with a zone that is newer than the JVM. */
+    private Optional<Decoder> decoder(Field field, Strings strings) {
+        try {
+            return Decoder.of(field.type(), serverZone, strings);
+        } catch (RuntimeException e) {
+            return Optional.empty();
+        }
     }
 
     public TableSchema schema() {
@@ -81,7 +90,7 @@ public final class RowFormat {
     }
 
     private Decoder asBytes(int column) {
-        return Decoder.of(fields.get(column).type(), serverZone, Strings.BYTES).orElseThrow();
+        return decoder(fields.get(column), Strings.BYTES).orElseThrow();
     }
 
     /**
@@ -99,7 +108,7 @@ public final class RowFormat {
         for (int i = 0; i < cells.length; i++) {
             int cell = in.position();
             try {
-                cells[i] = decoders[i].read(in);
+                cells[i] = read(i, decoders[i], in);
             } catch (Misfit misfit) {
                 throw explain(i, new ByteSource(in.array(), cell));
             }
@@ -107,15 +116,29 @@ public final class RowFormat {
         return new Line(Row.of(cells), in.array(), start, first, in.position());
     }
 
-    private RuntimeException explain(int column, ByteSource cell) {
-        String name = fields.get(column).name();
+    /** A misfit is yet to be explained, and bytes that end early are yet to be followed by more. */
+    private @Nullable Object read(int column, Decoder decoder, ByteSource in) {
         try {
-            asBytes(column).read(cell);
-            return new NotText(name);
-        } catch (Misfit misfit) {
-            return PenstockException.data("A value " + misfit.getMessage())
-                    .at(schema.name() + " column " + name)
-                    .remedy("Leave the column out with columns, or convert it in a query.");
+            return decoder.read(in);
+        } catch (Misfit | IndexOutOfBoundsException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw unreadable(column, "is not one that its type has").because(e);
         }
+    }
+
+    private RuntimeException explain(int column, ByteSource cell) {
+        try {
+            read(column, asBytes(column), cell);
+            return new NotText(fields.get(column).name());
+        } catch (Misfit misfit) {
+            return unreadable(column, String.valueOf(misfit.getMessage()));
+        }
+    }
+
+    private PenstockException unreadable(int column, String fault) {
+        return PenstockException.data("A value " + fault)
+                .at(schema.name() + " column " + fields.get(column).name())
+                .remedy("Leave the column out with columns, or convert it in a query.");
     }
 }

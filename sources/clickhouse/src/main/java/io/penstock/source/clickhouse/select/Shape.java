@@ -1,8 +1,9 @@
 package io.penstock.source.clickhouse.select;
 
-import io.penstock.clickhouse.encode.ByteSink;
-import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.source.clickhouse.result.Field;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import java.util.List;
 
 /**
@@ -11,18 +12,17 @@ import java.util.List;
  * @param digest stands for the choice of rows and their order. A query may hold a secret, so its text is not saved.
  */
 public record Shape(List<Field> fields, Key key, String digest) {
-    public void write(ByteSink out) {
-        out.writeList(fields, field -> out.writeString(field.name()));
-        fields.forEach(field -> out.writeString(field.type().text()));
-        out.writeList(key.columns(), out::writeString);
-        out.writeString(key.kind().name());
-        out.writeString(digest);
+    public void write(StateOutput out) {
+        out.all(fields, field -> out.text(field.name()).text(field.type().text()))
+                .all(key.columns(), out::text)
+                .text(key.kind().name())
+                .text(digest);
     }
 
-    public static Shape read(ByteSource in) {
+    public static Shape read(StateInput in) {
         return new Shape(
-                Field.readAll(in),
-                new Key(in.readList(in::readString), Key.Kind.valueOf(in.readString())),
-                in.readString());
+                in.all(() -> new Field(in.text(), ColumnType.parse(in.text()))),
+                new Key(in.all(in::text), Key.Kind.valueOf(in.text())),
+                in.text());
     }
 }

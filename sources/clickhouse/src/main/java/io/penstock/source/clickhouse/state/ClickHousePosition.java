@@ -1,10 +1,10 @@
 package io.penstock.source.clickhouse.state;
 
-import io.penstock.clickhouse.encode.ByteSink;
-import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Position;
-import io.penstock.spi.type.Bytes;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -13,9 +13,21 @@ import java.util.Optional;
 public record ClickHousePosition(List<TableProgress> tables) implements Position {
     private static final int VERSION = 1;
 
+    /** Leads the bytes, so that another source's are not taken for a position. */
+    private static final long MARK = 0x436C69636BL;
+
     public static ClickHousePosition restore(SavedState state) {
-        ByteSource in = new ByteSource(state.readableUpTo(VERSION).toArray());
-        return new ClickHousePosition(in.readList(() -> TableProgress.read(in)));
+        StateInput in = new StateInput(state.readableUpTo(VERSION));
+        try {
+            if (in.number() != MARK) {
+                throw new IllegalArgumentException("The bytes lack the mark");
+            }
+            return new ClickHousePosition(in.all(() -> TableProgress.read(in)));
+        } catch (RuntimeException e) {
+            throw PenstockException.external("The state folder holds no position of a ClickHouse source")
+                    .remedy("Give this pipeline a state-dir of its own, or run penstock reset.")
+                    .because(e);
+        }
     }
 
     public Optional<TableProgress> table(TableName name) {
@@ -24,9 +36,9 @@ public record ClickHousePosition(List<TableProgress> tables) implements Position
 
     @Override
     public SavedState save() {
-        ByteSink out = new ByteSink(Byte.MAX_VALUE);
-        out.writeList(tables, table -> table.write(out));
-        return new SavedState(VERSION, Bytes.wrap(out.toArray()));
+        StateOutput out = new StateOutput().number(MARK);
+        return new SavedState(
+                VERSION, out.all(tables, table -> table.write(out)).finish());
     }
 
     @Override

@@ -1,11 +1,12 @@
 package io.penstock.source.clickhouse.state;
 
-import io.penstock.clickhouse.encode.ByteSink;
-import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Bytes;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * The last place that was read, and the fingerprints of the rows that were sent from it. More rows may have that place,
@@ -47,17 +48,18 @@ public final class Edge {
         return Arrays.copyOf(fingerprints, size());
     }
 
-    void write(ByteSink out) {
-        out.writeString(place);
-        out.writeVarLong(size);
-        IntStream.range(0, size()).forEach(i -> out.writeFixed(fingerprints[i], Long.BYTES));
+    void write(StateOutput out) {
+        ByteBuffer packed = ByteBuffer.allocate(Long.BYTES * size());
+        packed.asLongBuffer().put(fingerprints, 0, size());
+        out.bytes(place).flag(isComplete()).bytes(Bytes.wrap(packed.array()));
     }
 
-    static Edge read(ByteSource in) {
-        Bytes place = Bytes.wrap(in.readBytes(in.readLength()));
-        int size = in.readLength();
-        long[] fingerprints = new long[size <= MOST_TIES ? size : 0];
-        Arrays.setAll(fingerprints, i -> in.readSigned(Long.BYTES));
-        return new Edge(place, fingerprints, size);
+    static Edge read(StateInput in) {
+        Bytes place = in.bytes();
+        boolean complete = in.flag();
+        LongBuffer packed = in.bytes().asBuffer().asLongBuffer();
+        long[] fingerprints = new long[packed.remaining()];
+        packed.get(fingerprints);
+        return new Edge(place, fingerprints, complete ? fingerprints.length : MOST_TIES + 1);
     }
 }

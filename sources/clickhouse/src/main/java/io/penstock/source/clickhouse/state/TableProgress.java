@@ -1,9 +1,9 @@
 package io.penstock.source.clickhouse.state;
 
 import com.google.common.collect.Sets;
-import io.penstock.clickhouse.encode.ByteSink;
-import io.penstock.clickhouse.encode.ByteSource;
 import io.penstock.source.clickhouse.select.Shape;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.TableName;
 import java.util.Optional;
 import java.util.Set;
@@ -39,23 +39,21 @@ public record TableProgress(
         return new TableProgress(name, shape, replaced, Set.copyOf(Sets.union(binary, Set.of(column))), stage, edge);
     }
 
-    void write(ByteSink out) {
-        out.writeString(name.namespace());
-        out.writeString(name.name());
-        shape.write(out);
-        out.writeList(replaced.stream().toList(), earlier -> earlier.write(out));
-        out.writeList(binary, out::writeString);
-        out.writeString(stage.name());
+    void write(StateOutput out) {
+        shape.write(out.text(name.namespace()).text(name.name()));
+        out.all(replaced.stream().toList(), earlier -> earlier.write(out))
+                .all(binary, out::text)
+                .text(stage.name());
         edge.write(out);
     }
 
-    static TableProgress read(ByteSource in) {
+    static TableProgress read(StateInput in) {
         return new TableProgress(
-                new TableName(in.readString(), in.readString()),
+                new TableName(in.text(), in.text()),
                 Shape.read(in),
-                in.readList(() -> Shape.read(in)).stream().findFirst(),
-                Set.copyOf(in.readList(in::readString)),
-                Stage.valueOf(in.readString()),
+                in.all(() -> Shape.read(in)).stream().findFirst(),
+                Set.copyOf(in.all(in::text)),
+                Stage.valueOf(in.text()),
                 Edge.read(in));
     }
 }
