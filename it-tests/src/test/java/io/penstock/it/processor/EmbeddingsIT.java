@@ -26,6 +26,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** OpenAI's own client, against a local server. */
 class EmbeddingsIT extends ProcessorContract {
@@ -131,7 +133,7 @@ class EmbeddingsIT extends ProcessorContract {
     }
 
     @Test
-    void longTextsAreRefusedOrCutAndNoRequestPassesALimit() {
+    void longTextsAreRefusedOrCutAndARequestThatTheServerCountsHigherIsHalved() {
         String[] texts =
                 IntStream.range(0, 40).mapToObj(n -> n + " word".repeat(9000)).toArray(String[]::new);
 
@@ -140,7 +142,9 @@ class EmbeddingsIT extends ProcessorContract {
                 .hasSize(40)
                 .last()
                 .isEqualTo(vectorOf(texts[39]));
-        assertThat(server.requests()).hasSize(2);
+        assertThat(server.requests())
+                .extracting(request -> request.texts().size())
+                .containsExactlyInAnyOrder(36, 18, 18, 4);
         assertThat(server.texts()).contains(0 + " word".repeat(8190));
     }
 
@@ -167,5 +171,31 @@ class EmbeddingsIT extends ProcessorContract {
         assertThatThrownBy(() -> embed(Map.of("api-key", "sk-wrong"), "red"))
                 .hasMessageEndingWith("refused the key")
                 .hasNoCause();
+    }
+
+    @Test
+    void aRequestOfMoreThanAMinutesTokensIsHalvedSinceNoWaitWouldHelp() {
+        server.refuseNext(new EmbeddingServer.Refusal(
+                429, "rate_limit_exceeded", "Request too large for the model on tokens per min (TPM)", Map.of()));
+
+        assertThat(embed(Map.of(), "red", "green")).containsExactly(vectorOf("red"), vectorOf("green"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        429 | credit_balance_exhausted     | No credit                                                | EXTERNAL
+        429 | project_spend_limit_exceeded | Spent                                                    | EXTERNAL
+        400 | invalid                      | Invalid 'input[0]': maximum input length is 8192 tokens. | DATA
+        503 |                              | Loading model                                            | TRANSIENT
+        404 |                              | No such model                                            | EXTERNAL
+        """)
+    void aRefusalIsKnownByItsKindEvenIfItsCodeIsANumber(
+            int status, String code, String message, PenstockException.Kind kind) {
+        server.refuseNext(new EmbeddingServer.Refusal(status, code == null ? status : code, message, Map.of()));
+
+        assertThatThrownBy(() -> embed(Map.of(), "red"))
+                .hasMessageContaining(message)
+                .isInstanceOfSatisfying(
+                        PenstockException.class, e -> assertThat(e.kind()).isEqualTo(kind));
     }
 }

@@ -100,9 +100,20 @@ final class Embedder implements AutoCloseable {
         return List.copyOf(requests);
     }
 
+    /** A request that is too large goes in halves: a server may count it higher than its tokens, or have a lower limit for the account. */
     private void send(List<Input> request, Map<Input, List<Float>> vectors) {
-        List<List<Float>> answer =
-                context.retry(() -> api.embed(request.stream().map(Input::text).toList()));
+        List<List<Float>> answer;
+        try {
+            answer = context.retry(
+                    () -> api.embed(request.stream().map(Input::text).toList()));
+        } catch (PenstockException e) {
+            if (e.kind() != PenstockException.Kind.DATA || request.size() == 1) {
+                throw e;
+            }
+            send(request.subList(0, request.size() / 2), vectors);
+            send(request.subList(request.size() / 2, request.size()), vectors);
+            return;
+        }
         IntStream.range(0, request.size()).forEach(i -> vectors.put(request.get(i), answer.get(i)));
         embedded.accept(request.size());
     }
