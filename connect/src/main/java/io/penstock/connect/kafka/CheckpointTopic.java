@@ -1,6 +1,7 @@
 package io.penstock.connect.kafka;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Throwables;
 import io.penstock.spi.PenstockException;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -84,8 +86,7 @@ public final class CheckpointTopic {
                     return true;
                 });
             }
-            Map<String, byte[]> heads =
-                    read(HEADS, 0, brokers.offset(new TopicPartition(name, HEADS), OffsetSpec.latest()), key -> true);
+            Map<String, byte[]> heads = heads();
             Map<TopicPartition, Lease> leases = new HashMap<>();
             producers.forEach((partition, producer) -> {
                 int chunks = 1 + Math.floorMod(partition.topic().hashCode() + partition.partition(), chunkPartitions);
@@ -96,6 +97,17 @@ public final class CheckpointTopic {
             producers.values().forEach(producer -> producer.close(Duration.ZERO));
             throw e;
         }
+    }
+
+    /** The partitions that have a checkpoint. */
+    public Set<TopicPartition> partitions() {
+        return heads().keySet().stream()
+                .flatMap(key -> Keys.partitionOfHead(connector, key).stream())
+                .collect(toSet());
+    }
+
+    private Map<String, byte[]> heads() {
+        return read(HEADS, 0, brokers.offset(new TopicPartition(name, HEADS), OffsetSpec.latest()), key -> true);
     }
 
     private int checkedPartitionCount() {

@@ -1,5 +1,8 @@
 package io.penstock.connect.kafka;
 
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /** The keys of one partition's records in the checkpoint topic. No topic has a colon in its name, so no two are alike. */
@@ -10,6 +13,14 @@ record Keys(String connector, TopicPartition partition) {
 
     String head() {
         return connector + ":" + partition.topic() + ":" + partition.partition() + ":head";
+    }
+
+    static Optional<TopicPartition> partitionOfHead(String connector, String key) {
+        Matcher head = Pattern.compile(Pattern.quote(connector) + ":([^:]+):(\\d+):head")
+                .matcher(key);
+        return head.matches()
+                ? Optional.of(new TopicPartition(head.group(1), Integer.parseInt(head.group(2))))
+                : Optional.empty();
     }
 
     String chunk(int index) {

@@ -44,7 +44,7 @@ public final class Assignment implements AutoCloseable {
     /** The first offset that came for each partition, which is where one with no checkpoint starts again. */
     private final Map<TopicPartition, Long> firstOffsets = new HashMap<>();
 
-    private long retryAtNanos;
+    private long retryAtNanos = System.nanoTime();
     private @Nullable Long failingSinceNanos;
 
     public Assignment(SinkConfig config, SinkTaskContext context) {
@@ -63,8 +63,13 @@ public final class Assignment implements AutoCloseable {
         Map<TopicPartition, List<SinkRecord>> byPartition = records.stream()
                 .collect(groupingBy(
                         record -> new TopicPartition(record.originalTopic(), record.originalKafkaPartition())));
-        byPartition.forEach((partition, some) ->
-                firstOffsets.putIfAbsent(partition, some.get(0).originalKafkaOffset()));
+        byPartition.forEach((partition, some) -> {
+            firstOffsets.putIfAbsent(partition, some.get(0).originalKafkaOffset());
+            // A worker that is woken while it assigns a partition may never open it.
+            if (!loading.containsKey(partition)) {
+                waiting.add(partition);
+            }
+        });
         Map.copyOf(loading).forEach((partition, load) -> {
             try {
                 load.take(byPartition.getOrDefault(partition, List.of()));

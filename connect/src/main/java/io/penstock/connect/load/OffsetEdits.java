@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class OffsetEdits {
     private OffsetEdits() {}
 
-    /** A null offset makes its partition start from nothing. */
+    /** A null offset makes its partition start from nothing. A reset comes with no offsets at all if the group has none. */
     public static void apply(CheckpointTopic topic, Map<TopicPartition, ? extends @Nullable Long> offsets) {
-        Map<TopicPartition, Lease> leases = topic.acquire(offsets.keySet());
+        Map<TopicPartition, Lease> leases = topic.acquire(offsets.isEmpty() ? topic.partitions() : offsets.keySet());
         try {
             leases.forEach((partition, lease) -> Optional.<Long>ofNullable(offsets.get(partition))
                     .ifPresentOrElse(

@@ -62,8 +62,13 @@ final class PartitionLoad implements AutoCloseable {
         PartitionPosition start = continuity.resume(
                 last.map(PartitionPosition::of), topic.topicId().toString());
         Sharing sharing = topic.partitions().size() == 1 ? Sharing.WHOLE_SOURCES : Sharing.SPLIT_SOURCES;
-        pipeline = new HostedPipeline(
-                config.pipeline(), config.catalog(), last, this::save, monitor, new Hosting(sharing));
+        try {
+            pipeline = new HostedPipeline(
+                    config.pipeline(), config.catalog(), last, this::save, monitor, new Hosting(sharing));
+        } catch (PenstockException e) {
+            throw last.map(checkpoint -> explain(e, "The checkpoint is at " + checkpoint.position() + "."))
+                    .orElse(e);
+        }
         reader = new PartitionReader(config, services.messages(), partition, start, new Writing());
         stored = start.next();
         jmx = new Jmx(
@@ -122,8 +127,17 @@ final class PartitionLoad implements AutoCloseable {
     boolean endAfter(PenstockException failure) {
         try (lease) {
             endPipeline();
+            if (stored != PartitionPosition.UNREAD) {
+                explain(
+                        failure,
+                        "The targets hold all before offset " + stored + ", and the partition goes on from there.");
+            }
             return failure.kind() == PenstockException.Kind.TRANSIENT || !lease.isHeld();
         }
+    }
+
+    private static PenstockException explain(PenstockException failure, String more) {
+        return failure.remedy(failure.remedy().map(remedy -> remedy + " ").orElse("") + more);
     }
 
     private void endPipeline() {

@@ -147,6 +147,7 @@ public final class PartitionReader {
         MessageFeed table = new MessageFeed(
                 known,
                 destination.givenColumns(TableName.of(name)),
+                () -> !destination.targetColumns(TableName.of(name)).isEmpty(),
                 config.catalog()
                         .find(Role.FORMAT, format.toLowerCase(Locale.ROOT))
                         .create(config.records()),

@@ -60,10 +60,10 @@ public class SinkConfigTest {
     }
 
     @Test
-    void aSecretStaysTextWhateverItHolds() {
+    void aSecretStaysTextAndTheWorkersEnvironmentDoesNotReplaceIt() {
         String secret = "\", url = ${HOME} \\ #";
 
-        SinkConfig config = config("target.password = ${MINE}", "penstock.secret.MINE", secret);
+        SinkConfig config = config("target.password = ${PATH}", "penstock.secret.PATH", secret);
 
         assertThat(config.pipeline()
                         .targets()

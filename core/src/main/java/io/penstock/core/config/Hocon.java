@@ -36,7 +36,7 @@ public record Hocon(ConfigObject root, Set<String> substitutedKeys) {
     private static final ConfigParseOptions OPTIONS =
             ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setAllowMissing(false);
 
-    /** Is asked last, for what neither the text nor the environment has. */
+    /** Is asked last, for what the text does not have. */
     private record Secrets(Map<String, String> values) implements ConfigResolver {
         static final String ORIGIN = "a secret property";
 
@@ -63,30 +63,29 @@ public record Hocon(ConfigObject root, Set<String> substitutedKeys) {
         return resolve(
                 file.toString(),
                 () -> ConfigFactory.parseFile(file.toAbsolutePath().normalize().toFile(), OPTIONS),
-                Map.of());
+                ConfigResolveOptions.defaults());
     }
 
     /**
      * Parses a text that is known by a name.
      *
-     * @param secrets the values of substitutions, which stay text whatever they hold
+     * @param secrets the values of substitutions, in place of the environment's. They stay text whatever they hold
      */
     public static Hocon parse(String name, String text, Map<String, String> secrets) {
-        return resolve(name, () -> ConfigFactory.parseString(text, OPTIONS.setOriginDescription(name)), secrets);
+        return resolve(
+                name,
+                () -> ConfigFactory.parseString(text, OPTIONS.setOriginDescription(name)),
+                ConfigResolveOptions.noSystem().appendResolver(new Secrets(secrets)));
     }
 
-    private static Hocon resolve(String name, Supplier<Config> parser, Map<String, String> secrets) {
+    private static Hocon resolve(String name, Supplier<Config> parser, ConfigResolveOptions substitutions) {
         try {
             Config parsed = parser.get();
             Set<String> substituted = substitutions(parsed.root()).stream()
                     .map(path -> path.replace("\"", "").split("\\.", -1)[0])
                     .collect(toSet());
             return new Hocon(
-                    parsed.resolve(ConfigResolveOptions.defaults()
-                                    .setAllowUnresolved(true)
-                                    .appendResolver(new Secrets(secrets)))
-                            .root(),
-                    substituted);
+                    parsed.resolve(substitutions.setAllowUnresolved(true)).root(), substituted);
         } catch (ConfigException e) {
             throw syntaxError(name, e);
         } catch (StackOverflowError e) {

@@ -207,6 +207,8 @@ class ConnectIT {
             sink.awaitLines(rows, "a|2");
             broker.send(Stream.of(message(topic, 0, "a", "{'n':3}"), message(topic, 0, "b", "{'n':4}")));
             sink.awaitLines(rows, "a|3", "b|4");
+            broker.send(Stream.of(message(topic, 2, "a", null)));
+            sink.awaitLines(rows, "b|4");
         }
     }
 
@@ -253,7 +255,8 @@ class ConnectIT {
         String rows = "SELECT id FROM $target." + topic + " ORDER BY id";
         broker.send(topic, "{'id':1}", "{'id':", "{'id':3}");
         try (Sink sink = new Sink(worker, topic, "").ofBytes().start()) {
-            assertThat(sink.awaitFailure()).contains("topic " + topic + " partition 0 offset 1");
+            assertThat(sink.awaitFailure())
+                    .contains("topic " + topic + " partition 0 offset 1", "hold all before offset 1");
             assertThat(sink.lines(rows)).containsExactly("1");
 
             sink.stop();
@@ -272,6 +275,9 @@ class ConnectIT {
 
             sink.stop();
             sink.lines("DROP TABLE $target." + topic);
+            KafkaBroker.await(broker.admin()
+                    .deleteConsumerGroups(List.of("connect-" + sink.name()))
+                    .all());
             sink.order("DELETE", "/offsets", null);
             sink.with("errors.tolerance", "all").start().resume();
             sink.awaitLines(rows, "1", "3");

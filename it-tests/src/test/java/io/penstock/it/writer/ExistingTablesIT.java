@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Origin;
+import io.penstock.spi.event.Row;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +45,28 @@ class ExistingTablesIT extends WriterCase {
 
         assertThat(lines("SELECT sum(qty * __STRIIM_SIGN), sum(__STRIIM_SIGN) FROM $.items"))
                 .containsExactly("3|1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Int16", "UInt64", "DateTime('Asia/Kolkata')", "Decimal(9, 0)"})
+    void aLongListOfKeysThatAreSpeltAsNumbersFindsJustItsRows(String type) {
+        execute(
+                "CREATE TABLE $.items (id " + type + ", name Nullable(String), qty Nullable(Int32)) ORDER BY id",
+                "INSERT INTO $.items SELECT number, 'a', number FROM numbers(1000)");
+        LongFunction<Object> id = type.startsWith("DateTime") ? Instant::ofEpochSecond : Long::valueOf;
+
+        try (Writing writing = writing("mode", "merge")) {
+            writing.land(
+                    ITEMS,
+                    LongStream.range(1, 1000)
+                            .mapToObj(number -> Row.builder(3).set(0, id.apply(number)))
+                            .map(row ->
+                                    Change.update(row.build(), row.set(1, "b").build()))
+                            .toArray(Change[]::new));
+        }
+
+        assertThat(lines("SELECT name, count(), sum(qty) FROM $.items GROUP BY name ORDER BY name"))
+                .containsExactly("a|1|0", "b|999|499500");
     }
 
     @Test

@@ -44,8 +44,14 @@ final class TopicReader {
         this.id = saved.id();
         this.reload = saved.reload();
         this.partitions = new ArrayList<>(saved.partitions());
-        this.messages =
-                new MessageFeed(saved.table(), columns, format, keyed, context.takesBadRecords(), context.metrics());
+        this.messages = new MessageFeed(
+                saved.table(),
+                columns,
+                () -> !columns.isEmpty(),
+                format,
+                keyed,
+                context.takesBadRecords(),
+                context.metrics());
         this.feed = messages.feed();
     }
 

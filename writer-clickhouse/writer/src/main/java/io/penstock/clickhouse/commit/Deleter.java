@@ -15,7 +15,7 @@ public record Deleter(Site site, DeleteStrategy strategy, List<String> key) {
 
     private static final int SHORT_LIST_CHARACTERS = 1000;
 
-    private static final Pattern INTEGERS = Pattern.compile("(?:-?\\d{1,18}+(?:,|$))++");
+    private static final Pattern INTEGERS = Pattern.compile("(?:\\d{1,19}+(?:,|$))++");
 
     /** Some literals are calls, of several syntax elements each. */
     public static final Map<String, String> LONG_LIST_SETTINGS =
@@ -28,10 +28,13 @@ public record Deleter(Site site, DeleteStrategy strategy, List<String> key) {
                 .toList();
     }
 
-    /** The server reads many numbers from one string in a third of the time that it takes to analyse each as an expression. */
+    /**
+     * The server reads many numbers from one string in a third of the time that it takes to analyse each as an expression. UInt64 is what
+     * it takes a bare number for, so they mean the same to a column of any type.
+     */
     private static String asSet(String list) {
         return list.length() > SHORT_LIST_CHARACTERS && INTEGERS.matcher(list).matches()
-                ? "CAST('[" + list + "]', 'Array(Int64)')"
+                ? "CAST('[" + list + "]', 'Array(UInt64)')"
                 : "(" + list + ")";
     }
 

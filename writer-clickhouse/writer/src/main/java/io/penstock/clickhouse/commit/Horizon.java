@@ -41,8 +41,8 @@ public record Horizon(String query, long limit, long sealedAt) {
                             table + " has had so many inserts since an unfinished one was saved that it may have"
                                     + " forgotten it, so sending it again could repeat its rows")
                     .remedy(
-                            "See whether its rows, the last before the checkpoint's offset, are there. If they are not, run once with"
-                                    + " delivery = at-least-once. If they are, set the partition's offset to that of the checkpoint.");
+                            "If the targets have every record before the checkpoint's offset, set the partition's offset to that."
+                                    + " Otherwise run once with delivery = at-least-once, and remove any rows that are then there twice.");
         }
     }
 }

@@ -16,13 +16,13 @@ class DeleterTest {
 
     @Test
     void manyIntegersAreSentAsOneArrayAndSplitAtTheLimit() {
-        List<String> keys = numbers(-20_000, 50_000);
+        List<String> keys = numbers(0, 50_000);
 
         List<String> conditions = Deleter.conditions(List.of("id"), keys);
 
         assertThat(conditions)
                 .hasSize(2)
-                .allMatch(text -> text.startsWith("`id` IN CAST('[") && text.endsWith("]', 'Array(Int64)')"));
+                .allMatch(text -> text.startsWith("`id` IN CAST('[") && text.endsWith("]', 'Array(UInt64)')"));
         assertThat(conditions)
                 .flatMap(text -> List.of(
                         text.substring(text.indexOf('[') + 1, text.indexOf(']')).split(",")))
@@ -30,8 +30,8 @@ class DeleterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"18446744073709551615", "'1'", "(1, 2)", "1.5"})
-    void oneLiteralThatIsNoInt64KeepsThemAllAsTheyAre(String literal) {
+    @ValueSource(strings = {"-1", "18446744073709551616", "'1'", "(1, 2)", "1.5"})
+    void oneLiteralThatIsNoUInt64KeepsThemAllAsTheyAre(String literal) {
         List<String> keys =
                 Stream.concat(numbers(0, 1000).stream(), Stream.of(literal)).toList();
 

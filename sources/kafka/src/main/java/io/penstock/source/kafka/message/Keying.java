@@ -10,6 +10,7 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableSchema;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -40,7 +41,7 @@ final class Keying {
     }
 
     /** Rewrites the inserts that a message gave, which are none if it is a tombstone, into changes to its key's row. */
-    static void apply(Message message, TableFeed feed) {
+    static void apply(Message message, TableFeed feed, BooleanSupplier hasTarget) {
         Bytes key = message.key()
                 .orElseThrow(() -> PenstockException.data("The message has no key, and keyed = true")
                         .at(message.place()));
@@ -53,7 +54,7 @@ final class Keying {
         }
         // A cell that the message lacks must not keep the value that the one before it had.
         boolean deletes = changes.isEmpty()
-                ? message.value().isEmpty() && width > 0
+                ? message.value().isEmpty() && (width > 0 || hasTarget.getAsBoolean())
                 : !changes.get(0).after().isComplete();
         changes.replaceAll(change -> change.mapRows(row -> withKey(key, row)));
         if (deletes) {

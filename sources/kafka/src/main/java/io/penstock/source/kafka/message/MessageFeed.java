@@ -16,6 +16,7 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableSchema;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 import org.slf4j.Logger;
@@ -30,6 +31,7 @@ public final class MessageFeed {
     private static final int MOST_BYTES = 30_000_000;
 
     private final boolean keyed;
+    private final BooleanSupplier hasTarget;
     private final TableFeed feed;
     private final MessageReader messages;
     private final LongConsumer skippedTombstones;
@@ -38,17 +40,20 @@ public final class MessageFeed {
     /**
      * Goes on from a saved table.
      *
-     * @param columns those of the target table, if there is one
+     * @param columns those of the target table that records are to be read as
+     * @param hasTarget whether there is one, so that a tombstone may have a row to delete before any record has come
      * @param keyed whether the table has a row for each message key
      */
     public MessageFeed(
             InputTable saved,
             List<Column> columns,
+            BooleanSupplier hasTarget,
             RecordFormat format,
             boolean keyed,
             boolean takesBadRecords,
             Metrics metrics) {
         this.keyed = keyed;
+        this.hasTarget = hasTarget;
         List<Column> target = columns.stream()
                 .filter(column -> !keyed || !column.name().equals(Keying.KEY.name()))
                 .toList();
@@ -132,7 +137,7 @@ public final class MessageFeed {
                 messages.read(message);
             } while (table != feed.table() && feed.changes().size() > 1);
             if (keyed) {
-                Keying.apply(message, feed);
+                Keying.apply(message, feed, hasTarget);
             }
         } catch (PenstockException e) {
             feed.clear();
