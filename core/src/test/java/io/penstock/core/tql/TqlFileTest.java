@@ -19,6 +19,7 @@ import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigResolveOptions;
 import io.penstock.core.config.InvalidConfigException;
 import io.penstock.core.tql.adapter.Profiles;
+import io.penstock.testkit.Mangler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -153,7 +154,7 @@ class TqlFileTest {
                 .toList();
         Random random = new Random(7);
         int imported = 0;
-        for (int round = 0; round < 6000; round++) {
+        for (int round = 0; round < Mangler.scaled(6000); round++) {
             List<String> mangled = new ArrayList<>(pieces);
             for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
                 int at = random.nextInt(mangled.size());
@@ -167,7 +168,7 @@ class TqlFileTest {
             }
             imported += importsOrIsRefused(String.join("", mangled)) ? 1 : 0;
         }
-        assertThat(imported).isBetween(300, 5000);
+        assertThat(imported).isBetween(Mangler.scaled(300), Mangler.scaled(5000));
     }
 
     private static boolean importsOrIsRefused(String tql) {
@@ -183,5 +184,13 @@ class TqlFileTest {
             throw new AssertionError(tql, thrown);
         }
         return thrown == null;
+    }
+
+    @Test
+    void soDoesTqlWithOddCharactersAndLongRepetitions() {
+        new Mangler(200, failure -> false)
+                .mangleTexts(
+                        List.of(EVERYTHING, FILES + writer("C", "Raw", "Tables: 'dw.c'")),
+                        TqlFileTest::importsOrIsRefused);
     }
 }

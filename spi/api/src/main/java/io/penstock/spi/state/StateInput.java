@@ -1,7 +1,6 @@
 package io.penstock.spi.state;
 
-import static java.util.Objects.requireNonNull;
-
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
@@ -13,11 +12,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what a {@link StateOutput} wrote. */
+/** Reads what a {@link StateOutput} wrote. Bytes that none could have written fail with a {@link PenstockException}. */
 public final class StateInput {
+    /** Far deeper than any type nests. */
+    private static final int MOST_DEPTH = 500;
+
     private final ByteBuffer in;
 
     public StateInput(Bytes bytes) {
@@ -29,6 +32,9 @@ public final class StateInput {
         int shift = 0;
         byte next;
         do {
+            if (!in.hasRemaining() || shift >= Long.SIZE) {
+                throw damaged();
+            }
             next = in.get();
             bits |= (next & 0x7FL) << shift;
             shift += 7;
@@ -45,7 +51,11 @@ public final class StateInput {
     }
 
     public Bytes bytes() {
-        byte[] bytes = new byte[Math.toIntExact(number())];
+        long length = number();
+        if (length < 0 || length > in.remaining()) {
+            throw damaged();
+        }
+        byte[] bytes = new byte[(int) length];
         in.get(bytes);
         return Bytes.wrap(bytes);
     }
@@ -64,26 +74,47 @@ public final class StateInput {
     }
 
     public @Nullable Object value() {
-        int tag = (int) number();
+        return value(0);
+    }
+
+    private @Nullable Object value(int depth) {
+        long tag = number();
+        if (tag < StateOutput.MAP || tag >= StateOutput.TYPES.size() || depth > MOST_DEPTH) {
+            throw damaged();
+        }
         if (tag == StateOutput.LIST) {
             List<@Nullable Object> list = new ArrayList<>();
-            each(() -> list.add(value()));
+            each(() -> list.add(value(depth + 1)));
             return list;
         }
         if (tag == StateOutput.MAP) {
             Map<Object, @Nullable Object> map = new LinkedHashMap<>();
-            each(() -> map.put(requireNonNull(value()), value()));
+            each(() -> map.put(Optional.ofNullable(value(depth + 1)).orElseThrow(this::damaged), value(depth + 1)));
             return map;
         }
-        return tag == StateOutput.NULL ? null : ValueText.parse(StateOutput.TYPES.get(tag), text());
+        return tag == StateOutput.NULL ? null : sound(() -> ValueText.parse(StateOutput.TYPES.get((int) tag), text()));
     }
 
     public TableSchema schema() {
-        return TableSchema.builder(new TableName(text(), text()))
+        return sound(() -> TableSchema.builder(new TableName(text(), text()))
                 .columns(all(() -> Column.of(text(), DataType.parse(text()), flag())))
                 .key(all(this::text))
                 .changing(flag())
                 .upserting(flag())
-                .build();
+                .build());
+    }
+
+    private <T> T sound(Supplier<T> reader) {
+        try {
+            return reader.get();
+        } catch (IllegalArgumentException e) {
+            throw damaged().because(e);
+        }
+    }
+
+    private PenstockException damaged() {
+        return PenstockException.external("The saved state is damaged, or another plugin wrote it")
+                .at("byte " + in.position() + " of a state in the state folder")
+                .remedy("Run the pipeline with the plugins that it had, or start over with 'penstock reset'.");
     }
 }

@@ -11,16 +11,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a type as {@link DataType#toString} writes it. */
 final class TypeText {
-    private static final Pattern FORM = Pattern.compile("(\\w+)(?:\\((\\d{1,4})(?:,([^()]+))?\\)|<(.{1,500})>)?");
-
-    /** A map's key is no array or map, so it ends at the first comma outside its own brackets. */
-    private static final Pattern PAIR = Pattern.compile("(\\w+(?:\\([^()]*\\))?),(.+)");
+    private static final Pattern FORM = Pattern.compile("(\\w+)(?:\\((\\d{1,4})(?:,([^()]+))?\\)|<(.+)>)?");
 
     private static final int MICROSECONDS = 6;
+    private static final int MOST_DEPTH = 100;
 
     private TypeText() {}
 
     static DataType parse(String text) {
+        return parse(text, 0);
+    }
+
+    private static DataType parse(String text, int depth) {
+        if (depth > MOST_DEPTH) {
+            throw new IllegalArgumentException("The type nests deeper than the limit of " + MOST_DEPTH);
+        }
         Matcher form = FORM.matcher(text.replace(" ", ""));
         if (!form.matches()) {
             throw unknown(text);
@@ -28,7 +33,7 @@ final class TypeText {
         String name = form.group(1).toLowerCase(Locale.ROOT);
         try {
             if (form.group(4) != null) {
-                return nested(name, form.group(4));
+                return nested(name, form.group(4), depth + 1);
             }
             return form.group(2) == null ? plain(name) : sized(name, Integer.parseInt(form.group(2)), form.group(3));
         } catch (NumberFormatException | DateTimeException e) {
@@ -36,15 +41,28 @@ final class TypeText {
         }
     }
 
-    private static DataType nested(String name, String parts) {
+    private static DataType nested(String name, String parts, int depth) {
         if (name.equals("array")) {
-            return DataType.array(parse(parts));
+            return DataType.array(parse(parts, depth));
         }
-        Matcher pair = PAIR.matcher(parts);
-        if (!name.equals("map") || !pair.matches()) {
+        int comma = endOfKey(parts);
+        if (!name.equals("map") || comma < 0) {
             throw unknown(name + "<" + parts + ">");
         }
-        return DataType.map(parse(pair.group(1)), parse(pair.group(2)));
+        return DataType.map(parse(parts.substring(0, comma), depth), parse(parts.substring(comma + 1), depth));
+    }
+
+    /** The first comma that is in no brackets, or -1. */
+    private static int endOfKey(String parts) {
+        int open = 0;
+        for (int i = 0; i < parts.length(); i++) {
+            char next = parts.charAt(i);
+            if (next == ',' && open == 0) {
+                return i;
+            }
+            open += next == '(' || next == '<' ? 1 : next == ')' || next == '>' ? -1 : 0;
+        }
+        return -1;
     }
 
     private static DataType sized(String name, int precision, @Nullable String second) {

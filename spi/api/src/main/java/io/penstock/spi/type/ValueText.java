@@ -2,6 +2,7 @@ package io.penstock.spi.type;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -17,10 +18,27 @@ public final class ValueText {
         return value instanceof Bytes bytes ? HexFormat.of().formatHex(bytes.toArray()) : value.toString();
     }
 
-    /** The value of the type that {@link #of} wrote as this text. */
+    /**
+     * The value of the type that {@link #of} wrote as this text.
+     *
+     * @throws IllegalArgumentException if the text is no such value
+     */
     public static Object parse(DataType type, String text) {
+        try {
+            return read(type, text);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    private static Object read(DataType type, String text) {
         return switch (type.kind()) {
-            case BOOLEAN -> Boolean.valueOf(text);
+            case BOOLEAN ->
+                switch (text) {
+                    case "true" -> true;
+                    case "false" -> false;
+                    default -> throw new IllegalArgumentException("A boolean is true or false");
+                };
             case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32 -> Long.valueOf(text);
             case UINT64 -> new BigInteger(text);
             case DECIMAL -> new BigDecimal(text);
