@@ -38,9 +38,11 @@ public record ServerUrl(
         String advice) {
     // The last @ ends the password, which people seldom escape.
     private static final Pattern URL = Pattern.compile(
-            "(?<scheme>https?|clickhouse|jdbc:(?:clickhouse|ch)(?::https?)?)://(?:(?<user>[^:/?@]*)(?::(?<password>(?:(?!\\?\\w+=).){0,1000}))?@)?"
+            "(?<scheme>https?|clickhouse|jdbc:(?:clickhouse|ch)(?::https?)?)://(?:(?<user>[^:/?@]*)(?::(?<password>.*))?@)?"
                     + "(?<hosts>[^/?@]+)(?:/(?<database>[^/?]*))?(?:\\?(?<query>.*))?",
             Pattern.CASE_INSENSITIVE);
+    private static final Pattern QUERY = Pattern.compile("\\?\\w+=.*");
+    private static final Pattern HOST = Pattern.compile("[\\w.-]+|[\\p{XDigit}.]*+:[\\w:.%]+");
     private static final String SETTING_PREFIX = "engine.";
     private static final Set<String> PARAMETERS =
             Set.of("user", "password", "database", "ssl", "secure", "http_port", "engine");
@@ -49,7 +51,9 @@ public record ServerUrl(
 
     /** Parses a URL. No failure repeats any part of it that could be a password. */
     public static ServerUrl parse(String text) {
-        Matcher url = URL.matcher(text.strip());
+        // An @ in a parameter must not be taken for the end of a password.
+        Matcher url = URL.matcher(QUERY.matcher(text.strip())
+                .replaceFirst(query -> Matcher.quoteReplacement(query.group().replace("@", "%40"))));
         if (!url.matches()) {
             throw new IllegalArgumentException(
                     "must look like http://user@host:8123/database, jdbc:clickhouse://host:8123 or clickhouse://user@host:9000");
@@ -125,6 +129,9 @@ public record ServerUrl(
             int port = nativeForm ? usual : given.getPortOrDefault(usual);
             HostAndPort address =
                     HostAndPort.fromParts(given.getHost(), httpPort == null ? port : Integer.parseInt(httpPort));
+            if (address.getPort() == 0 || !HOST.matcher(address.getHost()).matches()) {
+                throw new IllegalArgumentException();
+            }
             return new URI((secure ? "https://" : "http://") + address);
         } catch (IllegalArgumentException | URISyntaxException e) {
             throw new IllegalArgumentException("has a host or port that is not valid");

@@ -1,6 +1,8 @@
 package io.penstock.clickhouse.sql;
 
 import java.math.BigInteger;
+import io.penstock.spi.PenstockException;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
@@ -31,21 +33,42 @@ public record ColumnType(String text, Call base, boolean isNullable) {
     }
 
     public ColumnType typeArgument(int index) {
-        return parse(base.arguments().get(index));
+        return parse(argument(index));
     }
 
     public int intArgument(int index) {
-        return Integer.parseInt(base.arguments().get(index));
+        try {
+            return Integer.parseInt(argument(index));
+        } catch (NumberFormatException e) {
+            throw Expressions.unreadable(text, "a number").because(e);
+        }
+    }
+
+    private String argument(int index) {
+        if (index >= base.arguments().size()) {
+            throw Expressions.unreadable(text, "argument " + (index + 1));
+        }
+        return base.arguments().get(index);
     }
 
     /** The zone that a DateTime or DateTime64 names, else the server's. */
     public ZoneId zone(ZoneId serverZone) {
         return base.arguments().stream()
                 .filter(argument -> argument.startsWith("'"))
-                .map(argument -> ZoneId.of(Expressions.unquote(argument), ZoneId.SHORT_IDS))
+                .map(argument -> zoneNamed(Expressions.unquote(argument)))
                 .findFirst()
                 .orElse(serverZone)
                 .normalized();
+    }
+
+    private ZoneId zoneNamed(String name) {
+        try {
+            return ZoneId.of(name, ZoneId.SHORT_IDS);
+        } catch (DateTimeException e) {
+            throw PenstockException.external("This Java does not know the time zone of " + text)
+                    .remedy("Update Java, or give the column another zone.")
+                    .because(e);
+        }
     }
 
     /** The width of an integer type; 0 for any other. */

@@ -3,6 +3,7 @@ package io.penstock.clickhouse.sql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.spi.PenstockException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,7 +23,8 @@ public final class Expressions {
     private static final Pattern TOKEN = Pattern.compile(
             "'(?:[^'\\\\]++|\\\\.|'')*+'|`(?:[^`\\\\]++|\\\\.|``)*+`|\"(?:[^\"\\\\]++|\\\\.|\"\")*+\"|[\\w$.]++|\\S",
             Pattern.DOTALL);
-    private static final Pattern ESCAPE = Pattern.compile("\\\\(x\\p{XDigit}{2}|.)", Pattern.DOTALL);
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(x\\p{XDigit}{2}|.)|''|``|\"\"", Pattern.DOTALL);
+    private static final int MOST_WRAPPINGS = 100;
     private static final Map<String, String> CONTROLS =
             Map.of("n", "\n", "t", "\t", "r", "\r", "b", "\b", "f", "\f", "0", "\0");
     private static final Pattern VOLATILE_FUNCTION = Pattern.compile(
@@ -66,14 +68,18 @@ public final class Expressions {
 
     /** The elements of a key, whether it is written {@code a, b} or {@code (a, b)} or {@code tuple(a, b)}. */
     public static List<String> elements(String key) {
-        List<MatchResult> outer = topLevel(key);
-        String shape = outer.stream().map(MatchResult::group).collect(joining());
-        if (shape.equals("()") || shape.equals("tuple()")) {
-            return elements(key.substring(
+        String inner = key;
+        for (int wrappings = 0; wrappings <= MOST_WRAPPINGS; wrappings++) {
+            List<MatchResult> outer = topLevel(inner);
+            String shape = outer.stream().map(MatchResult::group).collect(joining());
+            if (!shape.equals("()") && !shape.equals("tuple()")) {
+                return split(inner);
+            }
+            inner = inner.substring(
                     outer.get(outer.size() - 2).end(),
-                    outer.get(outer.size() - 1).start()));
+                    outer.get(outer.size() - 1).start());
         }
-        return split(key);
+        throw PenstockException.config("A key is in more brackets than the limit of " + MOST_WRAPPINGS);
     }
 
     /** The text after a top-level keyword, up to the first of some others. Empty if the keyword is not there. */
@@ -100,7 +106,7 @@ public final class Expressions {
 
     /** Splits off the first token: {@code `a b` Int8} gives the name and the type. */
     public static Map.Entry<String, String> firstAndRest(String text) {
-        MatchResult first = tokens(text).get(0);
+        MatchResult first = TOKEN.matcher(text).results().findFirst().orElseThrow(() -> unreadable(text, "a name"));
         return Map.entry(unquote(first.group()), text.substring(first.end()).strip());
     }
 
@@ -122,7 +128,15 @@ public final class Expressions {
                         : Pattern.compile("\\.").splitAsStream(token))
                 .filter(part -> !part.isEmpty())
                 .toList();
+        if (parts.size() < 2) {
+            throw unreadable(text, "a table's name");
+        }
         return new TableId(parts.get(0), parts.get(1));
+    }
+
+    /** The failure for a text that the server is not known to write. */
+    static PenstockException unreadable(String text, String expected) {
+        return PenstockException.external("Cannot read " + expected + " from ClickHouse's '" + text + "'");
     }
 
     /** Every name that is not called as a function. Keywords are among them, so look the results up among columns. */
@@ -188,9 +202,11 @@ public final class Expressions {
             return token;
         }
         String quote = token.substring(0, 1);
-        String inner = token.substring(1, token.length() - 1);
-        String body = inner.contains("\\") ? inner : inner.replace(quote + quote, quote);
-        return ESCAPE.matcher(body).replaceAll(escape -> Matcher.quoteReplacement(unescape(escape.group(1))));
+        return ESCAPE.matcher(token.substring(1, token.length() - 1))
+                .replaceAll(escape -> Matcher.quoteReplacement(
+                        escape.group(1) == null
+                                ? escape.group().replace(quote + quote, quote)
+                                : unescape(escape.group(1))));
     }
 
     private static String unescape(String escape) {
