@@ -3,17 +3,20 @@ package io.penstock.it.mysql;
 import static io.penstock.it.fixture.Subscriber.failureOf;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.it.fixture.MySqlBuild;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.type.TableName;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What MariaDB has that MySQL has not. */
 class MariaDbIT {
@@ -33,8 +36,10 @@ class MariaDbIT {
                 "INSERT INTO u (a, d, e) VALUES (1, '2020-01-01', '2021-01-01')",
                 "CREATE OR REPLACE TABLE u SELECT id FROM t",
                 "RENAME TABLE IF EXISTS nothing TO less, u TO v",
+                "ALTER TABLE t ADD a CHAR(2) CHARSET utf16 COLLATE uca1400_ai_ci DEFAULT 'é', ADD b CHAR(2) COLLATE DEFAULT, ADD bits BIT(0) DEFAULT 1",
+                "CREATE OR REPLACE TABLE v (id INT, s CHAR(2) COLLATE uca1400_as_cs DEFAULT 'é') COLLATE uca1400_ai_ci CHARSET utf32",
                 "CREATE SEQUENCE numbers",
-                "INSERT INTO v VALUES (NEXTVAL(numbers))")) {
+                "INSERT INTO v (id) VALUES (NEXTVAL(numbers))")) {
             database.execute(statement, "UPDATE t SET id = id + 10");
             subscriber.catchUp().assertEqualsANewCopy();
         }
@@ -80,5 +85,36 @@ class MariaDbIT {
         database.execute(statements.split(";"));
 
         assertThat(failureOf(subscriber::catchUp)).contains(problem);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"direct", "debezium"})
+    void anAlterThatIsLoggedInTwoPhasesCountsOnceAndOnlyIfItCommits(String reader) {
+        Subscriber subscriber = database.subscriber("reader", reader);
+        String inTwoPhases = "SET binlog_alter_two_phase = ON";
+
+        assertThatThrownBy(
+                        () -> database.execute(inTwoPhases, "ALTER TABLE t RENAME COLUMN n TO lost, ADD UNIQUE (lost)"))
+                .hasStackTraceContaining("Duplicate entry");
+        database.execute(inTwoPhases, "ALTER TABLE t ADD m INT DEFAULT 5", "UPDATE t SET n = 2");
+
+        subscriber.catchUp().assertEqualsANewCopy();
+        assertThat(subscriber.rows(database.table("t")))
+                .containsExactlyInAnyOrder(Row.of(1L, 2L, 5L), Row.of(2L, 2L, 5L));
+    }
+
+    @Test
+    void aServerCollationThatSeveralCharacterSetsShareGivesNewDatabasesItsOwn() {
+        String later = database.name() + "_later";
+        Subscriber subscriber = database.subscriber("tables", List.of(database.name() + "*.t"));
+
+        database.execute(
+                "SET collation_server = utf16_uca1400_ai_ci",
+                "CREATE DATABASE " + later,
+                "USE " + later,
+                "CREATE TABLE t (s TEXT)",
+                "INSERT INTO t VALUES ('é')");
+
+        assertThat(subscriber.catchUp().rows(new TableName(later, "t"))).containsExactly(Row.of("é"));
     }
 }

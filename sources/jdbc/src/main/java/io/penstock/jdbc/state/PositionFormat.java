@@ -19,6 +19,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Saves a position as JSON, with a key for each component of its records. Zeros and what is empty are left out. */
@@ -29,6 +31,7 @@ public final class PositionFormat<D, C, B> {
         static final ObjectMapper MAPPER = JsonMapper.builder()
                 .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
                 .defaultPropertyInclusion(JsonInclude.Value.construct(Include.NON_DEFAULT, Include.ALWAYS))
+                .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
                 .withConfigOverride(String.class, PositionFormat::emptyIfMissing)
                 .withConfigOverride(List.class, PositionFormat::emptyIfMissing)
                 .withConfigOverride(Map.class, PositionFormat::emptyIfMissing)
@@ -77,16 +80,24 @@ public final class PositionFormat<D, C, B> {
         try {
             Saved<D, C, B> saved =
                     Json.MAPPER.readValue(state.readableUpTo(VERSION).asStream(), type);
-            if (!saved.product().equals(product)) {
+            if (saved == null
+                    || !saved.product().equals(product)
+                    || saved.tables().stream().anyMatch(PositionFormat::isPartial)) {
                 throw foreign();
             }
             return new DatabasePosition<>(
                     this,
                     saved.bookmark(),
                     Inventory.of(new Selection(saved.included(), saved.excluded()), saved.tables()));
-        } catch (IOException e) {
+        } catch (IOException | IllegalArgumentException e) {
             throw foreign().because(e);
         }
+    }
+
+    /** The mapper leaves null for a key that is missing. */
+    private static boolean isPartial(TableState<?, ?> table) {
+        return Stream.of(table.name(), table.stage(), table.scope(), table.coverage())
+                .anyMatch(Objects::isNull);
     }
 
     /** Whether a pipeline has saved a place in the log. */
@@ -99,6 +110,7 @@ public final class PositionFormat<D, C, B> {
 
     private PenstockException foreign() {
         return PenstockException.external("The state folder holds no position of a " + product + " source")
+                .at("the checkpoint")
                 .remedy("Give this pipeline a state-dir of its own, or run penstock reset.");
     }
 }

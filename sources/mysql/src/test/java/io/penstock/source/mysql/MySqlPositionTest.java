@@ -16,6 +16,7 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableName;
+import io.penstock.testkit.Mangler;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -66,5 +67,15 @@ class MySqlPositionTest {
         assertThatThrownBy(() -> MySqlSourceFactory.FORMAT.read(new SavedState(1, Bytes.ofUtf8(foreign))))
                 .isInstanceOf(PenstockException.class)
                 .hasMessageContaining("no position of a MySQL source");
+    }
+
+    @Test
+    void aMangledPositionIsReadOrRefused() {
+        new Mangler(3000, Mangler::isLocated)
+                .mangleTexts(
+                        List.of(VERSION_1),
+                        text -> MySqlSourceFactory.FORMAT
+                                .read(new SavedState(1, Bytes.ofUtf8(text)))
+                                .save());
     }
 }

@@ -30,6 +30,9 @@ final class Backfill {
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d)(\\.\\d{1,6})?)?");
     private static final Pattern TIME = Pattern.compile("(-?)(\\d{2,3}):(\\d\\d):(\\d\\d(\\.\\d{1,6})?)");
 
+    /** More than any double has before or after its point. */
+    private static final int MOST_DIGITS = 400;
+
     private Backfill() {}
 
     /** The value of a DEFAULT or, with none, of the type's own default. Empty when it cannot be known. */
@@ -95,6 +98,9 @@ final class Backfill {
     }
 
     private static @Nullable Object number(ColumnType type, BigDecimal value) {
+        if (Math.abs((long) value.scale()) > MOST_DIGITS || value.precision() > MOST_DIGITS) {
+            return null;
+        }
         boolean rounds = type.length() > 0 && value.stripTrailingZeros().scale() > type.scale();
         return switch (type.family()) {
             case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, BIT -> integer(type, value);

@@ -10,13 +10,15 @@ import io.penstock.source.mysql.table.ColumnType;
 import io.penstock.source.mysql.table.Family;
 import io.penstock.source.mysql.table.Refusals;
 import io.penstock.spi.type.TableName;
-import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a column's name, type and attributes. */
 final class ColumnParser {
     private static final int MOST_BITS_OF_A_FLOAT = 24;
+    private static final int MOST_SCALE = 38;
+    private static final Map<Family, Long> LONGEST = Map.of(Family.CHAR, 255L, Family.BIT, 64L, Family.DECIMAL, 65L);
     private static final Token EXPRESSION = new Token(Kind.GROUP, "");
 
     private final Tokens sql;
@@ -148,7 +150,7 @@ final class ColumnParser {
             case "KEY" -> primaryKey = true;
             case "UNIQUE" -> sql.accept("KEY");
             case "CONSTRAINT" -> sql.seek("CHECK");
-            case "COLUMN_FORMAT", "STORAGE" -> sql.next();
+            case "COLUMN_FORMAT", "STORAGE", "COLLATE" -> sql.next();
             case "AS" -> generated = true;
             case "COMPRESSED" -> throw new IllegalArgumentException("the attribute COMPRESSED");
             case "DEFAULT" -> defaultValue = literal(sql);
@@ -172,7 +174,8 @@ final class ColumnParser {
         long length = switch (family) {
             case DECIMAL -> argument(0, 0) == 0 ? 10 : argument(0, 0);
             case FLOAT, DOUBLE, VARCHAR -> argument(0, 0);
-            case BIT, CHAR -> argument(0, 1);
+            case BIT -> Math.max(1, argument(0, 1));
+            case CHAR -> argument(0, 1);
             case TEXT ->
                 argument(0, 0) == 0
                         ? textBytes
@@ -184,6 +187,11 @@ final class ColumnParser {
             case TIME, DATETIME, TIMESTAMP -> argument(0, 0);
             default -> 0;
         };
+        if (length > LONGEST.getOrDefault(family, Long.MAX_VALUE)
+                || scale > MOST_SCALE
+                || (family.hasLabels() && arguments.isEmpty())) {
+            throw new IllegalArgumentException("a " + family + " that no server allows");
+        }
         return new ColumnType(
                 family,
                 length,
@@ -199,9 +207,14 @@ final class ColumnParser {
     }
 
     private long argument(int index, long fallback) {
-        return index < arguments.size()
-                ? new BigDecimal(arguments.get(index).peek().text()).longValue()
-                : fallback;
+        if (index >= arguments.size()) {
+            return fallback;
+        }
+        Token size = arguments.get(index).peek();
+        if (size.kind() != Kind.NUMBER) {
+            throw new IllegalArgumentException("a size that is no number");
+        }
+        return (long) Double.parseDouble(size.text());
     }
 
     private static String label(Token token, String charset) {

@@ -14,7 +14,7 @@ final class Lexer {
     private static final String WORD_CHARACTER = "[\\w$[^\\x00-\\x7F]]";
     private static final Pattern IGNORED = Pattern.compile(
             // The server runs what stands inside /*! */, and blanks the mark in the log where it did not.
-            "\\s++|/\\*!\\d*+|\\*/|/\\*.*?\\*/|(?:#|--(?=\\s|$))[^\\n]*+", Pattern.DOTALL);
+            "\\s++|/\\*!\\d*+|\\*/|/\\*.*?(?:\\*/|\\z)|(?:#|--(?=\\s|$))[^\\n]*+", Pattern.DOTALL);
     private static final Pattern FOR_MARIA_DB = Pattern.compile("/\\*M!\\d*+");
     private static final List<Map.Entry<Kind, Pattern>> BARE_TOKENS = List.of(
             bare(Kind.HEX, "[xX]'(\\p{XDigit}*+)'"),

@@ -59,20 +59,14 @@ public final class StatementParser {
             return List.of(new Step.CreateTableLike(table, like.tableName()));
         }
         // Only the catalog can tell what a query or versioning makes of a table.
-        boolean filled = !sql.atGroup() || hasQuery(sql.rest());
+        boolean filled = !sql.atGroup() || hasQuery(sql);
         return List.of(filled ? new Step.CreateFilledTable(table) : new Step.CreateTable(table, new TableBody(sql)));
     }
 
     private static boolean hasQuery(Tokens sql) {
-        while (sql.hasNext()) {
-            if (sql.atGroup()
-                    ? hasQuery(sql.group())
-                    : Set.of("SELECT", "TABLE", "ROW", "VERSIONING")
-                            .contains(sql.next().keyword())) {
-                return true;
-            }
-        }
-        return false;
+        return sql.levels().stream()
+                .anyMatch(level -> Stream.of("SELECT", "TABLE", "ROW", "VERSIONING")
+                        .anyMatch(keyword -> level.rest().seek(keyword)));
     }
 
     private static List<Step> alter(Tokens sql) {
@@ -162,11 +156,12 @@ public final class StatementParser {
     /** Every name in a statement, read as if it were a table's. */
     private static Set<TableName> possibleTables(Tokens sql) {
         Set<TableName> names = new HashSet<>();
-        while (sql.hasNext()) {
-            switch (sql.peek().kind()) {
-                case GROUP -> names.addAll(possibleTables(sql.group()));
-                case WORD, QUOTED_NAME -> names.add(sql.tableName());
-                default -> sql.next();
+        for (Tokens level : sql.levels()) {
+            while (level.hasNext()) {
+                switch (level.peek().kind()) {
+                    case WORD, QUOTED_NAME -> names.add(level.tableName());
+                    default -> level.next();
+                }
             }
         }
         return names;

@@ -89,6 +89,13 @@ final class Tokens {
 
     /** The character set that a CHARACTER SET or COLLATE clause names, if one comes next. */
     Optional<String> charset() {
+        Tokens clause = rest();
+        if (clause.accept("COLLATE")) {
+            clause.accept("=");
+            if (CharacterSet.suitsAny(clause.name())) {
+                return Optional.empty();
+            }
+        }
         if (accept("CHARACTER", "SET") || accept("CHAR", "SET") || acceptAny("CHARSET", "COLLATE")) {
             accept("=");
             return Optional.of(CharacterSet.named(name()));
@@ -108,6 +115,17 @@ final class Tokens {
             }
         }
         return found;
+    }
+
+    /** Cursors of their own over what is left, and over the inside of each group in it, at any depth. */
+    List<Tokens> levels() {
+        List<Tokens> levels = new ArrayList<>(List.of(rest()));
+        for (int i = 0; i < levels.size(); i++) {
+            levels.get(i).tokens.stream()
+                    .filter(token -> token.kind() == Token.Kind.GROUP)
+                    .forEach(group -> levels.add(new Tokens(group.inside(), dialect)));
+        }
+        return levels;
     }
 
     /** A cursor of its own over what is left. */

@@ -12,6 +12,7 @@ import io.penstock.source.mysql.server.Replication;
 import io.penstock.source.mysql.server.ServerFailures;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.TableName;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
@@ -34,11 +35,10 @@ public final class DirectLogReader implements LogReader {
     private final Endpoint endpoint;
     private final LogPosition from;
     private final Socket socket = new Socket();
-    private final EventParser parser = new EventParser();
+
     private final List<LogEntry> entries = new ArrayList<>();
     private final Sequencer sequencer;
-    private final Packets packets;
-    private @Nullable Unpacker unpacker;
+    private final Events events;
     private @Nullable PenstockException failure;
 
     public DirectLogReader(Endpoint endpoint, Bookmark from, Predicate<TableName> wanted) {
@@ -46,9 +46,10 @@ public final class DirectLogReader implements LogReader {
         this.from = from.start();
         sequencer = new Sequencer(from, wanted, entries::add);
         try {
-            packets = new Packets(socket, Login.requestLog(socket, endpoint, from.start()), Endpoint.READ_TIMEOUT);
+            events = new Events(
+                    new Packets(socket, Login.requestLog(socket, endpoint, from.start()), Endpoint.READ_TIMEOUT));
         } catch (IOException e) {
-            close();
+            release(socket);
             throw explain(e);
         }
     }
@@ -57,7 +58,7 @@ public final class DirectLogReader implements LogReader {
     @Override
     public List<LogEntry> read(Duration patience) throws InterruptedException {
         try {
-            if (failure == null && (unpacker != null || packets.await(patience))) {
+            if (failure == null && events.await(patience)) {
                 readBatch();
             }
         } catch (IOException e) {
@@ -75,24 +76,13 @@ public final class DirectLogReader implements LogReader {
 
     private void readBatch() throws IOException, InterruptedException {
         long bytes = 0;
-        while (bytes < BATCH_BYTES && (unpacker != null || packets.isReady())) {
-            LogEvent event = unpacker == null ? parser.parse(packets.next()) : unpacker.next();
+        while (bytes < BATCH_BYTES) {
+            LogEvent event = events.next();
             if (event == null) {
-                stopUnpacking();
-                continue;
+                return;
             }
             sequencer.accept(event);
             bytes += event.length();
-            if (event.data() instanceof EventParser.Packed packed) {
-                unpacker = new Unpacker(parser, packed.body());
-            }
-        }
-    }
-
-    private void stopUnpacking() throws IOException {
-        if (unpacker != null) {
-            unpacker.close();
-            unpacker = null;
         }
     }
 
@@ -104,8 +94,13 @@ public final class DirectLogReader implements LogReader {
 
     @Override
     public void close() {
-        try (socket) {
-            stopUnpacking();
+        release(events);
+        release(socket);
+    }
+
+    private static void release(Closeable resource) {
+        try {
+            resource.close();
         } catch (IOException e) {
             LOG.debug("The log's connection did not close cleanly", e);
         }

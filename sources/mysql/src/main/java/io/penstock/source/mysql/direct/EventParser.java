@@ -19,7 +19,9 @@ import io.penstock.spi.event.Operation;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +31,16 @@ final class EventParser {
     static final int HEADER_BYTES = 19;
     static final int LENGTH_OFFSET = 9;
 
+    /** Stands for bytes that are no event. */
+    static final LogEvent DAMAGE = new LogEvent(EventType.UNKNOWN, 0, 0, 0, 0, LogEvent.Unreadable.DAMAGED);
+
+    private static final Set<EventType> NEVER_PACKED =
+            EnumSet.of(EventType.TRANSACTION_PAYLOAD, EventType.ROTATE, EventType.FORMAT_DESCRIPTION);
     private static final int SERVER_OFFSET = 5;
     private static final int END_OFFSET = 13;
     private static final int CHECKSUM_BYTES = 4;
+    private static final int LOG_VERSION = 4;
+    private static final int DESCRIBED_HEADER_OFFSET = 75;
     private static final int FIRST_COMPRESSED_TYPE = 165;
     private static final int LAST_COMPRESSED_TYPE = 171;
     private static final int MOST_TABLE_MAPS = 4096;
@@ -56,11 +65,15 @@ final class EventParser {
 
     /** Reads an event from inside a {@link Payload}. */
     LogEvent parseUnpacked(byte[] event) {
-        return parse(event, false);
+        LogEvent parsed = parse(event, false);
+        return NEVER_PACKED.contains(parsed.type()) ? DAMAGE : parsed;
     }
 
     private LogEvent parse(byte[] bytes, boolean hasChecksum) {
         ByteBuffer in = Binary.wrap(bytes);
+        if (bytes.length < HEADER_BYTES || in.getInt(LENGTH_OFFSET) != bytes.length) {
+            return DAMAGE;
+        }
         long seconds = Integer.toUnsignedLong(in.getInt());
         int code = in.get() & 0xFF;
         long end = Integer.toUnsignedLong(in.position(END_OFFSET).getInt());
@@ -68,6 +81,9 @@ final class EventParser {
         EventType type = requireNonNullElse(EventType.byEventNumber(code), EventType.UNKNOWN);
         LogEvent event = new LogEvent(type, seconds, bytes.length, end, flags, null);
         if (type == EventType.FORMAT_DESCRIPTION) {
+            if (!describesThisFormat(in)) {
+                return DAMAGE;
+            }
             checksums = bytes[bytes.length - CHECKSUM_BYTES - 1] != 0;
             return event;
         }
@@ -83,6 +99,13 @@ final class EventParser {
         } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException e) {
             return event.with(LogEvent.Unreadable.DAMAGED);
         }
+    }
+
+    /** A description's own checksum is not always right, so this is what tells it from an event whose type is damaged. */
+    private static boolean describesThisFormat(ByteBuffer in) {
+        return in.limit() > DESCRIBED_HEADER_OFFSET
+                && in.getChar(HEADER_BYTES) == LOG_VERSION
+                && in.get(DESCRIBED_HEADER_OFFSET) == HEADER_BYTES;
     }
 
     /** Ends the buffer before the checksum, and returns whether that is right. */
@@ -108,21 +131,24 @@ final class EventParser {
             case TRANSACTION_PAYLOAD -> new Packed(in);
             case ROTATE -> {
                 long offset = in.getLong();
-                yield new LogEvent.Rotation(
-                        new LogPosition(new String(Binary.bytes(in, in.remaining()), UTF_8), offset));
+                String file = new String(Binary.bytes(in, in.remaining()), UTF_8);
+                yield LogPosition.isFileName(file)
+                        ? new LogEvent.Rotation(new LogPosition(file, offset))
+                        : LogEvent.Unreadable.DAMAGED;
             }
             default -> null;
         };
     }
 
-    private Gtid mySqlGtid(ByteBuffer in) {
+    private EventData mySqlGtid(ByteBuffer in) {
         Binary.skip(in, 1);
         UUID server = new UUID(Long.reverseBytes(in.getLong()), Long.reverseBytes(in.getLong()));
         if (!server.equals(lastServer)) {
             lastServer = server;
             lastServerText = server.toString();
         }
-        return new Gtid.MySql(lastServerText, in.getLong());
+        long number = in.getLong();
+        return Gtid.MySql.isNumber(number) ? new Gtid.MySql(lastServerText, number) : LogEvent.Unreadable.DAMAGED;
     }
 
     private static Gtid mariaDbGtid(ByteBuffer in) {

@@ -6,11 +6,14 @@ import io.penstock.source.mysql.value.Binary;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ProtocolException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Takes the log's events out of the packets of a connection. A packet has a length and a number. An event follows a status byte,
@@ -50,6 +53,9 @@ final class Packets {
 
     byte[] next() throws IOException, InterruptedException {
         int length = packetLength();
+        if (length == 0) {
+            throw new ProtocolException("the server sent an empty packet");
+        }
         require(1);
         int status = buffer.get(buffer.position()) & 0xFF;
         if (status == ERROR) {
@@ -67,18 +73,18 @@ final class Packets {
         return new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
     }
 
+    /** The length in the event's header is not trusted with memory, since its checksum comes last. */
     private byte[] readSplit() throws IOException, InterruptedException {
-        require(EventParser.HEADER_BYTES);
-        byte[] event = new byte[buffer.getInt(buffer.position() + EventParser.LENGTH_OFFSET)];
-        int filled = FULL_PACKET - 1;
-        read(event, 0, filled);
+        List<byte[]> parts = new ArrayList<>(List.of(read(FULL_PACKET - 1)));
         int length;
         do {
             length = packetLength();
-            read(event, filled, length);
-            filled += length;
+            parts.add(read(length));
         } while (length == FULL_PACKET);
-        return event;
+        ByteBuffer event =
+                ByteBuffer.allocate(parts.stream().mapToInt(part -> part.length).sum());
+        parts.forEach(event::put);
+        return event.array();
     }
 
     private int packetLength() throws IOException, InterruptedException {
@@ -88,17 +94,14 @@ final class Packets {
 
     private byte[] read(int length) throws IOException, InterruptedException {
         byte[] bytes = new byte[length];
-        read(bytes, 0, length);
-        return bytes;
-    }
 
-    private void read(byte[] into, int offset, int length) throws IOException, InterruptedException {
         for (int done = 0; done < length; ) {
             require(1);
             int part = Math.min(length - done, buffer.remaining());
-            buffer.get(into, offset + done, part);
+            buffer.get(bytes, done, part);
             done += part;
         }
+        return bytes;
     }
 
     private void require(int bytes) throws IOException, InterruptedException {

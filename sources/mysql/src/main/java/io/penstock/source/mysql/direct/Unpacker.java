@@ -1,55 +1,62 @@
 package io.penstock.source.mysql.direct;
 
-import com.github.shyiko.mysql.binlog.event.EventType;
 import io.penstock.source.mysql.log.LogEvent;
 import io.penstock.source.mysql.log.Payload;
 import io.penstock.source.mysql.value.Binary;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the events of a compressed transaction one at a time, so that only its compressed bytes are ever held whole. */
 final class Unpacker implements AutoCloseable {
-    private static final LogEvent DAMAGE = new LogEvent(EventType.UNKNOWN, 0, 0, 0, 0, LogEvent.Unreadable.DAMAGED);
-
     private final EventParser parser;
-    private final InputStream events;
+    private final ByteBuffer body;
+    private @Nullable InputStream events;
     private boolean damaged;
 
-    Unpacker(EventParser parser, ByteBuffer body) throws IOException {
+    Unpacker(EventParser parser, ByteBuffer body) {
         this.parser = parser;
-        events = Payload.open(body);
+        this.body = body;
     }
 
-    /** Null after the last. */
+    /** Null after the last, or after one that cannot be told from the next. */
     @Nullable
     LogEvent next() {
         if (damaged) {
             return null;
         }
         try {
-            byte[] header = events.readNBytes(EventParser.HEADER_BYTES);
-            if (header.length == 0) {
-                return null;
+            if (events == null) {
+                events = Payload.open(body);
             }
-            byte[] event = Arrays.copyOf(header, Binary.wrap(header).getInt(EventParser.LENGTH_OFFSET));
-            int rest = event.length - header.length;
-            if (events.readNBytes(event, header.length, rest) < rest) {
-                throw new EOFException();
-            }
-            return parser.parseUnpacked(event);
-        } catch (IOException | IndexOutOfBoundsException | NegativeArraySizeException | BufferUnderflowException e) {
+            byte[] event = read(events);
+            return event.length == 0 ? null : parser.parseUnpacked(event);
+        } catch (IOException e) {
             damaged = true;
-            return DAMAGE;
+            return EventParser.DAMAGE;
         }
+    }
+
+    /** Memory is taken as bytes come, and not as the header promises them. */
+    private static byte[] read(InputStream in) throws IOException {
+        in.mark(EventParser.HEADER_BYTES);
+        byte[] header = in.readNBytes(EventParser.HEADER_BYTES);
+        if (header.length < EventParser.HEADER_BYTES) {
+            return header;
+        }
+        int length = Binary.wrap(header).getInt(EventParser.LENGTH_OFFSET);
+        if (length < header.length) {
+            throw new IOException("an event is shorter than its header");
+        }
+        in.reset();
+        return in.readNBytes(length);
     }
 
     @Override
     public void close() throws IOException {
-        events.close();
+        if (events != null) {
+            events.close();
+        }
     }
 }

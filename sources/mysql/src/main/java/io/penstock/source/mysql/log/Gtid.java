@@ -10,6 +10,11 @@ public sealed interface Gtid extends EventData {
 
     /** The source is the UUID of the server that ran the transaction, in lower case. */
     record MySql(String source, long number) implements Gtid {
+        /** Whether a server could give a transaction this number. */
+        public static boolean isNumber(long number) {
+            return number > 0 && number < Long.MAX_VALUE;
+        }
+
         @Override
         public String toString() {
             return source + ":" + number;
@@ -29,7 +34,7 @@ public sealed interface Gtid extends EventData {
 
         @Override
         public String toString() {
-            return domain + "-" + server + "-" + sequence;
+            return domain + "-" + server + "-" + Long.toUnsignedString(sequence);
         }
     }
 }

@@ -19,9 +19,9 @@ public final class Gtids {
     /** The text of {@link Gtid#UNKNOWN}. */
     public static final String UNKNOWN = Gtid.UNKNOWN.toString();
 
-    private static final Pattern MARIA_DB = Pattern.compile("(\\d{1,10})-(\\d{1,10})-(\\d{1,18})");
-    private static final Pattern MY_SQL =
-            Pattern.compile("(?:\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|unknown)(?::[\\w-]++)++");
+    private static final Pattern MARIA_DB = Pattern.compile("(\\d{1,10})-(\\d{1,10})-(\\d{1,20})");
+    private static final Pattern MY_SQL = Pattern.compile(
+            "(?:\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|unknown)(?:(?::[a-z_]\\w*+)?+:\\d++(?:-\\d++)?+)++");
 
     private record Latest(long server, long sequence) {}
 
@@ -40,7 +40,7 @@ public final class Gtids {
             if (mariaDb.matches()) {
                 addLatest(
                         Long.parseLong(mariaDb.group(1)),
-                        new Latest(Long.parseLong(mariaDb.group(2)), Long.parseLong(mariaDb.group(3))));
+                        new Latest(Long.parseLong(mariaDb.group(2)), Long.parseUnsignedLong(mariaDb.group(3))));
             } else if (MY_SQL.matcher(item).matches()) {
                 addIntervals(item.split(":", -1));
             } else if (!item.isEmpty()) {
@@ -59,7 +59,10 @@ public final class Gtids {
     }
 
     private void addLatest(long domain, Latest latest) {
-        domains.merge(domain, latest, (old, added) -> added.sequence() > old.sequence() ? added : old);
+        domains.merge(
+                domain,
+                latest,
+                (old, added) -> Long.compareUnsigned(added.sequence(), old.sequence()) > 0 ? added : old);
     }
 
     /** A tag among the parts holds for the intervals after it. */
@@ -68,10 +71,12 @@ public final class Gtids {
         for (int i = 1; i < parts.length; i++) {
             if (Character.isDigit(parts[i].charAt(0))) {
                 String[] ends = parts[i].split("-", 2);
-                addInterval(
-                        intervals.computeIfAbsent(source, key -> new TreeMap<>()),
-                        Long.parseLong(ends[0]),
-                        Long.parseLong(ends[ends.length - 1]));
+                long first = Long.parseLong(ends[0]);
+                long last = Long.parseLong(ends[ends.length - 1]);
+                if (first > last || !Gtid.MySql.isNumber(first) || !Gtid.MySql.isNumber(last)) {
+                    throw new IllegalArgumentException(parts[i] + " is no interval of GTIDs");
+                }
+                addInterval(intervals.computeIfAbsent(source, key -> new TreeMap<>()), first, last);
             } else {
                 source = parts[0] + ":" + parts[i];
             }
@@ -109,7 +114,8 @@ public final class Gtids {
                         ? ":" + ends.getKey()
                         : ":" + ends.getKey() + "-" + ends.getValue())
                 .collect(joining("", source, ""))));
-        domains.forEach((domain, latest) -> text.add(domain + "-" + latest.server() + "-" + latest.sequence()));
+        domains.forEach((domain, latest) ->
+                text.add(domain + "-" + latest.server() + "-" + Long.toUnsignedString(latest.sequence())));
         return text.toString();
     }
 }

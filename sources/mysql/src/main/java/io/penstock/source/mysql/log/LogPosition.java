@@ -2,6 +2,11 @@ package io.penstock.source.mysql.log;
 
 /** A byte of the binary log. */
 public record LogPosition(String file, long offset) {
+    /** Whether it ends in a number, as the name of each of the log's files does. */
+    public static boolean isFileName(String name) {
+        return name.matches("(?s).*\\.\\d{1,10}");
+    }
+
     public boolean isBefore(LogPosition other) {
         return file.equals(other.file) ? offset < other.offset : fileNumber() < other.fileNumber();
     }

@@ -18,6 +18,9 @@ public record LoggedStatement(
     /** By far the commonest statement, and one that no setting bears on. */
     private static final LoggedStatement BEGIN = new LoggedStatement(Bytes.ofUtf8("BEGIN"), "", 0, 0, 0, false);
 
+    /** Stands for a statement that had no effect. */
+    private static final LoggedStatement NOTHING = new LoggedStatement(Bytes.ofUtf8(""), "", 0, 0, 0, false);
+
     private static final ByteBuffer BEGIN_TEXT = BEGIN.text().asBuffer();
 
     private static final int DATABASE_LENGTH_OFFSET = 8;
@@ -37,6 +40,14 @@ public record LoggedStatement(
     private static final int DATABASES = 12;
     private static final int MICROSECONDS = 13;
     private static final int EXPLICIT_TIMESTAMPS = 16;
+    private static final int MARIA_DB_MICROSECONDS = 128;
+    private static final int MARIA_DB_XID = 129;
+    private static final int MARIA_DB_ALTER_PHASE = 130;
+    private static final int MARIA_DB_COLLATIONS = 131;
+
+    /** Under {@code binlog_alter_two_phase}, an ALTER is logged as it starts, and again as it commits or is rolled back. */
+    private static final int STARTS_OR_ROLLS_BACK = 2 | 8;
+
     private static final int MARIA_DB_EXPLICIT_TIMESTAMPS = 1 << 24;
     private static final int TOO_MANY_DATABASES = 254;
 
@@ -56,7 +67,7 @@ public record LoggedStatement(
         boolean explicitTimestamps = false;
         in.position(start + SETTINGS_OFFSET).limit(end);
         while (in.hasRemaining()) {
-            switch (in.get()) {
+            switch (in.get() & 0xFF) {
                 case SQL_MODE -> sqlMode = in.getLong();
                 case CHARSETS -> {
                     clientCollation = in.getChar();
@@ -66,11 +77,18 @@ public record LoggedStatement(
                 case FLAGS -> explicitTimestamps = (in.getInt() & MARIA_DB_EXPLICIT_TIMESTAMPS) != 0;
                 case AUTO_INCREMENT -> skip(in, Integer.BYTES);
                 case TIME_NAMES, DATABASE_CHARSET -> skip(in, Short.BYTES);
-                case TABLES_TO_UPDATE -> skip(in, Long.BYTES);
-                case MICROSECONDS -> skip(in, 3);
+                case TABLES_TO_UPDATE, MARIA_DB_XID -> skip(in, Long.BYTES);
+                case MICROSECONDS, MARIA_DB_MICROSECONDS -> skip(in, 3);
                 case TIME_ZONE, CATALOG -> skipText(in);
                 case INVOKER -> skipText(skipText(in));
                 case DATABASES -> skipDatabases(in);
+                case MARIA_DB_COLLATIONS -> Binary.skip(in, (in.get() & 0xFF) * Integer.BYTES);
+                case MARIA_DB_ALTER_PHASE -> {
+                    if ((in.get() & STARTS_OR_ROLLS_BACK) != 0) {
+                        return NOTHING;
+                    }
+                    in.position(end);
+                }
                 // The settings come in a fixed order, and the later ones are of no concern here.
                 default -> in.position(end);
             }

@@ -6,6 +6,7 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 
 /** The event that holds a whole transaction, compressed. */
@@ -16,12 +17,16 @@ public final class Payload {
 
     private Payload() {}
 
-    /** The events inside, which have no checksums. They are unpacked as they are read. */
+    /** The events inside, which have no checksums. They are unpacked as they are read, from a stream that can be marked. */
     public static InputStream open(ByteBuffer body) throws IOException {
         boolean compressed = false;
-        for (int field = Binary.count(body); field != END_OF_HEADER; field = Binary.count(body)) {
-            byte[] value = Binary.bytes(body, Binary.count(body));
-            compressed |= field == COMPRESSION && value[0] == ZSTD;
+        try {
+            for (int field = Binary.count(body); field != END_OF_HEADER; field = Binary.count(body)) {
+                byte[] value = Binary.bytes(body, Binary.count(body));
+                compressed |= field == COMPRESSION && Binary.count(Binary.wrap(value)) == ZSTD;
+            }
+        } catch (BufferUnderflowException e) {
+            throw new IOException("the header of a compressed transaction is damaged", e);
         }
         InputStream stored =
                 new ByteArrayInputStream(body.array(), body.arrayOffset() + body.position(), body.remaining());

@@ -66,7 +66,10 @@ public final class Catalog {
     /** The character set of each collation, by the number that the log uses. */
     public Map<Integer, String> collations() throws SQLException {
         return session
-                .query("SELECT ID, CHARACTER_SET_NAME FROM information_schema.COLLATIONS WHERE ID IS NOT NULL")
+                .query(
+                        "SELECT ID, CHARACTER_SET_NAME FROM information_schema.COLLATIONS WHERE ID IS NOT NULL"
+                                // MariaDB lists only here the collations that several character sets share.
+                                + " /*M!101002 UNION SELECT ID, CHARACTER_SET_NAME FROM information_schema.COLLATION_CHARACTER_SET_APPLICABILITY */")
                 .stream()
                 .collect(toMap(row -> Integer.valueOf(row.get(0)), row -> CharacterSet.named(row.get(1))));
     }

@@ -42,11 +42,17 @@ public final class LogChecks {
             findings.add(Finding.fault("The server has its binary log off")
                     .remedy("Start it with --log-bin, or set mode = snapshot."));
         }
+        boolean inFiles = variables.getOrDefault("binlog_storage_engine", "").isEmpty();
+        if (!inFiles) {
+            findings.add(Finding.fault(
+                            "The server keeps its binary log in a storage engine, whose positions Penstock cannot follow")
+                    .remedy("Start it without --binlog-storage-engine, or set mode = snapshot."));
+        }
         checkFormat();
         checkRowImage();
         checkRetention();
         Grants grants = new Grants(session, findings);
-        boolean visible = grants.checkLog() && on;
+        boolean visible = grants.checkLog() && on && inFiles;
         BinaryLog log = new BinaryLog(session);
         if ("OFF".equals(variables.getOrDefault("log_replica_updates", variables.get("log_slave_updates")))
                 && grants.checkReplicaStatus()

@@ -19,9 +19,22 @@ public final class ServerFailures {
 
     private static final Set<Integer> LOGIN_REFUSED = Set.of(1045, 1130, 1698, 1862, 3118);
     private static final Set<Integer> PRIVILEGE_MISSING = Set.of(1044, 1142, 1143, 1227);
-    /** Too many connections or prepared statements, a shutdown, a killed or timed-out query, and a clash with another session. */
-    private static final Set<Integer> PASSING =
-            Set.of(1040, 1053, 1203, 1317, 1461, 3024, 4031, LOCK_TIMEOUT, DEADLOCK, DEFINITION_CHANGED);
+    /** Too many connections or prepared statements, a shutdown, a killed or timed-out query or session, and a clash with another session. */
+    private static final Set<Integer> PASSING = Set.of(
+            1040,
+            1053,
+            1203,
+            1226,
+            1317,
+            1461,
+            1927,
+            1969,
+            3024,
+            3169,
+            4031,
+            LOCK_TIMEOUT,
+            DEADLOCK,
+            DEFINITION_CHANGED);
 
     private ServerFailures() {}
 

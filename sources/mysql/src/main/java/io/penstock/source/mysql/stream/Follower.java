@@ -16,6 +16,7 @@ import io.penstock.source.mysql.log.LogReader;
 import io.penstock.source.mysql.log.Place;
 import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.source.mysql.value.RowDecoder;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.type.TableName;
@@ -87,8 +88,13 @@ public final class Follower implements AutoCloseable {
         if (bookmark.steps() >= steps.size()) {
             return Advance.to(position.at(place.at(bookmark.afterEvent())));
         }
-        SchemaTracker.Outcome outcome = new SchemaTracker(position.inventory(), place, statement.position(), style)
-                .apply(steps.get(bookmark.steps()));
+        SchemaTracker.Outcome outcome;
+        try {
+            outcome = new SchemaTracker(position.inventory(), place, statement.position(), style)
+                    .apply(steps.get(bookmark.steps()));
+        } catch (PenstockException e) {
+            throw e.at(e.place().orElse(statement.position().toString()));
+        }
         Bookmark next = outcome.finished() ? bookmark.afterStep() : bookmark;
         entries.push(new LogEntry.Statement(next, statement.position(), statement.statement()));
         decoders.clear();

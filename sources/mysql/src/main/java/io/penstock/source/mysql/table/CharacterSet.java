@@ -1,6 +1,7 @@
 package io.penstock.source.mysql.table;
 
 import java.util.Locale;
+import java.util.Set;
 
 /** Facts about MySQL's character sets, which go by their lower-case names. */
 public final class CharacterSet {
@@ -10,6 +11,11 @@ public final class CharacterSet {
     public static String named(String nameOrCollation) {
         String name = nameOrCollation.toLowerCase(Locale.ROOT).split("_", 2)[0];
         return name.equals("utf8") ? "utf8mb3" : name;
+    }
+
+    /** Whether a collation names no character set, and goes with whichever is in force, as some of MariaDB's do. */
+    public static boolean suitsAny(String collation) {
+        return Set.of("default", "uca1400").contains(named(collation));
     }
 
     /** The most bytes that one character takes. */

@@ -13,4 +13,10 @@ public final class Refusals {
                         + ", which Penstock cannot read exactly")
                 .remedy("Add \"" + table + "\" to exclude-tables.");
     }
+
+    static PenstockException doubledColumn(TableName table, String column) {
+        return PenstockException.external("The log adds the column " + column + " of " + table
+                        + ", and never dropped the one of that name")
+                .remedy("Run penstock resync FILE " + table + ".");
+    }
 }

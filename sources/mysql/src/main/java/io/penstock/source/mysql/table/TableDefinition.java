@@ -1,7 +1,9 @@
 package io.penstock.source.mysql.table;
 
 import io.penstock.spi.type.TableName;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A table at one point in the log.
@@ -12,6 +14,12 @@ import java.util.List;
 public record TableDefinition(TableName name, List<ColumnDefinition> columns, List<String> key, String charset) {
     /** Spells the key as the columns are spelt, and makes them NOT NULL, as the server does. */
     public static TableDefinition of(TableName name, List<ColumnDefinition> columns, List<String> key, String charset) {
+        Set<String> names = new HashSet<>();
+        for (ColumnDefinition column : columns) {
+            if (!names.add(column.name())) {
+                throw Refusals.doubledColumn(name, column.name());
+            }
+        }
         return new TableDefinition(
                 name,
                 columns.stream()

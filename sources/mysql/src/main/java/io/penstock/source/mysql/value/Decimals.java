@@ -48,6 +48,9 @@ final class Decimals {
                 group ^= 1L << (bits - 1);
             }
             group ^= negative ? (1L << bits) - 1 : 0;
+            if (group >= POWERS_OF_TEN[digits]) {
+                throw new IllegalArgumentException("a damaged decimal");
+            }
             if (large == null && small < POWERS_OF_TEN[MOST_DIGITS_OF_A_LONG - digits]) {
                 small = small * POWERS_OF_TEN[digits] + group;
             } else {

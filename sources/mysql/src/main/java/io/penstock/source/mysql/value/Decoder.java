@@ -165,7 +165,7 @@ public final class Decoder {
     }
 
     private static String label(List<String> labels, long number) {
-        if (number > labels.size()) {
+        if (number < 0 || number > labels.size()) {
             throw new IllegalArgumentException("label number " + number + ", which its definition lacks");
         }
         // Outside strict mode, the server stores 0 for text that is no label.

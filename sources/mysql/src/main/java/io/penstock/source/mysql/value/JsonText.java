@@ -1,12 +1,10 @@
 package io.penstock.source.mysql.value;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
-import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -35,7 +33,9 @@ final class JsonText {
     private static final int SQL_DATETIME = 12;
     private static final int SQL_DECIMAL = 246;
 
+    private static final String DAMAGED = "damaged JSON";
     private static final List<String> LITERALS = List.of("null", "true", "false");
+    private static final int MOST_DEPTH = 100;
     private static final int MOST_PLAIN_DIGITS = 15;
     private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
     private static final Function<byte[], String> UTF8 = Encodings.reader("utf8mb4");
@@ -43,8 +43,14 @@ final class JsonText {
     private final ByteBuffer binary;
     private final StringBuilder text = new StringBuilder();
 
+    /** No byte serves two values. Damaged offsets could otherwise lead to the same ones without end. */
+    private long unusedBytes;
+
+    private int depth;
+
     private JsonText(byte[] binary) {
-        this.binary = ByteBuffer.wrap(binary).order(ByteOrder.LITTLE_ENDIAN);
+        this.binary = Binary.wrap(binary);
+        unusedBytes = binary.length;
     }
 
     static String of(byte[] binary) {
@@ -52,8 +58,23 @@ final class JsonText {
             return "null";
         }
         JsonText printer = new JsonText(binary);
-        printer.value(binary[0], 1);
+        try {
+            printer.value(binary[0], 1);
+        } catch (IndexOutOfBoundsException | BufferUnderflowException e) {
+            throw new IllegalArgumentException(DAMAGED, e);
+        }
         return printer.text.toString();
+    }
+
+    private static void require(boolean sound) {
+        if (!sound) {
+            throw new IllegalArgumentException(DAMAGED);
+        }
+    }
+
+    private void use(long bytes) {
+        unusedBytes -= bytes;
+        require(bytes >= 0 && unusedBytes >= 0);
     }
 
     private void value(int type, int at) {
@@ -78,6 +99,8 @@ final class JsonText {
     private void container(int start, boolean large, boolean keyed) {
         int width = large ? Integer.BYTES : Short.BYTES;
         int count = unsigned(start, large);
+        use(count * (1L + width));
+        require(++depth <= MOST_DEPTH);
         int keyEntry = start + 2 * width;
         int valueEntry = keyEntry + (keyed ? count * (width + Short.BYTES) : 0);
         text.append(keyed ? '{' : '[');
@@ -92,13 +115,14 @@ final class JsonText {
             value(type, inline ? valueEntry + 1 : start + unsigned(valueEntry + 1, large));
         }
         text.append(keyed ? '}' : ']');
+        depth--;
     }
 
     private void opaque(int sqlType, byte[] data) {
         if (sqlType == SQL_DECIMAL) {
-            byte[] digits = Arrays.copyOfRange(data, 2, data.length);
-            text.append(AbstractRowsEventDataDeserializer.asBigDecimal(data[0], data[1], digits)
-                    .setScale(data[1])
+            require(data[1] >= 0 && data[1] <= data[0]);
+            text.append(new Decimals(data[0], data[1])
+                    .read(Binary.wrap(data).position(2))
                     .toPlainString());
             return;
         }
@@ -112,7 +136,7 @@ final class JsonText {
     }
 
     private static long packed(byte[] data) {
-        return ByteBuffer.wrap(data).order(ByteOrder.LITTLE_ENDIAN).getLong();
+        return Binary.wrap(data).getLong();
     }
 
     private void quote(String string) {
@@ -133,6 +157,7 @@ final class JsonText {
 
     /** The fewest digits that give the same double, which {@link Double#toString} does not find before Java 19. */
     private static String print(double value) {
+        require(Double.isFinite(value));
         if (value == 0) {
             return Double.toString(value);
         }
@@ -159,7 +184,10 @@ final class JsonText {
     }
 
     private byte[] bytes(int at, int length) {
-        return Arrays.copyOfRange(binary.array(), at, at + length);
+        use(length);
+        byte[] bytes = new byte[length];
+        binary.get(at, bytes);
+        return bytes;
     }
 
     private int unsigned(int at, boolean large) {

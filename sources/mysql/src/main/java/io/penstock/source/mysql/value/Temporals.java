@@ -96,7 +96,11 @@ public final class Temporals {
     }
 
     static LocalDateTime dateTime(long packed) {
-        return date(packed).atTime(hour(packed) & 31, minute(packed), second(packed), micros(packed) * 1000);
+        try {
+            return date(packed).atTime(hour(packed) & 31, minute(packed), second(packed), micros(packed) * 1000);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(printDateTime(packed) + ", which is not a time", e);
+        }
     }
 
     /** A TIMESTAMP is packed as the seconds since 1970 above its microseconds. Zero stands for the zero date. */

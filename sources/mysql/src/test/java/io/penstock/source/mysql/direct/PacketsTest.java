@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a network does to packets, and a real server cannot readily be made to. */
 class PacketsTest {
@@ -108,5 +109,16 @@ class PacketsTest {
 
         assertThatThrownBy(haltingly(new byte[0], 1, Duration.ofDays(1))::next)
                 .isInstanceOf(InterruptedException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 20, Integer.MAX_VALUE})
+    void aSplitEventIsAsLongAsItsPacketsWhateverItsHeaderSays(int claimed) throws Exception {
+        byte[] event = Binary.wrap(new byte[FULL])
+                .putInt(EventParser.LENGTH_OFFSET, claimed)
+                .array();
+
+        assertThat(haltingly(packets(0, event), FULL, Duration.ofDays(1)).next().length)
+                .isEqualTo(FULL);
     }
 }

@@ -3,6 +3,8 @@ package io.penstock.source.mysql.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.testkit.Mangler;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -35,5 +37,27 @@ class GtidsTest {
     void aStartPositionOfNeitherFormIsRefusedWithBoth(String text) {
         assertThatThrownBy(() -> StartPosition.parse(text))
                 .hasMessageContainingAll("binlog.000042:158", "gtid_executed");
+    }
+
+    @Test
+    void aMangledSetIsRefusedOrHasOneSpelling() {
+        String server = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+        new Mangler(3000, IllegalArgumentException.class::isInstance)
+                .mangleTexts(
+                        List.of(
+                                server + ":1-5:9:tag:7-8, " + server + ":6",
+                                "0-1-57,4294967295-2-18446744073709551615"),
+                        text -> {
+                            Gtids set = Gtids.parse(text);
+                            assertThat(Gtids.parse(set.toString())).hasToString(set.toString());
+                            assertThat(set.containsAll(text)).isTrue();
+                        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {":5-3", ":0", ":-5", ":tag", ":1-9223372036854775807"})
+    void intervalsThatNoServerWritesAreRefused(String intervals) {
+        assertThatThrownBy(() -> Gtids.parse("3e11fa47-71ca-11e1-9e33-c80aa9429562" + intervals))
+                .isInstanceOf(IllegalArgumentException.class);
     }
 }

@@ -1,9 +1,15 @@
 package io.penstock.source.mysql.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.penstock.testkit.Mangler;
+import java.net.URLEncoder;
 import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -44,5 +50,32 @@ class EndpointTest {
                 .isThrownBy(() -> Endpoint.parse(url))
                 .withMessageContaining(reason)
                 .withMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void aMangledUrlIsReadOrRefusedWithoutItsPassword() {
+        new Mangler(
+                        5000,
+                        failure -> failure.getClass() == IllegalArgumentException.class
+                                && !failure.getMessage().contains("hunter2"))
+                .mangleTexts(
+                        List.of(
+                                "mysql://a%40b:hunter2@[::1]:3307/shop?ssl-mode=required",
+                                "jdbc:mariadb://db.example.com?user=app&password=hunter2"),
+                        url -> assertThat(Endpoint.parse(url).port()).isBetween(1, 65_535));
+    }
+
+    @Test
+    void anyPasswordComesBackFromItsEscapes() {
+        Random random = new Random(1);
+        for (int i = 0; i < Mangler.scaled(300); i++) {
+            String password = random.ints(random.nextInt(30), 0, 300)
+                    .mapToObj(Character::toString)
+                    .collect(joining());
+            String escaped = URLEncoder.encode(password, UTF_8).replace("+", "%20");
+            assertThat(List.of("mysql://app:" + escaped + "@db", "mysql://db?password=" + escaped + "&user=app"))
+                    .map(url -> Endpoint.parse(url).password().reveal())
+                    .containsOnly(password);
+        }
     }
 }

@@ -1,0 +1,262 @@
+package io.penstock.source.mysql.direct;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.penstock.jdbc.option.Selection;
+import io.penstock.jdbc.state.Advance;
+import io.penstock.jdbc.state.DatabasePosition;
+import io.penstock.jdbc.state.Inventory;
+import io.penstock.jdbc.state.PositionFormat;
+import io.penstock.jdbc.state.TableState;
+import io.penstock.source.mysql.ddl.TableBody;
+import io.penstock.source.mysql.log.Bookmark;
+import io.penstock.source.mysql.log.Gtids;
+import io.penstock.source.mysql.log.LogEntry;
+import io.penstock.source.mysql.log.LogEvent;
+import io.penstock.source.mysql.log.LogPosition;
+import io.penstock.source.mysql.log.LogReader;
+import io.penstock.source.mysql.log.Place;
+import io.penstock.source.mysql.log.Sequencer;
+import io.penstock.source.mysql.stream.Follower;
+import io.penstock.source.mysql.stream.StatementReader;
+import io.penstock.source.mysql.table.TableDefinition;
+import io.penstock.source.mysql.value.RowDecoder;
+import io.penstock.spi.event.Change;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Row;
+import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.TableName;
+import io.penstock.testkit.Mangler;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.Socket;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** From a connection's bytes to changes. With checksums off, damage reaches every decoder on the way. */
+class MangledLogTest {
+    private static final TableDefinition TABLE =
+            TableBody.printed("""
+            CREATE TABLE t (id BIGINT UNSIGNED KEY, d DECIMAL(22, 4), day DATE, at DATETIME(3), span TIME(6), moment TIMESTAMP NULL,
+              e ENUM('a', 'b'), s SET('x', 'y'), flags BIT(9), v VARCHAR(300) CHARSET ujis, c BINARY(3), j JSON, f DOUBLE DEFAULT 2)
+            """, false).define(new TableName("shop", "t"), "utf8mb4");
+
+    private static final String JSON = "00 0200 3400 1200 0100 1300 0100 02 1400 0f 2d00 61 62"
+            + " 0300 1900 04 0100 0b 0d00 0c 1500 000000000000f83f 03 c3a90a f6 05 0402 8c32 00";
+
+    private static final byte[] IMAGE = new LogBytes()
+            .hex(
+                    "0000 ffffffffffffffff 7ffffffefffffffde6d1 5dd00f 99b612278004ce 7fef7cfffffb 6553f100 02 03 0101 0200a4a2 0107")
+            .counted(4, new LogBytes().hex(JSON).toArray())
+            .number(Double.doubleToLongBits(-0.25), 8)
+            .toArray();
+
+    private static final Row ROW = Row.of(
+            new BigInteger("18446744073709551615"),
+            new BigDecimal("-1000000002.6446"),
+            LocalDate.of(2024, 2, 29),
+            LocalDateTime.parse("2025-03-09T02:30:00.123"),
+            Duration.parse("-PT1H2M3.000005S"),
+            Instant.ofEpochSecond(1_700_000_000),
+            "b",
+            "x,y",
+            257L,
+            "あ",
+            Bytes.wrap(new byte[] {7, 0, 0}),
+            "{\"a\": [true, 1.5, \"é\\n\"], \"b\": 12.50}",
+            -0.25);
+
+    private static final String SETTINGS =
+            "00 00000000 01 0000200000000000 06 03737464 04 ff00ff00ff00 0c 01 73686f7000 10 01";
+
+    private static final byte[] GTID = LogBytes.event(
+            33, new LogBytes().number(1, 1).number(7, 16).number(5, 8).toArray());
+
+    private static final List<byte[]> TRANSACTION = List.of(
+            LogBytes.query(SETTINGS, "BEGIN"),
+            LogBytes.event(
+                    19,
+                    new LogBytes()
+                            .number(9, 8)
+                            .text("\4shop\0\1t\0")
+                            .hex("0d 08f60a121311fefe100ffef505 11 1604 03 06 00 f701 f801 0101 8403 fe03 04 08 fe1f")
+                            .toArray()),
+            rows(30, "ff1f", IMAGE),
+            rows(31, "ff1f ff1f", IMAGE, IMAGE),
+            rows(32, "0100", new LogBytes().hex("00 ffffffffffffffff").toArray()),
+            LogBytes.event(16, new byte[8]));
+
+    private static final List<byte[]> LOG = Stream.of(
+                    List.of(rotation("binlog.000002"), LogBytes.formatDescription(false), GTID),
+                    TRANSACTION,
+                    List.of(
+                            GTID,
+                            LogBytes.payload(LogBytes.joined(TRANSACTION)),
+                            GTID,
+                            LogBytes.query(SETTINGS, "ALTER TABLE t ADD n INT DEFAULT 1")))
+            .flatMap(List::stream)
+            .toList();
+
+    private static final List<Change> CHANGES = List.of(
+            Change.insert(ROW),
+            Change.update(ROW, ROW),
+            Change.delete(Row.builder(ROW.size()).set(0, ROW.get(0)).build()));
+
+    private static final PositionFormat<TableDefinition, LogPosition, Place> FORMAT =
+            new PositionFormat<>("MySQL", TableDefinition.class, LogPosition.class, Place.class);
+    private static final Place START = new Place(
+            "server",
+            Bookmark.at(new LogPosition("binlog.000001", 4)),
+            "",
+            new LogPosition("binlog.000001", 5),
+            Map.of());
+    private static final Selection SELECTION = new Selection(List.of("shop.t"), List.of());
+
+    private final Mangler mangler =
+            new Mangler(1000, failure -> Mangler.isLocated(failure) || failure instanceof IOException);
+
+    private static byte[] rotation(String file) {
+        return LogBytes.event(4, new LogBytes().number(4, 8).text(file).toArray());
+    }
+
+    private static byte[] rows(int type, String present, byte[]... images) {
+        return LogBytes.event(
+                type,
+                new LogBytes()
+                        .number(9, 8)
+                        .hex("0200 0d" + present)
+                        .bytes(LogBytes.joined(List.of(images)))
+                        .toArray());
+    }
+
+    private static List<LogEntry> entries(byte[] sent) throws IOException, InterruptedException {
+        InputStream in = new ByteArrayInputStream(sent);
+        List<LogEntry> entries = new ArrayList<>();
+        Sequencer sequencer = new Sequencer(START.bookmark(), SELECTION, entries::add);
+        try (Socket socket = new Socket() {
+                    @Override
+                    public InputStream getInputStream() {
+                        return in;
+                    }
+
+                    @Override
+                    public void setSoTimeout(int millis) {}
+                };
+                Events events = new Events(new Packets(socket, in, Duration.ofDays(1)))) {
+            for (LogEvent event = events.next(); event != null; event = events.next()) {
+                sequencer.accept(event);
+            }
+        }
+        return entries;
+    }
+
+    /** The position at the end must be one that a later run can start from. */
+    private static List<Change> follow(byte[] sent) throws IOException, InterruptedException {
+        Deque<List<LogEntry>> batches = new ArrayDeque<>(List.of(entries(sent), List.of()));
+        LogReader reader = new LogReader() {
+            @Override
+            public List<LogEntry> read(Duration patience) {
+                return batches.remove();
+            }
+
+            @Override
+            public void close() {}
+        };
+        DatabasePosition<TableDefinition, LogPosition, Place> position = new DatabasePosition<>(
+                FORMAT, START, Inventory.of(SELECTION, List.of(TableState.loaded(TABLE.name(), TABLE))));
+        List<Change> changes = new ArrayList<>();
+        Follower follower = new Follower(
+                reader,
+                START,
+                new StatementReader(Map.of(255, "utf8mb4"), false, false),
+                new RowDecoder.Style(true, false));
+        while (!batches.isEmpty() && position.inventory().nextCopy().isEmpty()) {
+            Advance<TableDefinition, LogPosition, Place> advance = follower.advance(position);
+            advance.events().stream()
+                    .filter(ChangeBatch.class::isInstance)
+                    .forEach(batch -> changes.addAll(((ChangeBatch) batch).changes()));
+            position = advance.position();
+        }
+        assertThat(Gtids.parse(position.bookmark().gtids()))
+                .hasToString(position.bookmark().gtids());
+        return changes;
+    }
+
+    private static byte[] inTransaction(byte[]... events) {
+        return LogBytes.packets(Stream.of(LOG.subList(0, 3), List.of(events))
+                .flatMap(List::stream)
+                .toList());
+    }
+
+    @Test
+    void soundEventsGiveTheirValuesPlainAndCompressed() throws Exception {
+        assertThat(follow(LogBytes.packets(LOG)))
+                .isEqualTo(Stream.of(CHANGES, CHANGES).flatMap(List::stream).toList());
+    }
+
+    @Test
+    void mangledPacketsStopTheSourceAtAPlace() {
+        mangler.mangleBytes(List.of(LogBytes.packets(LOG)), MangledLogTest::follow);
+    }
+
+    @Test
+    void soDoesEachKindOfEventWithAMangledBody() {
+        for (int i = 0; i < LOG.size(); i++) {
+            int index = i;
+            byte[] sound = LOG.get(index);
+            new Mangler(sound.length * 3, Mangler::isLocated)
+                    .mangleBytes(List.of(Arrays.copyOfRange(sound, EventParser.HEADER_BYTES, sound.length)), body -> {
+                        List<byte[]> log = new ArrayList<>(LOG);
+                        log.set(index, LogBytes.event(sound[4], body));
+                        follow(LogBytes.packets(log));
+                    });
+        }
+    }
+
+    @Test
+    void soDoMangledEventsInACompressedTransaction() {
+        mangler.mangleBytes(
+                List.of(LogBytes.joined(TRANSACTION)), events -> follow(inTransaction(LogBytes.payload(events))));
+    }
+
+    @Test
+    void withChecksumsNoMangledEventGivesAnotherValue() {
+        List<byte[]> log = Stream.concat(
+                        Stream.of(rotation("binlog.000002"), LogBytes.formatDescription(true)),
+                        TRANSACTION.stream().map(LogBytes::withChecksum))
+                .toList();
+        byte[] start = LogBytes.packets(log.subList(0, 2));
+        mangler.mangleBytes(List.of(LogBytes.packets(log.subList(2, log.size()))), rest -> {
+            List<Change> changes = follow(LogBytes.joined(List.of(start, rest)));
+            assertThat(changes).isEqualTo(CHANGES.subList(0, changes.size()));
+        });
+    }
+
+    @Test
+    void aCompressedTransactionInsideAnotherIsDamage() {
+        byte[] inner = LogBytes.payload(LogBytes.joined(TRANSACTION));
+
+        assertThatThrownBy(() -> follow(inTransaction(LogBytes.payload(LogBytes.joined(List.of(inner, inner))))))
+                .hasMessageContaining("a damaged event");
+    }
+
+    @Test
+    void anEventThatOnlyClaimsToDescribeTheFormatIsDamage() {
+        assertThatThrownBy(() -> follow(inTransaction(LogBytes.event(15, IMAGE))))
+                .hasMessageContaining("a damaged event");
+    }
+}
