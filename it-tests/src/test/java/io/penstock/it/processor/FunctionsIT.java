@@ -64,10 +64,10 @@ class FunctionsIT {
              startsWith(s, t); endsWith(s, t); position(s, t)
             replace(s, t, '<>'); replaceAll(s, 'a', t); splitByString('ab', a); splitByChar(' ', t); length(splitByChar(' ', a))
             s LIKE '%a_b%'; s NOT LIKE 'é%'; s ILIKE '%A%É%'; s LIKE '_'; match(s, '^[aB]+.?$'); extract(s, '(b+)a'); extract(s, 'B.')
-            replaceRegexpAll(s, '[ab]+', '$'); MD5(s); SHA1(s); SHA256(s); SHA512(t); CRC32(s); hex(s); hex(i); hex(k); hex(u)
+            replaceRegexpAll(s, '[ab]+', '$'); replaceRegexpAll(s, '(a)|b', unhex('5C5C315C315C785C30')); replaceRegexpAll(a, 'b*', '-'); replaceRegexpAll(s, '^', '-'); replaceRegexpAll(s, '$', '-'); replaceRegexpAll(s, ' *$', '-'); replaceRegexpAll(s, '', '-'); extract(s, '(x)?a'); MD5(s); SHA1(s); SHA256(s); SHA512(t); CRC32(s); hex(s); hex(i); hex(k); hex(u)
             unhex(hex(s)); base64Encode(s); base64Decode(base64Encode(t))
             i + k; i - k; i * k; -i; i % 7; i / 8; d + i; d * d; -d; f * g; f / 3; abs(i); abs(d); abs(f); sign(f); sign(d); modulo(i, -5); mod(k, 3); intDiv(i, 7)
-            round(f); round(f, 2); round(f, -1); round(d, 1); round(i, -1); floor(f); floor(d, 2); floor(i, -2); ceil(f, 1); ceiling(d); sqrt(abs(f))
+            round(f); round(g, 2); floor(g, 3); ceil(g, -1); sign(u); intDiv(u, 7); ceil(d, -3); round(f, 2); round(f, -1); round(d, 1); round(i, -1); floor(f); floor(d, 2); floor(i, -2); ceil(f, 1); ceiling(d); sqrt(abs(f))
             least(i, k); greatest(i, k, 5); greatest(s, t); coalesce(i, k); ifNull(s, t); nullIf(k, 1); if(i > 0, s, t); isNull(s); isNotNull(i)
             s < t; i >= d; f = g; u > k; day < at; i > 0 AND s = t; i > 0 OR s = t; NOT i > 0; k IN (1, 2, -3); i BETWEEN k AND 500
             CASE WHEN i > 0 THEN d WHEN i < -9 THEN k END

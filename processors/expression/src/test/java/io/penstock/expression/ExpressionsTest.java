@@ -19,6 +19,7 @@ import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.testkit.Conformance;
+import io.penstock.testkit.Mangler;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -121,6 +122,16 @@ class ExpressionsTest {
             placed > '2025-03-09 07:30:00.1249'          # true                   # boolean
             toTimeZone(placed, 'America/Chicago') + 1d   # 2025-03-10T06:30:00.125Z # instant(3,America/Chicago)
             placed::date - INTERVAL 1 MONTH              # 2025-02-09             # date
+            round(9.5)                                   # 10.0                   # decimal(3,1)
+            ceil(price, -9)                              # 1000000000.00          # decimal(12,2)
+            round(1e308 * "order by", 2)                 # 5.0E307                # float64
+            intDiv(huge, -id)                            # -2635249153387078802   # decimal(20,0)
+            replaceRegexpAll(name, '(Z)', '\\\\1\\1')      # \\1Zoë's               # text
+            length(replaceRegexpAll('😀', 'x*', '-'))     # 6                      # int64
+            least(id, NULL::json)                        # 7                      # int32
+            TO_DATE('1/1/2025 9Z', 'd/M/yyyy HZZ')       # 2025-01-01T09:00:00Z   # instant(3)
+            TO_DATE('1/1/2025 9+01:00', 'd/M/yyyy HZ')   # 2025-01-01T08:00:00Z   # instant(3)
+            TO_STRING(placed, 'HHZ HHZZ')                # 07+0000 07+00:00       # text
             lower(hex(md5('a')))                         # 0cc175b9c0f1b6a831c399e269772661 # text
             starts_with(name, 'Z')                       # true                   # boolean
             double_up(name)                              # Zoë'sZoë's             # text
@@ -212,6 +223,13 @@ class ExpressionsTest {
                 "id+".repeat(50_000) + "1",
                 "raw" + ":a".repeat(50_000),
                 "nullIf(".repeat(40) + "id" + ", 1)".repeat(40),
+                "match(name, '((a{1000}){100}){100}')",
+                "match(name, '" + "(".repeat(50_000) + ")".repeat(50_000) + "')",
+                "name LIKE '" + "%".repeat(100_000) + "'",
+                "hex(".repeat(25) + "'a'" + ")".repeat(25),
+                "base64Encode(" + "hex(".repeat(23) + "'abc'" + ")".repeat(24),
+                "concat(" + ("hex(".repeat(24) + "'a'" + ")".repeat(24) + ", ").repeat(2) + "'a')",
+                "toString(splitByChar('x', replace('" + "a".repeat(4000) + "', 'a', '" + "\\".repeat(4000) + "')))",
                 "CASE ".repeat(20_000))) {
             assertThatThrownBy(() -> bind(text))
                     .isInstanceOf(ExpressionException.class)
@@ -225,7 +243,7 @@ class ExpressionsTest {
         List<String> functions =
                 new Functions(List.of()).names().stream().sorted().toList();
         int evaluated = 0;
-        for (int i = 0; i < 20_000; i++) {
+        for (int i = 0; i < Mangler.scaled(20_000); i++) {
             StringBuilder text = new StringBuilder(generate(random, functions, 2));
             if (i % 4 == 0) {
                 int at = random.nextInt(text.length());

@@ -35,6 +35,11 @@ record Arguments(List<Expression> all) {
         return cast(index, DataType.INT64, Types::isInteger, "an integer");
     }
 
+    /** An integer in its own type, which may be UInt64. */
+    Expression anyInteger(int index) {
+        return get(index).kind() == DataType.Kind.UINT64 ? get(index) : integer(index);
+    }
+
     Expression floating(int index) {
         return cast(index, DataType.FLOAT64, Types::isNumber, "a number");
     }

@@ -33,7 +33,10 @@ final class ByteFunctions {
             checksum.update(bytes);
             return checksum.getValue();
         });
-        ofBytes(functions, "base64Encode", DataType.TEXT, Base64.getEncoder()::encodeToString);
+        ofBytes(functions, "base64Encode", DataType.TEXT, bytes -> {
+            Texts.checkLength(bytes.length * 4L / 3);
+            return Base64.getEncoder().encodeToString(bytes);
+        });
         decoding(functions, "base64Decode", "Base64", Base64.getDecoder()::decode);
         decoding(functions, "unhex", "hexadecimal", text -> HEX.parseHex(text.length() % 2 == 0 ? text : "0" + text));
         functions.define("hex", ByteFunctions::hex);
@@ -69,7 +72,10 @@ final class ByteFunctions {
     private static Expression hex(Arguments arguments) {
         DataType type = arguments.get(0).type();
         if (!Types.isInteger(type)) {
-            return arguments.bytes(0).map(DataType.TEXT, bytes -> HEX.formatHex(((Bytes) bytes).toArray()));
+            return arguments.bytes(0).map(DataType.TEXT, bytes -> {
+                Texts.checkLength(((Bytes) bytes).length() * 2L);
+                return HEX.formatHex(((Bytes) bytes).toArray());
+            });
         }
         int width =
                 Map.of(DataType.INT8, 2, DataType.INT16, 4, DataType.INT32, 8).getOrDefault(type, 16);

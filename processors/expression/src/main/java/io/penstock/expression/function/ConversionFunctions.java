@@ -88,7 +88,7 @@ final class ConversionFunctions {
             return Casts.cast(value, STRIIM_TIME);
         }
         String pattern = arguments.constantText(1);
-        DateTimeFormatter format = TimePatterns.compile(pattern);
+        DateTimeFormatter format = TimePatterns.forReading(pattern);
         return Casts.cast(value, DataType.TEXT).map(STRIIM_TIME, text -> {
             try {
                 return Moments.parse((String) text, format, STRIIM_TIME);
@@ -104,7 +104,7 @@ final class ConversionFunctions {
             return Casts.cast(arguments.get(0), DataType.TEXT);
         }
         Expression moment = arguments.moment(0);
-        DateTimeFormatter format = TimePatterns.compile(arguments.constantText(1));
+        DateTimeFormatter format = TimePatterns.forWriting(arguments.constantText(1));
         return moment.map(
                 DataType.TEXT,
                 value -> format.format(Moments.instant(value, moment.type())

@@ -9,9 +9,10 @@ import java.math.RoundingMode;
 import java.util.Map;
 import java.util.function.DoubleUnaryOperator;
 
-/** Functions of numbers. Those that round keep their argument's type. */
+/** Functions of numbers. */
 final class NumberFunctions {
     private static final int MOST_PLACES = 76;
+    private static final int DIGITS_OF_A_UINT64 = 20;
 
     private NumberFunctions() {}
 
@@ -24,18 +25,7 @@ final class NumberFunctions {
         functions.define("floor", 1, 2, arguments -> round(arguments, RoundingMode.FLOOR, Math::floor));
         functions.define("ceil ceiling", 1, 2, arguments -> round(arguments, RoundingMode.CEILING, Math::ceil));
         functions.define("modulo mod", 2, 2, arguments -> Arithmetic.apply('%', arguments.get(0), arguments.get(1)));
-        functions.define(
-                "intDiv",
-                2,
-                2,
-                arguments -> arguments
-                        .integer(0)
-                        .with(
-                                arguments.integer(1),
-                                DataType.INT64,
-                                (x, y) -> Casts.decimal(x)
-                                        .divideToIntegralValue(Arithmetic.divisor(Casts.decimal(y)))
-                                        .longValueExact()));
+        functions.define("intDiv", 2, 2, NumberFunctions::divide);
         Map.<String, DoubleUnaryOperator>of(
                         "sqrt",
                         StrictMath::sqrt,
@@ -62,6 +52,17 @@ final class NumberFunctions {
                                 (x, y) -> StrictMath.pow((Double) x, (Double) y)));
     }
 
+    /** As with the operators, a UInt64 makes the result a decimal. */
+    private static Expression divide(Arguments arguments) {
+        Expression dividend = arguments.anyInteger(0);
+        DataType type = Types.isLong(dividend.type()) ? DataType.INT64 : DataType.decimal(DIGITS_OF_A_UINT64, 0);
+        return dividend.with(
+                arguments.anyInteger(1),
+                type,
+                (x, y) -> Casts.exact(
+                        Casts.decimal(x).divide(Arithmetic.divisor(Casts.decimal(y)), 0, RoundingMode.DOWN), type));
+    }
+
     private static Expression abs(Expression number) {
         DataType type = number.type();
         if (Types.isFloat(type)) {
@@ -85,12 +86,18 @@ final class NumberFunctions {
         DataType type = number.type();
         if (Types.isFloat(type)) {
             double scale = StrictMath.pow(10, Math.abs(places));
-            return onFloat(
-                    number,
-                    value -> places < 0
-                            ? toWhole.applyAsDouble(value / scale) * scale
-                            : toWhole.applyAsDouble(value * scale) / scale);
+            return onFloat(number, value -> {
+                if (places < 0) {
+                    return toWhole.applyAsDouble(value / scale) * scale;
+                }
+                // A number that overflows here has no fraction.
+                return Double.isInfinite(value * scale) ? value : toWhole.applyAsDouble(value * scale) / scale;
+            });
         }
-        return number.map(type, value -> Casts.exact(Casts.decimal(value).setScale(places, mode), type));
+        // 9.5 rounds to 10.0, which takes another digit.
+        DataType result = type.precision() > 0 && type.precision() < MOST_PLACES && places < type.scale()
+                ? Types.decimal(Math.max(type.precision() - type.scale(), -places) + 1, type.scale())
+                : type;
+        return number.map(result, value -> Casts.exact(Casts.decimal(value).setScale(places, mode), result));
     }
 }

@@ -7,7 +7,6 @@ import io.penstock.expression.value.Expression;
 import io.penstock.expression.value.ExpressionException;
 import io.penstock.expression.value.Texts;
 import io.penstock.expression.value.Types;
-import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
 import java.nio.ByteBuffer;
@@ -21,8 +20,6 @@ import java.util.regex.Pattern;
 
 /** As in ClickHouse, a function counts bytes and knows only ASCII's letters unless its name ends in UTF8. */
 final class TextFunctions {
-    /** The size of the largest record. No function makes a text much longer. */
-    static final int MOST_CHARACTERS = 30_000_000;
 
     private TextFunctions() {}
 
@@ -94,7 +91,7 @@ final class TextFunctions {
                 values -> {
                     StringJoiner text = new StringJoiner(separator);
                     for (Object value : values) {
-                        text.add((String) value);
+                        Texts.checkLength(text.add((String) value).length());
                     }
                     return text.toString();
                 });
@@ -157,14 +154,11 @@ final class TextFunctions {
         if (part.isEmpty()) {
             return text;
         }
-        checkLength((long) (text.length() - text.replace(part, "").length()) / part.length() * replacement.length());
-        return text.replace(part, replacement);
-    }
-
-    static void checkLength(long characters) {
-        if (characters > MOST_CHARACTERS) {
-            throw PenstockException.data("the text would be longer than the limit of 30 million characters");
+        if (replacement.length() > part.length()) {
+            long matches = (long) (text.length() - text.replace(part, "").length()) / part.length();
+            Texts.checkLength(text.length() + matches * (replacement.length() - part.length()));
         }
+        return text.replace(part, replacement);
     }
 
     private static Expression split(Arguments arguments) {

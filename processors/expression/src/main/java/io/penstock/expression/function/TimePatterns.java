@@ -9,6 +9,7 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -22,13 +23,27 @@ final class TimePatterns {
 
     private TimePatterns() {}
 
-    /** It is strict, so that 30 February is an error and not the 28th. */
-    static DateTimeFormatter compile(String pattern) {
+    static DateTimeFormatter forWriting(String pattern) {
+        return compile(pattern, TimePatterns::append);
+    }
+
+    /** It is strict, so that 30 February is an error and not the 28th. But an offset may be spelt in any way, as Z too. */
+    static DateTimeFormatter forReading(String pattern) {
+        return compile(pattern, (piece, format) -> {
+            if (piece.matches("ZZ?")) {
+                format.parseLenient().appendOffset("+HH", "Z").parseStrict();
+            } else {
+                append(piece, format);
+            }
+        });
+    }
+
+    private static DateTimeFormatter compile(String pattern, BiConsumer<String, DateTimeFormatterBuilder> appender) {
         List<String> pieces =
                 PIECE.matcher(pattern).results().map(MatchResult::group).toList();
         DateTimeFormatterBuilder format = new DateTimeFormatterBuilder().parseCaseInsensitive();
         try {
-            pieces.forEach(piece -> append(piece, format));
+            pieces.forEach(piece -> appender.accept(piece, format));
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new ExpressionException("the pattern of a time is malformed: " + e.getMessage());
         }

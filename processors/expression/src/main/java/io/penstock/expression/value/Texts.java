@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Values as text, spelt as ClickHouse's {@code toString} spells them. */
 public final class Texts {
+    /** The size of the largest record. No function makes a text much longer. */
+    private static final int MOST_CHARACTERS = 30_000_000;
+
     private static final int MOST_SHOWN = 60;
     /** A float whose exponent lies between these is written with none. */
     private static final int LEAST_PLAIN_EXPONENT = -6;
@@ -36,7 +39,7 @@ public final class Texts {
             case TIME -> value -> Moments.spell((Duration) value, type.precision());
             case ARRAY -> {
                 Function<@Nullable Object, String> element = nested(type.element());
-                yield value -> ((List<?>) value).stream().map(element).collect(joining(",", "[", "]"));
+                yield value -> limited(((List<?>) value).stream().map(element).collect(joining(",", "[", "]")));
             }
             case MAP -> {
                 Function<@Nullable Object, String> key = nested(type.key());
@@ -61,6 +64,18 @@ public final class Texts {
                     ? text.apply(value)
                     : "'" + text.apply(value).replace("\\", "\\\\").replace("'", "\\'") + "'";
         };
+    }
+
+    /** Fails with a data error if a text of this length must not be made. */
+    public static void checkLength(long characters) {
+        if (characters > MOST_CHARACTERS) {
+            throw PenstockException.data("the text would be longer than the limit of 30 million characters");
+        }
+    }
+
+    private static String limited(String text) {
+        checkLength(text.length());
+        return text;
     }
 
     public static String decode(ByteBuffer utf8) {

@@ -130,7 +130,9 @@ public final class Types {
 
     /** The text keeps all its digits, whatever the precision of what it meets. */
     private static Expression readAs(DataType type, Expression literal) {
-        String text = (String) requireNonNull(literal.constantValue());
+        if (!(literal.constantValue() instanceof String text)) {
+            return Expression.NULL;
+        }
         if (isNumber(type)) {
             return number((BigDecimal) requireNonNull(
                     Casts.cast(literal, DataType.UNBOUNDED_DECIMAL).constantValue()));

@@ -3,17 +3,21 @@ package io.penstock.processor.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
+import io.penstock.spi.processor.Processor;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import io.penstock.testkit.Conformance;
+import io.penstock.testkit.Mangler;
 import io.penstock.testkit.ProcessorContract;
 import io.penstock.testkit.Replica;
 import io.penstock.testkit.TestContext;
@@ -21,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -206,5 +211,27 @@ class QueryTest extends ProcessorContract {
                 .get(0);
 
         assertThat(result.userData()).isEqualTo(Map.of("n", 2L));
+    }
+
+    @Test
+    void aMangledQueryRunsOrIsRefusedAtAPlace() {
+        List<String> samples = List.of(
+                ADULTS + " AND email NOT LIKE '%_x' OR match(email, '^(a|b{2,3})+[@-Z]')",
+                "SELECT i.* EXCEPT (age), CASE WHEN age IN (1, 2) THEN round(age / 3.0, 1) END n, TO_STRING(now() - 5m, 'yy-MM ZZ') FROM input i",
+                "SELECT putUserData(s, 'k', replaceRegexpAll(hex(email), '(4)', '\\1x')::decimal(9, 2)) FROM s WHERE FALSE",
+                "SELECT window_end, email e, avg(age) + count(*) AS n FROM hop(input, toDateTime(id), 1m, INTERVAL 5 MINUTE) GROUP BY e HAVING n > 1");
+        Predicate<Throwable> located = failure -> failure instanceof PenstockException known
+                ? known.kind() != PenstockException.Kind.BUG
+                : failure instanceof IllegalArgumentException
+                        && failure.getMessage().contains(" at line ");
+
+        new Mangler(1500, located).mangleTexts(samples, sql -> {
+            try (Processor processor = new QueryFactory().create(Settings.of(Map.of("sql", sql)), new TestContext())) {
+                processor
+                        .bind(PEOPLE.toBuilder().changing(false).build())
+                        .route(List.of(Change.insert(Row.of(1L, 30L, "A@X"))));
+                processor.finish().forEach(Conformance::assertConforms);
+            }
+        });
     }
 }
