@@ -24,6 +24,8 @@
       <directory>..</directory>
       <outputDirectory/>
       <includes>
+        <include>LICENSE</include>
+        <include>NOTICE</include>
         <include>README.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
