@@ -141,7 +141,13 @@ class MySqlPipelineIT {
         database.execute(inserts.apply(10));
         String log = mirror.catchUp().err();
 
-        for (String path : List.of("id < 10", "id >= 10")) {
+        database.execute(inserts.apply(20));
+        Penstock.installed()
+                .withEnvironment("TZ", "Asia/Kolkata")
+                .run("run", mirror.file(), "--until-caught-up")
+                .assertSucceeded();
+
+        for (String path : List.of("id < 10", "id BETWEEN 10 AND 19", "id >= 20")) {
             assertThat(mirror.lines("SELECT * EXCEPT (id, _version, _deleted) FROM $target.`order-lines` FINAL WHERE "
                             + path + " ORDER BY id"))
                     .containsExactly(

@@ -18,6 +18,7 @@ import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.type.Bytes;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -302,5 +303,24 @@ class MySqlStreamIT {
                         packed.query(
                                 "SELECT 1 FROM performance_schema.binary_log_transaction_compression_stats WHERE compression_type = 'ZSTD'"))
                 .isNotEmpty();
+    }
+
+    @Test
+    void aLongTransactionComesAfterTheShortOneThatCommittedFirst() throws SQLException {
+        Database database = Database.create(ACCOUNTS);
+        Subscriber subscriber = database.subscriber();
+        try (Connection connection = database.connect();
+                Statement slow = connection.createStatement()) {
+            slow.execute("BEGIN");
+            slow.execute("INSERT INTO accounts VALUES (1, 1)");
+            database.execute("INSERT INTO accounts VALUES (2, 2)");
+            subscriber.catchUp();
+            slow.execute("DELETE FROM accounts WHERE id = 2");
+            slow.execute("COMMIT");
+        }
+
+        assertThat(subscriber.catchUp().changes())
+                .containsExactly(
+                        Change.insert(Row.of(2L, 2L)), Change.insert(Row.of(1L, 1L)), Change.delete(Row.of(2L, 2L)));
     }
 }

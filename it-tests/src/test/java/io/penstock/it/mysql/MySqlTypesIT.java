@@ -260,9 +260,9 @@ class MySqlTypesIT {
         database.execute("INSERT INTO documents VALUES " + doubles, """
                 INSERT INTO documents VALUES
                   ('[1e15, 1e14, 1e-15, 1e-16, -0.0, 5e-324, 2e23, 1234567890123456.7, true, false, {}, []]'),
-                  ('[-1, 32768, -32769, 2147483648, 18446744073709551615, -9223372036854775808]'), ('"text"'), ('7'),
+                  ('[-1, 32768, -32769, 2147483648, 18446744073709551615, -9223372036854775808]'), ('"text"'), ('7'), (CONCAT(REPEAT('[', 100), REPEAT(']', 100))),
                   (JSON_OBJECT('\\"k\\n', CONCAT('\\\\/\\b\\t\\r😀', CHAR(1, 12, 31, 127 USING utf8mb4)), '', 1)),
-                  (JSON_ARRAY(1.50, -0.000001, 10, CAST(7 AS UNSIGNED), CAST(70000 AS UNSIGNED), x'0061', REPEAT(x'41', 114))),
+                  (JSON_ARRAY(1.50, -0.000001, 0.0, -12345678901234567890.1234567890, 1.0 / 3, 10, CAST(7 AS UNSIGNED), CAST(70000 AS UNSIGNED), x'0061', REPEAT(x'41', 114))),
                   (JSON_ARRAY(DATE '2020-02-29', TIME '-100:02:03.5', TIMESTAMP '9999-12-31 23:59:59.000001')),
                   (JSON_OBJECT('large', JSON_ARRAY(REPEAT('x', 70000), 70000, -5, NULL, JSON_OBJECT('a', 1))))
                 """);

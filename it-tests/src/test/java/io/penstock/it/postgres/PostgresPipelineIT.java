@@ -37,7 +37,8 @@ class PostgresPipelineIT {
               { from = collapsing, engine = CollapsingMergeTree }
               { from = merged, engine = MergeTree, mode = merge }
               { from = journal, engine = MergeTree, mode = append }
-              { from = sorted, order-by = "(n, id)", partition-by = "n" }
+              { from = sorted, order-by = "(n, id)" }
+              { from = parted, order-by = "(n, id)", partition-by = "n" }
             ]
             """;
 
@@ -125,7 +126,7 @@ class PostgresPipelineIT {
 
     @Test
     void valuesStoredOutOfLineSurviveUpdatesOfOtherColumnsAndOfTheKey() throws IOException {
-        List<String> tables = List.of("collapsing", "merged", "replacing", "sorted");
+        List<String> tables = List.of("collapsing", "merged", "replacing", "sorted", "parted");
         Database database = Database.create();
         String row = "n, 1, body, to_jsonb(body), body::bytea, ARRAY[body] FROM " + LONG_TEXT
                 + " AS long (body), generate_series(%d, %d) AS n";

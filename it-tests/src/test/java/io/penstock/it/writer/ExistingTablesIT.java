@@ -78,6 +78,8 @@ class ExistingTablesIT extends WriterCase {
         }
 
         assertThat(lines("SELECT id, sum(_sign) FROM $.items GROUP BY id")).containsExactly("1|1");
+        execute("OPTIMIZE TABLE $.items FINAL");
+        assertThat(items("items FINAL")).containsExactly("1|a|1");
     }
 
     @Test

@@ -9,7 +9,9 @@ import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.Commit;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,5 +99,43 @@ class LatestRowIT extends WriterCase {
             mapped.barrier(adding).land(flagged, flaggedRow);
         }
         assertThat(lines("SELECT id, flag FROM $.items FINAL ORDER BY id")).containsExactly("1|0", "2|1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ReplacingMergeTree", "CollapsingMergeTree", "VersionedCollapsingMergeTree"})
+    void aRowThatIsDeletedAndInsertedAgainIsLiveAtEveryStepOfAReplay(String engine) {
+        try (Writing writing = writing("engine", engine)) {
+            writing.snapshot(ITEMS, item(1, "old", 1));
+            List<List<Commit>> stages = writing.write(ITEMS, Change.delete(item(1, "old", 1)), insert(1, "new", 2))
+                    .prepare();
+            for (Commit commit : stages.stream().flatMap(List::stream).toList()) {
+                writing.commit(List.of(commit), false);
+                assertThat(items("items FINAL")).containsExactly("1|new|2");
+                writing.restart().commit(List.of(commit), true);
+                assertThat(items("items FINAL")).containsExactly("1|new|2");
+            }
+        }
+
+        execute("OPTIMIZE TABLE $.items FINAL");
+        assertThat(items("items FINAL")).containsExactly("1|new|2");
+    }
+
+    @Test
+    void aCoalescingTableTakesNullAndKeepsAnArrayThatAnUpdateLeavesOut() {
+        TableSchema tagged = ITEMS.toBuilder()
+                .column(Column.notNull("tags", DataType.array(DataType.INT32)))
+                .build();
+        Row key = key(1).toBuilder(4).build();
+        String row = "SELECT id, name, qty, tags FROM $.items FINAL";
+        try (Writing writing = writing("engine", "CoalescingMergeTree")) {
+            writing.snapshot(tagged, Row.of(1L, "a", 1L, List.of(7L, 8L)));
+            writing.land(tagged, Change.update(key, key.toBuilder().set(2, 2L).build()));
+            assertThat(lines(row)).containsExactly("1|a|2|[7,8]");
+            writing.land(tagged, Change.update(key, key.toBuilder().set(1, null).build()));
+        }
+
+        assertThat(lines(row)).containsExactly("1|null|2|[7,8]");
+        execute("OPTIMIZE TABLE $.items FINAL");
+        assertThat(lines(row)).containsExactly("1|null|2|[7,8]");
     }
 }

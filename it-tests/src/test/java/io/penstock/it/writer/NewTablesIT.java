@@ -1,5 +1,6 @@
 package io.penstock.it.writer;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.clickhouse.sql.TableId;
@@ -11,12 +12,16 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -242,5 +247,37 @@ class NewTablesIT extends WriterCase {
         try (Writing writing = writing("version-column", "qty", "order-by", List.of("name", "id"))) {
             assertThat(configError(() -> writing.snapshot(ITEMS))).contains("[name]", "two versions");
         }
+    }
+
+    @Test
+    void anExistingTableWhoseSortingKeyLacksPartOfTheKeyIsRefusedToo() {
+        execute(
+                "CREATE TABLE $.items (id Int32, name String, qty Nullable(Int32)) ENGINE = ReplacingMergeTree ORDER BY id");
+
+        try (Writing writing = writing()) {
+            assertThat(configError(() -> writing.snapshot(
+                            ITEMS.toBuilder().key(List.of("id", "name")).build(), item(1, "a", 1))))
+                    .contains("lacks [name]");
+        }
+        assertThat(items("items")).isEmpty();
+    }
+
+    @Test
+    void theSettingsThatTheDocsGiveAgainstPowerCutsReachTheTable() throws IOException {
+        String line = Files.readAllLines(Path.of(System.getProperty("penstock.root"), "docs/guarantees.md")).stream()
+                .filter(each -> each.contains("fsync_after_insert"))
+                .findFirst()
+                .orElseThrow();
+        Map<String, String> settings = Pattern.compile("(\\w+) = (\\d+)")
+                .matcher(line)
+                .results()
+                .collect(toMap(pair -> pair.group(1), pair -> pair.group(2)));
+
+        try (Writing writing = writing("settings", settings)) {
+            writing.land(ITEMS, insert(1, "a", 1));
+        }
+
+        assertThat(engineOf("items")).contains("fsync_after_insert = 1", "fsync_part_directory = 1");
+        assertThat(items("items")).containsExactly("1|a|1");
     }
 }
