@@ -79,5 +79,18 @@
       <artifactId>penstock-spi-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- For the classes from which a file system that fails is built. -->
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-test-framework</artifactId>
+      <version>9.12.3</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>junit</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -101,6 +101,12 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
 
     @Override
     public Optional<Checkpoint> load() {
+        try {
+            // The last run may have died before it synced the checkpoint that this one is about to act on.
+            sync(folder);
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
         return peek(folder);
     }
 

@@ -95,6 +95,7 @@ final class MemoryTable {
 
         @Override
         public List<Commit> prepare(String checkpoint) {
+            rig.onStep.accept("prepare");
             List<Commit> commits = new ArrayList<>();
             if (!numbers.isEmpty()) {
                 commits.add(Commit.of("t", numbers.size(), Rig.state(checkpoint + "a " + String.join(",", numbers))));

@@ -97,7 +97,7 @@ final class Rig implements CheckpointStore {
         return new SavedState(1, Bytes.ofUtf8(text.toString()));
     }
 
-    private static int restored(PluginContext context) {
+    static int restored(PluginContext context) {
         return context.savedState()
                 .map(state -> Integer.parseInt(state.bytes().asUtf8()))
                 .orElse(0);
@@ -111,13 +111,20 @@ final class Rig implements CheckpointStore {
         return pipeline(config).run(until);
     }
 
-    Pipeline pipeline(String config) throws IOException {
-        Catalog catalog = Declared.catalog(
+    Catalog catalog() {
+        return Declared.catalog(
                 Stream.concat(Stream.of(new Replay(), new Summing(), new MemoryTable.Writers(this)), further.stream())
                         .toArray(Factory[]::new));
-        Files.writeString(file, "source { type = replay, retry.initial-delay = 1ms }\n" + config);
+        }
+
+    PipelineConfig config(String lines, Catalog catalog) throws IOException {
+        return PipelineFile.read(Files.writeString(file, "source { type = replay, retry.initial-delay = 1ms }\n" + lines), catalog);
+    }
+
+    Pipeline pipeline(String config) throws IOException {
+        Catalog catalog = catalog();
         stop = new StopSignal();
-        PipelineConfig pipeline = PipelineFile.read(file, catalog);
+        PipelineConfig pipeline = config(config, catalog);
         monitor = new Monitor(pipeline, InstantSource.system());
         return Pipeline.create(pipeline, catalog, this, monitor, stop);
     }

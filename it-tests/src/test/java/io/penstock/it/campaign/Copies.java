@@ -1,0 +1,91 @@
+package io.penstock.it.campaign;
+import java.nio.file.Path;
+import com.google.common.collect.Maps;
+import java.util.stream.IntStream;
+import io.penstock.it.fixture.Penstock;
+import java.util.Map;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.TreeMap;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import java.util.Set;
+import static java.util.stream.Collectors.joining;
+import java.util.List;
+import io.penstock.it.fixture.ClickHouseServer;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Multisets;
+import com.google.common.base.Ascii;
+
+/** A pipeline that copies a shop into a table of every engine that suits it, and the comparison of those with the shop. */
+final class Copies {
+    /** For each database, how {@code items} and {@code events} are written there. */
+    private static final Map<String, List<String>> ENGINES = ImmutableMap.of(
+            "replacing", List.of("engine = ReplacingMergeTree", "engine = MergeTree, mode = append"),
+            "collapsing", List.of("engine = CollapsingMergeTree", "engine = SummingMergeTree"),
+            "versioned", List.of("engine = VersionedCollapsingMergeTree", "engine = CollapsingMergeTree"),
+            "merged", List.of("engine = MergeTree, mode = merge", "engine = ReplacingMergeTree"),
+            "coalescing", List.of("engine = CoalescingMergeTree", "engine = MergeTree, mode = merge"));
+
+    private static final Set<String> BOOKKEEPING = Set.of("_version", "_deleted", "_sign");
+
+    private final Shop shop;
+    private final ClickHouseServer server;
+    private final Path file;
+
+    /** The URL is the server's, or that of a proxy in front of it. */
+    Copies(Shop shop, ClickHouseServer server, String url, Path folder) throws IOException {
+        this.shop = shop;
+        this.server = server;
+        String retry = "retry { initial-delay = 50ms, max-delay = 500ms }";
+        file = Files.writeString(folder.resolve("shop.conf"), "source { " + shop.source() + ", " + retry + " }\n"
+                + ENGINES.entrySet().stream()
+                        .map(target -> "targets.%s { url = \"%s/%1$s\", %s, flush { rows = 2000, interval = 300ms }, tables = [{ from = items, %s }, { from = events, %s }] }\n"
+                                .formatted(target.getKey(), url, retry, target.getValue().get(0), target.getValue().get(1)))
+                        .collect(joining()));
+    }
+
+    Path file() {
+        return file;
+    }
+
+    Path state() {
+        return file.resolveSibling("state/shop");
+    }
+
+    /** Catches up, and compares every cell by means that share nothing with Penstock. Nothing may be running or changing. */
+    void assertEqual() throws Exception {
+        Penstock.installed().run("run", file, "--until-caught-up").assertSucceeded();
+        for (String table : List.of("items", "events")) {
+            Multiset<Map<String, String>> expected = HashMultiset.create(shop.rows(table));
+            for (String database : ENGINES.keySet()) {
+                assertEqual(database + "." + table, expected);
+                server.execute("OPTIMIZE TABLE " + database + "." + table + " FINAL");
+                assertEqual(database + "." + table, expected);
+            }
+        }
+    }
+
+    private void assertEqual(String table, Multiset<Map<String, String>> expected) {
+        boolean isPlain = server.lines("SELECT engine FROM system.tables WHERE database || '.' || name = '" + table + "'").contains("MergeTree");
+        List<List<String>> result = server.rows("SELECT * FROM " + table + (isPlain ? "" : " FINAL") + " SETTINGS output_format_decimal_trailing_zeros = 1 FORMAT TSVWithNames");
+        List<String> names = result.get(0);
+        Multiset<Map<String, String>> found = HashMultiset.create();
+        for (List<String> cells : result.subList(1, result.size())) {
+            Map<String, String> row = new TreeMap<>();
+            IntStream.range(0, names.size()).filter(i -> cells.get(i) != null && !BOOKKEEPING.contains(names.get(i))).forEach(i -> row.put(names.get(i), cells.get(i)));
+            found.add(row);
+        }
+        assertThat(Map.of("lacks", some(Multisets.difference(expected, found)), "has too", some(Multisets.difference(found, expected))))
+                .as("%s, with %d rows for the source's %d", table, found.size(), expected.size())
+                .isEqualTo(Map.of("lacks", List.of(), "has too", List.of()));
+        if (names.contains("_sign")) {
+            assertThat(server.value("SELECT sum(_sign) FROM " + table)).as("the signs of %s", table).isEqualTo(Integer.toString(expected.size()));
+        }
+    }
+
+    private static List<String> some(Multiset<Map<String, String>> rows) {
+        return rows.stream().map(row -> Maps.transformValues(row, cell -> Ascii.truncate(cell, 30, "...")).toString()).sorted().limit(10).toList();
+    }
+}

@@ -1,0 +1,16 @@
+package io.penstock.it.campaign;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+
+class DocumentCampaignIT {
+    @Test
+    void mongoDbEndsEqualOnEveryEngine(@TempDir Path folder) throws Exception {
+        Campaign.run(new MongoShop(), folder);
+    }
+
+    @Test
+    void kafkaEndsEqualOnEveryEngine(@TempDir Path folder) throws Exception {
+        Campaign.run(new KafkaShop(), folder);
+    }
+}

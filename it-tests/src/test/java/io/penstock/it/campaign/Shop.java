@@ -1,0 +1,41 @@
+package io.penstock.it.campaign;
+import java.util.Map;
+import java.io.IOException;
+import java.util.Random;
+import java.util.Optional;
+import static java.util.stream.Collectors.joining;
+import java.util.List;
+
+/**
+ * A source on a server of its own, with two tables. The rows of {@code items} change in every way that the source allows. Those of
+ * {@code events} are only added, and so can go to engines that show every repeat.
+ */
+interface Shop extends AutoCloseable {
+    int FIRST_ROWS = 5000;
+
+    /** The keys of its source in a pipeline file. */
+    String source();
+
+    /** Makes one random change, small or large. While the server is down that fails. */
+    void change(Random random) throws Exception;
+
+    /** Ends whatever a failed change has left open. */
+    default void settle() {}
+
+    /** As {@code kill -9} and a restart. */
+    void crash() throws Exception;
+
+    /** The proxy that the source connects through, unless its protocol goes round one. */
+    Optional<Wire> wire();
+
+    /** The rows of a table as the server itself gives them, each as the text of its cells that are not NULL. */
+    List<Map<String, String>> rows(String table) throws Exception;
+
+    @Override
+    void close() throws IOException;
+
+    static String note(Random random) {
+        // Now and then one that PostgreSQL stores out of line, since it does not compress.
+        return random.ints(random.nextInt(40) == 0 ? 3000 : 3, 0, 1 << 20).mapToObj(Integer::toHexString).collect(joining("é"));
+    }
+}

@@ -1,0 +1,74 @@
+package io.penstock.it.campaign;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.Set;
+import java.net.Socket;
+import java.net.ServerSocket;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ConcurrentHashMap;
+
+
+
+/** A TCP proxy on loopback, in front of a test's server, whose connections can be cut or stalled. */
+final class Wire implements AutoCloseable {
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private volatile boolean stalled;
+
+    Wire(int serverPort) throws IOException {
+        threads.submit(() -> {
+            while (true) {
+                Socket client = listener.accept();
+                threads.submit(() -> {
+                    try (client; Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
+                        threads.submit(() -> pump(server, client));
+                        return pump(client, server);
+                    }
+                });
+            }
+        });
+    }
+
+    private Void pump(Socket from, Socket to) throws IOException, InterruptedException {
+        sockets.add(from);
+        try (from; to) {
+            to.setTcpNoDelay(true);
+            byte[] buffer = new byte[1 << 14];
+            for (int count = 0; count >= 0; count = from.getInputStream().read(buffer)) {
+                while (stalled) {
+                    Thread.sleep(10);
+                }
+                to.getOutputStream().write(buffer, 0, count);
+            }
+            return null;
+        } finally {
+            sockets.remove(from);
+        }
+    }
+
+    int port() {
+        return listener.getLocalPort();
+    }
+
+    void cut() throws IOException {
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+    }
+
+    void stall(Duration length) throws InterruptedException {
+        stalled = true;
+        Thread.sleep(length.toMillis());
+        stalled = false;
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        cut();
+        threads.shutdownNow();
+    }
+}
