@@ -9,6 +9,8 @@
       <directory>..</directory>
       <outputDirectory/>
       <includes>
+        <include>LICENSE</include>
+        <include>NOTICE</include>
         <include>docs/**</include>
       </includes>
     </fileSet>

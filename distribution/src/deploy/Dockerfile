@@ -4,6 +4,7 @@ FROM eclipse-temurin:17-jre
 
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/penstock --create-home --shell /usr/sbin/nologin penstock
 
+COPY LICENSE NOTICE /opt/penstock/
 COPY bin /opt/penstock/bin
 COPY conf /opt/penstock/conf
 COPY lib /opt/penstock/lib

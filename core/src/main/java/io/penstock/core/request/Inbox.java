@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The requests in a state folder, and their answers. Each is a file that appears whole, and that only its owner may read. */
@@ -68,7 +69,7 @@ public final class Inbox {
                 .filter(name -> name.endsWith(REQUEST))
                 .map(name -> name.substring(0, name.length() - REQUEST.length()))
                 .filter(id -> Files.notExists(folder.resolve(id + ANSWER)))
-                .flatMap(id -> read(id + REQUEST).map(content -> new Letter(id, parse(content))).stream())
+                .flatMap(id -> read(id + REQUEST, content -> new Letter(id, parse(content))).stream())
                 .toList();
     }
 
@@ -98,7 +99,7 @@ public final class Inbox {
 
     /** Whether a request has been done. It fails if the request did. */
     public boolean isDone(String id) {
-        Optional<Config> answer = read(id + ANSWER);
+        Optional<Config> answer = read(id + ANSWER, Function.identity());
         if (answer.isPresent() && answer.get().hasPath("failure")) {
             throw PenstockException.external(
                     "The pipeline could not do that: " + answer.get().getString("failure"));
@@ -136,9 +137,9 @@ public final class Inbox {
         }
     }
 
-    private Optional<Config> read(String name) {
+    private <T> Optional<T> read(String name, Function<Config, T> meaning) {
         try {
-            return Optional.of(ConfigFactory.parseString(Files.readString(folder.resolve(name))));
+            return Optional.of(meaning.apply(ConfigFactory.parseString(Files.readString(folder.resolve(name)))));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException | ConfigException e) {

@@ -1,28 +1,28 @@
 package io.penstock.core.pipeline;
-import java.nio.file.FileSystems;
-import java.nio.file.Path;
-import java.nio.channels.FileChannel;
-import java.util.Map;
+
 import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.CopyOption;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Random;
-import java.util.TreeMap;
-import java.util.Set;
 import java.util.List;
-
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
 import org.apache.lucene.tests.mockfile.FilterFileChannel;
 import org.apache.lucene.tests.mockfile.FilterFileSystemProvider;
-import java.nio.file.CopyOption;
-import java.nio.file.OpenOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.channels.SeekableByteChannel;
-import java.nio.file.DirectoryStream;
 
 /**
  * A file system that promises only what POSIX does. A power cut keeps a file's bytes as of its last sync, and a folder's names as of that
@@ -120,12 +120,14 @@ final class FrailDisk extends FilterFileSystemProvider {
     }
 
     @Override
-    public SeekableByteChannel newByteChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
+    public SeekableByteChannel newByteChannel(
+            Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
         return newFileChannel(path, options, attributes);
     }
 
     @Override
-    public FileChannel newFileChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
+    public FileChannel newFileChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes)
+            throws IOException {
         Path real = toDelegate(path);
         boolean writes = options.contains(StandardOpenOption.WRITE);
         if (writes) {

@@ -115,10 +115,11 @@ final class Rig implements CheckpointStore {
         return Declared.catalog(
                 Stream.concat(Stream.of(new Replay(), new Summing(), new MemoryTable.Writers(this)), further.stream())
                         .toArray(Factory[]::new));
-        }
+    }
 
     PipelineConfig config(String lines, Catalog catalog) throws IOException {
-        return PipelineFile.read(Files.writeString(file, "source { type = replay, retry.initial-delay = 1ms }\n" + lines), catalog);
+        return PipelineFile.read(
+                Files.writeString(file, "source { type = replay, retry.initial-delay = 1ms }\n" + lines), catalog);
     }
 
     Pipeline pipeline(String config) throws IOException {

@@ -1,35 +1,36 @@
 package io.penstock.core.pipeline;
-import java.nio.file.Path;
-import io.penstock.spi.source.SourceFactory;
-import java.util.ArrayList;
-import io.penstock.spi.source.SourceContext;
-import io.penstock.core.status.Monitor;
-import io.penstock.core.plugin.Catalog;
-import io.penstock.spi.event.Truncate;
-import io.penstock.core.reject.RejectStore;
-import io.penstock.core.checkpoint.CheckpointStore;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.penstock.spi.source.Poll;
-import io.penstock.spi.event.ChangeBatch;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.penstock.core.Declared;
-import java.util.Random;
-import io.penstock.spi.source.Source;
-import io.penstock.spi.reject.BadRecord;
-import java.util.Set;
-import java.util.Optional;
-import io.penstock.spi.PenstockException;
-import io.penstock.core.config.PipelineConfig;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.penstock.core.checkpoint.StateFolder;
-import io.penstock.spi.source.Position;
-import io.penstock.spi.event.Event;
-import io.penstock.spi.option.Settings;
-import java.util.List;
-import io.penstock.core.checkpoint.Checkpoint;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.core.Declared;
+import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.checkpoint.CheckpointStore;
+import io.penstock.core.checkpoint.StateFolder;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.reject.RejectStore;
+import io.penstock.core.status.Monitor;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.event.ChangeBatch;
+import io.penstock.spi.event.Event;
+import io.penstock.spi.event.Truncate;
+import io.penstock.spi.option.Settings;
+import io.penstock.spi.reject.BadRecord;
+import io.penstock.spi.source.Poll;
+import io.penstock.spi.source.Position;
+import io.penstock.spi.source.Source;
+import io.penstock.spi.source.SourceContext;
+import io.penstock.spi.source.SourceFactory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * One seeded life of a pipeline: a stream, and several runs that each end in a fault, on the real runtime and state folder. The source
@@ -55,8 +56,17 @@ final class Schedule {
             each { flush { rows = 4, interval = 1h }, retry.initial-delay = 1ms }
             targets { one = ${each} { table = one }, two = ${each} { table = two } }
             """;
-    private static final List<String> STEPS =
-            List.of("poll", "write", "prepare", "commit", "acknowledge", "disk open", "disk write", "disk sync", "disk move", "disk delete");
+    private static final List<String> STEPS = List.of(
+            "poll",
+            "write",
+            "prepare",
+            "commit",
+            "acknowledge",
+            "disk open",
+            "disk write",
+            "disk sync",
+            "disk move",
+            "disk delete");
     private static final long BAD = 0;
 
     private final Random random;
@@ -83,7 +93,13 @@ final class Schedule {
         disk = new FrailDisk(this::strikeDisk, plant != Plant.NO_SYNC);
         catalog = rig.catalog();
         PipelineConfig read = rig.config(CONFIG, catalog);
-        config = new PipelineConfig(read.name(), disk.wrapPath(read.stateDir()), read.settings(), read.source(), read.processors(), read.targets());
+        config = new PipelineConfig(
+                read.name(),
+                disk.wrapPath(read.stateDir()),
+                read.settings(),
+                read.source(),
+                read.processors(),
+                read.targets());
         fillStream();
     }
 
@@ -128,7 +144,9 @@ final class Schedule {
         run();
         assertThat(rig.rowsOf("one")).isEqualTo(expectedRows);
         assertThat(rig.rowsOf("two")).isEqualTo(expectedRows);
-        assertThat(RejectStore.peek(config.stateDir())).map(held -> held.read().place()).isEqualTo(expectedRejects);
+        assertThat(RejectStore.peek(config.stateDir()))
+                .map(held -> held.read().place())
+                .isEqualTo(expectedRejects);
         return struck;
     }
 
@@ -162,22 +180,25 @@ final class Schedule {
 
     private void run() throws InterruptedException {
         try (StateFolder state = StateFolder.open(config.stateDir())) {
-            CheckpointStore store = plant != Plant.COMMIT_BEFORE_CHECKPOINT ? state : new CheckpointStore() {
-                @Override
-                public Optional<Checkpoint> load() {
-                    return state.load();
-                }
+            CheckpointStore store = plant != Plant.COMMIT_BEFORE_CHECKPOINT
+                    ? state
+                    : new CheckpointStore() {
+                        @Override
+                        public Optional<Checkpoint> load() {
+                            return state.load();
+                        }
 
-                @Override
-                public void save(Checkpoint checkpoint) {
-                    if (checkpoint.pending().isEmpty()) {
-                        state.save(checkpoint);
-                    }
-                }
-            };
+                        @Override
+                        public void save(Checkpoint checkpoint) {
+                            if (checkpoint.pending().isEmpty()) {
+                                state.save(checkpoint);
+                            }
+                        }
+                    };
             StopSignal stop = new StopSignal();
             Monitor monitor = new Monitor(config, InstantSource.system());
-            new Pipeline(config, store, new Parts(config, catalog, monitor, stop), monitor, stop).run(Pipeline.Until.FINISHED);
+            new Pipeline(config, store, new Parts(config, catalog, monitor, stop), monitor, stop)
+                    .run(Pipeline.Until.FINISHED);
         }
     }
 
@@ -190,13 +211,16 @@ final class Schedule {
         public Source open(Settings settings, SourceContext context) {
             AtomicInteger next = new AtomicInteger(Rig.restored(context));
             if (next.get() < acknowledged) {
-                throw PenstockException.external("The log before " + acknowledged + " is gone, and " + next + " is asked for");
+                throw PenstockException.external(
+                        "The log before " + acknowledged + " is gone, and " + next + " is asked for");
             }
             return new Source() {
                 @Override
                 public Poll poll() {
                     strike("poll");
-                    return next.get() == rig.stream.size() ? Poll.nothing().with(Poll.Progress.FINISHED) : pollAt(next.getAndIncrement());
+                    return next.get() == rig.stream.size()
+                            ? Poll.nothing().with(Poll.Progress.FINISHED)
+                            : pollAt(next.getAndIncrement());
                 }
 
                 @Override
@@ -214,8 +238,15 @@ final class Schedule {
         private Poll pollAt(int index) {
             Event event = rig.stream.get(index);
             Position after = new Rig.Offset(index + 1);
-            return event instanceof ChangeBatch batch && batch.changes().get(0).row().get(0).equals(BAD)
-                    ? Poll.of(BadRecord.of(Rig.TABLE.name(), PenstockException.data("bad").at("poll " + index), "bad", Rig.state(index)), after)
+            return event instanceof ChangeBatch batch
+                            && batch.changes().get(0).row().get(0).equals(BAD)
+                    ? Poll.of(
+                            BadRecord.of(
+                                    Rig.TABLE.name(),
+                                    PenstockException.data("bad").at("poll " + index),
+                                    "bad",
+                                    Rig.state(index)),
+                            after)
                     : Poll.of(event, after);
         }
     }

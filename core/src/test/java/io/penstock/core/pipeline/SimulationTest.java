@@ -1,14 +1,15 @@
 package io.penstock.core.pipeline;
-import java.nio.file.Path;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.io.TempDir;
-import com.google.common.io.MoreFiles;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Plays {@linkplain Schedule schedules} of faults. {@code -Dpenstock.seed=N} begins at that seed, and {@code -Dpenstock.schedules} plays more. */

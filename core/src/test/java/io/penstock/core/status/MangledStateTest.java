@@ -114,6 +114,13 @@ class MangledStateTest {
     }
 
     @Test
+    void aRequestThatLacksAKeyIsRefused() throws IOException {
+        Files.writeString(Files.createDirectory(folder.resolve("requests")).resolve("a.request"), "rejects = PURGE");
+
+        assertThatThrownBy(new Inbox(folder)::unanswered).matches(Mangler::isLocated);
+    }
+
+    @Test
     void aStatusThatIsCutShortIsIgnored() throws IOException {
         Watched pipeline = new Watched();
         pipeline.cross("t", SnapshotBoundary.Phase.STARTED);

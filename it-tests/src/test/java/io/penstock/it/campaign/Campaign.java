@@ -1,30 +1,31 @@
 package io.penstock.it.campaign;
-import java.nio.file.Path;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import io.penstock.it.fixture.ClickHouseServer;
+import io.penstock.it.fixture.FaultProxy;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
-import java.util.ArrayDeque;
-import com.google.common.collect.Multiset;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import io.penstock.it.fixture.FaultProxy;
-import java.util.concurrent.Callable;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.Optional;
-import java.util.Deque;
-import io.penstock.it.fixture.ClickHouseServer;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Collections;
-import java.time.Duration;
-import java.util.List;
-import com.google.common.collect.TreeMultiset;
-import com.google.common.base.Ascii;
-import static org.awaitility.Awaitility.await;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
-
-import java.nio.file.FileAlreadyExistsException;
 
 /** Strikes a running pipeline with random faults, and after each round compares its targets with the source. */
 final class Campaign implements AutoCloseable {
@@ -64,7 +65,9 @@ final class Campaign implements AutoCloseable {
     static void run(Shop shop, Path folder) throws Exception {
         long seed = Long.getLong("penstock.seed", 1);
         int faults = Integer.getInteger("penstock.faults", Scratch.size(132, 5));
-        try (shop; Campaign campaign = new Campaign(shop, seed * 31 + shop.getClass().getName().hashCode(), folder)) {
+        try (shop;
+                Campaign campaign =
+                        new Campaign(shop, seed * 31 + shop.getClass().getName().hashCode(), folder)) {
             try {
                 for (int left = faults; left > 0; left -= FAULTS_PER_ROUND) {
                     campaign.round(Math.min(left, FAULTS_PER_ROUND));
@@ -101,7 +104,10 @@ final class Campaign implements AutoCloseable {
     private Fault draw() {
         if (deck.isEmpty()) {
             List<Fault> all = new ArrayList<>(List.of(Fault.values()));
-            all.replaceAll(fault -> shop.wire().isEmpty() && Set.of(Fault.CUT_SOURCE, Fault.STALL_SOURCE).contains(fault) ? Fault.KILL_PENSTOCK : fault);
+            all.replaceAll(fault -> shop.wire().isEmpty()
+                            && Set.of(Fault.CUT_SOURCE, Fault.STALL_SOURCE).contains(fault)
+                    ? Fault.KILL_PENSTOCK
+                    : fault);
             Collections.shuffle(all, random);
             deck.addAll(all);
         }
@@ -132,7 +138,8 @@ final class Campaign implements AutoCloseable {
     }
 
     private String anyRequest() {
-        return List.of(FaultProxy.INSERT, FaultProxy.INSERT, "DELETE FROM", " FINAL ").get(random.nextInt(4));
+        return List.of(FaultProxy.INSERT, FaultProxy.INSERT, "DELETE FROM", " FINAL ")
+                .get(random.nextInt(4));
     }
 
     private void mistreat(FaultProxy.Fault fault, String request) {
@@ -171,21 +178,30 @@ final class Campaign implements AutoCloseable {
         if (!running.process().isAlive()) {
             String error = running.await().assertFailed(1).err().replaceFirst("(?s).*\n?error: ([^\n]*).*", "$1");
             tally.add("stopped by " + Ascii.truncate(error.replaceAll("\\d+", "N"), 160, "..."));
-            assertThat(tally.size()).as(error).isLessThan(3 * (1 + Stream.of(Fault.values()).mapToInt(fault -> tally.count(fault.name())).sum()));
+            assertThat(tally.size())
+                    .as(error)
+                    .isLessThan(3
+                            * (1
+                                    + Stream.of(Fault.values())
+                                            .mapToInt(fault -> tally.count(fault.name()))
+                                            .sum()));
             restart();
         }
     }
 
     private void awaitThat(Callable<Boolean> condition) {
         try {
-            await().atMost(PATIENCE).pollInSameThread().pollInterval(Duration.ofMillis(20)).until(() -> {
-                boolean alive = running.process().isAlive();
-                boolean met = condition.call();
-                if (!met && !alive) {
-                    supervise();
-                }
-                return met;
-            });
+            await().atMost(PATIENCE)
+                    .pollInSameThread()
+                    .pollInterval(Duration.ofMillis(20))
+                    .until(() -> {
+                        boolean alive = running.process().isAlive();
+                        boolean met = condition.call();
+                        if (!met && !alive) {
+                            supervise();
+                        }
+                        return met;
+                    });
         } catch (ConditionTimeoutException e) {
             throw new AssertionError("The pipeline is stuck, with the log:\n" + running.err(), e);
         }

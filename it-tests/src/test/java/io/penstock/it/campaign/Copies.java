@@ -1,22 +1,24 @@
 package io.penstock.it.campaign;
-import java.nio.file.Path;
-import com.google.common.collect.Maps;
-import java.util.stream.IntStream;
-import io.penstock.it.fixture.Penstock;
-import java.util.Map;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.TreeMap;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
-import java.util.Set;
+
 import static java.util.stream.Collectors.joining;
-import java.util.List;
-import io.penstock.it.fixture.ClickHouseServer;
 import static org.assertj.core.api.Assertions.assertThat;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Multisets;
+
 import com.google.common.base.Ascii;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import io.penstock.it.fixture.ClickHouseServer;
+import io.penstock.it.fixture.Penstock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** A pipeline that copies a shop into a table of every engine that suits it, and the comparison of those with the shop. */
 final class Copies {
@@ -39,11 +41,19 @@ final class Copies {
         this.shop = shop;
         this.server = server;
         String retry = "retry { initial-delay = 50ms, max-delay = 500ms }";
-        file = Files.writeString(folder.resolve("shop.conf"), "source { " + shop.source() + ", " + retry + " }\n"
-                + ENGINES.entrySet().stream()
-                        .map(target -> "targets.%s { url = \"%s/%1$s\", %s, flush { rows = 2000, interval = 300ms }, tables = [{ from = items, %s }, { from = events, %s }] }\n"
-                                .formatted(target.getKey(), url, retry, target.getValue().get(0), target.getValue().get(1)))
-                        .collect(joining()));
+        file = Files.writeString(
+                folder.resolve("shop.conf"),
+                "source { " + shop.source() + ", " + retry + " }\n"
+                        + ENGINES.entrySet().stream()
+                                .map(target ->
+                                        "targets.%s { url = \"%s/%1$s\", %s, flush { rows = 2000, interval = 300ms }, tables = [{ from = items, %s }, { from = events, %s }] }\n"
+                                                .formatted(
+                                                        target.getKey(),
+                                                        url,
+                                                        retry,
+                                                        target.getValue().get(0),
+                                                        target.getValue().get(1)))
+                                .collect(joining()));
     }
 
     Path file() {
@@ -68,24 +78,40 @@ final class Copies {
     }
 
     private void assertEqual(String table, Multiset<Map<String, String>> expected) {
-        boolean isPlain = server.lines("SELECT engine FROM system.tables WHERE database || '.' || name = '" + table + "'").contains("MergeTree");
-        List<List<String>> result = server.rows("SELECT * FROM " + table + (isPlain ? "" : " FINAL") + " SETTINGS output_format_decimal_trailing_zeros = 1 FORMAT TSVWithNames");
+        boolean isPlain = server.lines(
+                        "SELECT engine FROM system.tables WHERE database || '.' || name = '" + table + "'")
+                .contains("MergeTree");
+        List<List<String>> result = server.rows("SELECT * FROM " + table + (isPlain ? "" : " FINAL")
+                + " SETTINGS output_format_decimal_trailing_zeros = 1 FORMAT TSVWithNames");
         List<String> names = result.get(0);
         Multiset<Map<String, String>> found = HashMultiset.create();
         for (List<String> cells : result.subList(1, result.size())) {
             Map<String, String> row = new TreeMap<>();
-            IntStream.range(0, names.size()).filter(i -> cells.get(i) != null && !BOOKKEEPING.contains(names.get(i))).forEach(i -> row.put(names.get(i), cells.get(i)));
+            IntStream.range(0, names.size())
+                    .filter(i -> cells.get(i) != null && !BOOKKEEPING.contains(names.get(i)))
+                    .forEach(i -> row.put(names.get(i), cells.get(i)));
             found.add(row);
         }
-        assertThat(Map.of("lacks", some(Multisets.difference(expected, found)), "has too", some(Multisets.difference(found, expected))))
+        assertThat(Map.of(
+                        "lacks",
+                        some(Multisets.difference(expected, found)),
+                        "has too",
+                        some(Multisets.difference(found, expected))))
                 .as("%s, with %d rows for the source's %d", table, found.size(), expected.size())
                 .isEqualTo(Map.of("lacks", List.of(), "has too", List.of()));
         if (names.contains("_sign")) {
-            assertThat(server.value("SELECT sum(_sign) FROM " + table)).as("the signs of %s", table).isEqualTo(Integer.toString(expected.size()));
+            assertThat(server.value("SELECT sum(_sign) FROM " + table))
+                    .as("the signs of %s", table)
+                    .isEqualTo(Integer.toString(expected.size()));
         }
     }
 
     private static List<String> some(Multiset<Map<String, String>> rows) {
-        return rows.stream().map(row -> Maps.transformValues(row, cell -> Ascii.truncate(cell, 30, "...")).toString()).sorted().limit(10).toList();
+        return rows.stream()
+                .map(row -> Maps.transformValues(row, cell -> Ascii.truncate(cell, 30, "..."))
+                        .toString())
+                .sorted()
+                .limit(10)
+                .toList();
     }
 }

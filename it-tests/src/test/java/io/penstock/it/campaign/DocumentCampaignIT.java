@@ -1,7 +1,8 @@
 package io.penstock.it.campaign;
+
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
 
 class DocumentCampaignIT {
     @Test

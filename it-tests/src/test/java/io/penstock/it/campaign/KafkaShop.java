@@ -1,25 +1,26 @@
 package io.penstock.it.campaign;
-import java.util.Map;
-import java.util.stream.LongStream;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
-import static java.util.Objects.requireNonNull;
-import io.penstock.it.fixture.KafkaBroker;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Random;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.TreeMap;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import java.time.Duration;
-import java.util.List;
 
 import static io.penstock.it.fixture.KafkaBroker.message;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.it.fixture.KafkaBroker;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** Keyed topics, written in transactions of which some are aborted. A key changes by a tombstone and a new message. */
@@ -34,7 +35,9 @@ final class KafkaShop implements Shop {
     KafkaShop() {
         broker.create("items", PARTITIONS);
         broker.create("events", PARTITIONS);
-        broker.send(Stream.concat(LongStream.range(0, FIRST_ROWS).mapToObj(id -> item(id, "{'n':" + id + ",'note':'first'}")), events(FIRST_ROWS)));
+        broker.send(Stream.concat(
+                LongStream.range(0, FIRST_ROWS).mapToObj(id -> item(id, "{'n':" + id + ",'note':'first'}")),
+                events(FIRST_ROWS)));
     }
 
     private static ProducerRecord<byte[], byte[]> item(long id, String value) {
@@ -42,7 +45,9 @@ final class KafkaShop implements Shop {
     }
 
     private Stream<ProducerRecord<byte[], byte[]>> events(int count) {
-        return LongStream.generate(() -> ++serial).limit(count).mapToObj(id -> message("events", (int) (id % PARTITIONS), "k" + id, "{'n':" + id + "}"));
+        return LongStream.generate(() -> ++serial)
+                .limit(count)
+                .mapToObj(id -> message("events", (int) (id % PARTITIONS), "k" + id, "{'n':" + id + "}"));
     }
 
     /** A new one aborts what the last left open. */
@@ -64,11 +69,17 @@ final class KafkaShop implements Shop {
             return;
         }
         int count = 1 + random.nextInt(random.nextInt(40) == 0 ? 5000 : 40);
-        random.longs(count, 0, 20_000).mapToObj(id -> item(id, switch (random.nextInt(4)) {
-            case 0 -> null;
-            case 1 -> "{'n':null,'c" + field + "':" + count + "}";
-            default -> "{'n':" + random.nextInt() + ",'note':'n" + (count > 40 ? id : Shop.note(random)) + "'}";
-        })).forEach(producer::send);
+        random.longs(count, 0, 20_000)
+                .mapToObj(id -> item(
+                        id,
+                        switch (random.nextInt(4)) {
+                            case 0 -> null;
+                            case 1 -> "{'n':null,'c" + field + "':" + count + "}";
+                            default ->
+                                "{'n':" + random.nextInt() + ",'note':'n" + (count > 40 ? id : Shop.note(random))
+                                        + "'}";
+                        }))
+                .forEach(producer::send);
         events(count).forEach(producer::send);
         producer.flush();
         if (random.nextInt(10) == 0) {
@@ -87,12 +98,17 @@ final class KafkaShop implements Shop {
     public List<Map<String, String>> rows(String table) throws IOException {
         Map<String, String> latest = new HashMap<>();
         try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
-                Map.of("bootstrap.servers", broker.address(), "isolation.level", "read_committed"), new StringDeserializer(), new StringDeserializer())) {
-            consumer.assign(IntStream.range(0, PARTITIONS).mapToObj(number -> new TopicPartition(table, number)).toList());
+                Map.of("bootstrap.servers", broker.address(), "isolation.level", "read_committed"),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            consumer.assign(IntStream.range(0, PARTITIONS)
+                    .mapToObj(number -> new TopicPartition(table, number))
+                    .toList());
             consumer.seekToBeginning(consumer.assignment());
             Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
             while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-                consumer.poll(Duration.ofMillis(100)).forEach(record -> latest.compute(record.key(), (key, earlier) -> record.value()));
+                consumer.poll(Duration.ofMillis(100))
+                        .forEach(record -> latest.compute(record.key(), (key, earlier) -> record.value()));
             }
         }
         ObjectMapper json = new ObjectMapper();

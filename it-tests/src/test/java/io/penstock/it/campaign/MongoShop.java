@@ -1,19 +1,19 @@
 package io.penstock.it.campaign;
-import com.google.common.collect.Maps;
-import java.util.Map;
-import java.io.IOException;
-import java.util.Random;
-import java.util.stream.LongStream;
-import java.util.TreeMap;
-import java.util.Optional;
-import java.util.ArrayList;
-import io.penstock.it.fixture.MongoServer;
-import java.util.List;
 
+import com.google.common.collect.Maps;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
+import io.penstock.it.fixture.MongoServer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
 import org.bson.Document;
 import org.bson.conversions.Bson;
 
@@ -34,11 +34,16 @@ final class MongoShop implements Shop {
     }
 
     private static List<Document> items(long first, int count, String note) {
-        return LongStream.range(first, first + count).mapToObj(id -> new Document("_id", id).append("n", id % 97).append("note", note)).toList();
+        return LongStream.range(first, first + count)
+                .mapToObj(id -> new Document("_id", id).append("n", id % 97).append("note", note))
+                .toList();
     }
 
     private List<Document> events(int count) {
-        return LongStream.generate(() -> ++serial).limit(count).mapToObj(id -> new Document("_id", id).append("n", id)).toList();
+        return LongStream.generate(() -> ++serial)
+                .limit(count)
+                .mapToObj(id -> new Document("_id", id).append("n", id))
+                .toList();
     }
 
     @Override
@@ -68,23 +73,30 @@ final class MongoShop implements Shop {
                 items.deleteMany(session, range);
                 items.insertMany(session, items(first, count, count > 20 ? "many" : Shop.note(random)));
             }
-            case 1 -> items.updateMany(session, range, random.nextBoolean() ? Updates.unset("n") : Updates.inc("n", 1L));
+            case 1 ->
+                items.updateMany(session, range, random.nextBoolean() ? Updates.unset("n") : Updates.inc("n", 1L));
             case 2 -> items.updateMany(session, range, Updates.set("c" + field, (long) count));
             case 3 -> items.deleteMany(session, Filters.and(range, Filters.mod("_id", 2, 0)));
             case 4 -> items.replaceOne(session, range, new Document("note", Shop.note(random)));
-            case 5 -> Optional.ofNullable(items.findOneAndDelete(session, range)).ifPresent(old -> items.insertOne(session, old.append("_id", -++serial)));
+            case 5 ->
+                Optional.ofNullable(items.findOneAndDelete(session, range))
+                        .ifPresent(old -> items.insertOne(session, old.append("_id", - ++serial)));
             default -> collection("events").insertMany(session, events(count));
         }
     }
 
     @Override
     public List<Map<String, String>> rows(String table) {
-        return collection(table).find().<Map<String, String>>map(document -> new TreeMap<>(Maps.transformValues(document, String::valueOf))).into(new ArrayList<>());
+        return collection(table)
+                .find()
+                .<Map<String, String>>map(document -> new TreeMap<>(Maps.transformValues(document, String::valueOf)))
+                .into(new ArrayList<>());
     }
 
     @Override
     public String source() {
-        return "type = mongodb, url = \"mongodb://127.0.0.1:" + wire.port() + "/shop?directConnection=true&heartbeatFrequencyMS=500\"";
+        return "type = mongodb, url = \"mongodb://127.0.0.1:" + wire.port()
+                + "/shop?directConnection=true&heartbeatFrequencyMS=500\"";
     }
 
     @Override

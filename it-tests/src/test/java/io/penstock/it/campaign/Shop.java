@@ -1,10 +1,12 @@
 package io.penstock.it.campaign;
-import java.util.Map;
-import java.io.IOException;
-import java.util.Random;
-import java.util.Optional;
+
 import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
 
 /**
  * A source on a server of its own, with two tables. The rows of {@code items} change in every way that the source allows. Those of
@@ -36,6 +38,8 @@ interface Shop extends AutoCloseable {
 
     static String note(Random random) {
         // Now and then one that PostgreSQL stores out of line, since it does not compress.
-        return random.ints(random.nextInt(40) == 0 ? 3000 : 3, 0, 1 << 20).mapToObj(Integer::toHexString).collect(joining("é"));
+        return random.ints(random.nextInt(40) == 0 ? 3000 : 3, 0, 1 << 20)
+                .mapToObj(Integer::toHexString)
+                .collect(joining("é"));
     }
 }

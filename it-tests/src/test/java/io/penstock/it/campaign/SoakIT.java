@@ -1,25 +1,26 @@
 package io.penstock.it.campaign;
-import java.nio.file.Path;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import com.google.common.io.MoreFiles;
+import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
-import java.util.regex.Pattern;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Programs;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Slow;
 import java.io.IOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.regex.Matcher;
+import java.nio.file.Path;
 import java.time.Duration;
-import org.junit.jupiter.api.Test;
 import java.util.ArrayList;
 import java.util.List;
-import com.google.common.collect.Lists;
-import io.penstock.it.fixture.ClickHouseServer;
-import org.junit.jupiter.api.io.TempDir;
-import com.google.common.io.MoreFiles;
-import io.penstock.it.fixture.Slow;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One process for a long time, under changes and lost connections. Nothing that it holds may keep growing. */
 @Slow
@@ -35,9 +36,11 @@ class SoakIT {
     void heapThreadsFilesAndStateStayLevel(@TempDir Path folder) throws Exception {
         ClickHouseServer server = ClickHouseServer.dedicated();
         List<Usage> samples = new ArrayList<>();
-        try (Shop shop = new SqlShop.MySql(); FaultProxy proxy = new FaultProxy(server.port())) {
+        try (Shop shop = new SqlShop.MySql();
+                FaultProxy proxy = new FaultProxy(server.port())) {
             Copies copies = new Copies(shop, server, proxy.url(), folder);
-            try (Penstock.Running running = Penstock.installed().start("run", copies.file()); Workload workload = new Workload(shop, 1)) {
+            try (Penstock.Running running = Penstock.installed().start("run", copies.file());
+                    Workload workload = new Workload(shop, 1)) {
                 while (samples.size() < SAMPLES) {
                     Thread.sleep(LENGTH.dividedBy(SAMPLES).toMillis());
                     assertThat(running.process().isAlive()).as(running::err).isTrue();
@@ -62,18 +65,23 @@ class SoakIT {
 
     /** Buffers come and go, so the least of the last quarter is held against that of the second. */
     private static void assertLevel(List<Usage> samples, ToLongFunction<Usage> figure, long slack) {
-        List<Long> least = Lists.partition(samples, samples.size() / 4).stream().map(quarter -> quarter.stream().mapToLong(figure).min().orElseThrow()).toList();
+        List<Long> least = Lists.partition(samples, samples.size() / 4).stream()
+                .map(quarter -> quarter.stream().mapToLong(figure).min().orElseThrow())
+                .toList();
         assertThat(least.get(3)).as("%s", least).isLessThan(least.get(1) + slack);
     }
 
     private static Usage usageOf(long pid, Path state) throws IOException {
-        Process histogram = new ProcessBuilder(Programs.ofJdk("jcmd"), Long.toString(pid), "GC.class_histogram").start();
+        Process histogram =
+                new ProcessBuilder(Programs.ofJdk("jcmd"), Long.toString(pid), "GC.class_histogram").start();
         Matcher total = TOTAL.matcher(new String(histogram.getInputStream().readAllBytes(), UTF_8));
         assertThat(total.find()).isTrue();
         return new Usage(
                 Long.parseLong(total.group(1)),
                 MoreFiles.listFiles(Path.of("/proc/" + pid + "/task")).size(),
                 MoreFiles.listFiles(Path.of("/proc/" + pid + "/fd")).size(),
-                MoreFiles.listFiles(state).stream().mapToLong(file -> file.toFile().length()).sum());
+                MoreFiles.listFiles(state).stream()
+                        .mapToLong(file -> file.toFile().length())
+                        .sum());
     }
 }

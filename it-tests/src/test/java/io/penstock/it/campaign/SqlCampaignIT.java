@@ -1,4 +1,5 @@
 package io.penstock.it.campaign;
+
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

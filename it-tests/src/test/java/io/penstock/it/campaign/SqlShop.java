@@ -1,23 +1,24 @@
 package io.penstock.it.campaign;
-import java.util.Map;
-import java.util.stream.LongStream;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.sql.Connection;
+
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.it.fixture.Jdbc;
-import java.sql.SQLException;
-import java.sql.Statement;
+import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.PostgresServer;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.Optional;
-import java.util.Deque;
-import io.penstock.it.fixture.MySqlServer;
-import static java.util.stream.Collectors.joining;
-import java.util.List;
-
-import java.sql.ResultSet;
+import java.util.stream.LongStream;
 
 /** MySQL or PostgreSQL. */
 abstract class SqlShop implements Shop {
@@ -32,7 +33,8 @@ abstract class SqlShop implements Shop {
     abstract String widening(String column);
 
     void createTables() {
-        Jdbc.execute(this::connect,
+        Jdbc.execute(
+                this::connect,
                 "CREATE TABLE items (id BIGINT PRIMARY KEY, n BIGINT, amount DECIMAL(12, 2) NOT NULL, note TEXT)",
                 "CREATE TABLE events (id BIGINT PRIMARY KEY, n BIGINT NOT NULL)",
                 insert(0, FIRST_ROWS, "first"),
@@ -46,12 +48,16 @@ abstract class SqlShop implements Shop {
     }
 
     private String events(int count) {
-        return LongStream.generate(() -> ++serial).limit(count).mapToObj(id -> "(" + id + ", " + id + ")").collect(joining(", ", "INSERT INTO events VALUES ", ""));
+        return LongStream.generate(() -> ++serial)
+                .limit(count)
+                .mapToObj(id -> "(" + id + ", " + id + ")")
+                .collect(joining(", ", "INSERT INTO events VALUES ", ""));
     }
 
     @Override
     public void change(Random random) throws SQLException {
-        try (Connection connection = connect(); Statement statement = connection.createStatement()) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
             if (random.nextInt(60) == 0) {
                 alter(random, statement);
                 return;
@@ -76,9 +82,13 @@ abstract class SqlShop implements Shop {
         String range = " WHERE id >= " + first + " AND id < " + (first + count);
         String mirrored = " WHERE id <= " + (-1 - first) + " AND id > " + (-1 - first - count);
         return switch (random.nextInt(7)) {
-            case 0 -> List.of("DELETE FROM items" + range, insert(first, count, count > 20 ? "many" : Shop.note(random)));
-            case 1 -> List.of("UPDATE items SET n = " + (random.nextBoolean() ? "NULL" : "id + " + random.nextInt()) + range);
-            case 2 -> List.of("UPDATE items SET amount = amount + 0.01" + (added.isEmpty() ? "" : ", " + added.getLast() + " = " + count) + range);
+            case 0 ->
+                List.of("DELETE FROM items" + range, insert(first, count, count > 20 ? "many" : Shop.note(random)));
+            case 1 ->
+                List.of("UPDATE items SET n = " + (random.nextBoolean() ? "NULL" : "id + " + random.nextInt()) + range);
+            case 2 ->
+                List.of("UPDATE items SET amount = amount + 0.01"
+                        + (added.isEmpty() ? "" : ", " + added.getLast() + " = " + count) + range);
             case 3 -> List.of("DELETE FROM items" + (random.nextBoolean() ? range : mirrored) + " AND id % 2 = 0");
             case 4 -> List.of("DELETE FROM items" + mirrored, "UPDATE items SET id = -1 - id" + range);
             default -> List.of(events(count));
@@ -93,8 +103,14 @@ abstract class SqlShop implements Shop {
             case 1 -> statement.execute("ALTER TABLE items DROP COLUMN " + added.removeFirst());
             case 2 -> statement.execute("ALTER TABLE items RENAME COLUMN " + added.removeFirst() + " TO " + name);
             case 3 -> statement.execute("ALTER TABLE items " + widening(added.getFirst()));
-            case 4 -> statement.execute(random.nextInt(3) == 0 ? "TRUNCATE items" : "ANALYZE " + (this instanceof MySql ? "TABLE " : "") + "items");
-            default -> statement.execute("ALTER TABLE items ADD COLUMN " + name + " INT" + (random.nextBoolean() ? " DEFAULT 7" : ""));
+            case 4 ->
+                statement.execute(
+                        random.nextInt(3) == 0
+                                ? "TRUNCATE items"
+                                : "ANALYZE " + (this instanceof MySql ? "TABLE " : "") + "items");
+            default ->
+                statement.execute(
+                        "ALTER TABLE items ADD COLUMN " + name + " INT" + (random.nextBoolean() ? " DEFAULT 7" : ""));
         }
         if (kind == 0 || kind == 2) {
             added.add(name);
@@ -104,7 +120,9 @@ abstract class SqlShop implements Shop {
     @Override
     public List<Map<String, String>> rows(String table) throws SQLException {
         List<Map<String, String>> rows = new ArrayList<>();
-        try (Connection connection = connect(); Statement statement = connection.createStatement(); ResultSet result = statement.executeQuery("SELECT * FROM " + table)) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery("SELECT * FROM " + table)) {
             while (result.next()) {
                 Map<String, String> row = new TreeMap<>();
                 for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
@@ -182,7 +200,8 @@ abstract class SqlShop implements Shop {
 
         @Override
         public String source() {
-            return "type = postgres, url = \"" + server.url("postgres").replace(":" + server.port(), ":" + wire.port()) + "\"";
+            return "type = postgres, url = \"" + server.url("postgres").replace(":" + server.port(), ":" + wire.port())
+                    + "\"";
         }
 
         @Override

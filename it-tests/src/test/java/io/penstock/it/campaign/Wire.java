@@ -1,15 +1,14 @@
 package io.penstock.it.campaign;
+
 import java.io.IOException;
 import java.net.InetAddress;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.Set;
-import java.net.Socket;
 import java.net.ServerSocket;
-import java.util.concurrent.Executors;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-
-
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** A TCP proxy on loopback, in front of a test's server, whose connections can be cut or stalled. */
 final class Wire implements AutoCloseable {
@@ -23,7 +22,8 @@ final class Wire implements AutoCloseable {
             while (true) {
                 Socket client = listener.accept();
                 threads.submit(() -> {
-                    try (client; Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
+                    try (client;
+                            Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
                         threads.submit(() -> pump(server, client));
                         return pump(client, server);
                     }
@@ -34,7 +34,8 @@ final class Wire implements AutoCloseable {
 
     private Void pump(Socket from, Socket to) throws IOException, InterruptedException {
         sockets.add(from);
-        try (from; to) {
+        try (from;
+                to) {
             to.setTcpNoDelay(true);
             byte[] buffer = new byte[1 << 14];
             for (int count = 0; count >= 0; count = from.getInputStream().read(buffer)) {

@@ -1,10 +1,12 @@
 package io.penstock.it.campaign;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.CompletableFuture;
-import java.util.Random;
-import java.time.Duration;
-import com.google.common.util.concurrent.Uninterruptibles;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 
 /** Changes a shop from a thread of its own, until it is closed. */
 final class Workload implements AutoCloseable {

@@ -1,7 +1,7 @@
 package io.penstock.clickhouse.sql;
 
-import java.math.BigInteger;
 import io.penstock.spi.PenstockException;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
