@@ -23,11 +23,16 @@ final class Latency {
 
     /** Commits 100 changes every 10 ms, and returns the sorted delays in milliseconds. Each includes the query that saw it. */
     static double[] measure(Shop shop, Penstock.Running pipeline, String table, Duration length) throws Exception {
+        // The clock starts once the pipeline has, which the first transaction shows.
+        try (Connection connection = shop.connect()) {
+            shop.commit(connection, Shop.table(0), 0, 10);
+        }
+        pipeline.awaitThat(() -> shop.clickHouse.count(table) > 0);
         Queue<Commit> unseen = new ConcurrentLinkedQueue<>();
         long start = System.nanoTime();
         FutureTask<Void> writer = new FutureTask<>(() -> {
             try (Connection connection = shop.connect()) {
-                for (long n = 0; n < length.plus(WARM_UP).dividedBy(PERIOD); n++) {
+                for (long n = 1; n < length.plus(WARM_UP).dividedBy(PERIOD); n++) {
                     LockSupport.parkNanos(start + n * PERIOD.toNanos() - System.nanoTime());
                     unseen.add(new Commit(shop.commit(connection, Shop.table(0), n, 10), System.nanoTime()));
                 }
