@@ -176,7 +176,8 @@ final class Campaign implements AutoCloseable {
     /** As a service manager would. A run may end when a server is down as it starts, but never by a bug, or with no reason given. */
     private void supervise() {
         if (!running.process().isAlive()) {
-            String error = running.await().assertFailed(1).err().replaceFirst("(?s).*\n?error: ([^\n]*).*", "$1");
+            String error =
+                    running.await().assertFailed(1, "error: ").err().replaceFirst("(?s).*\n?error: ([^\n]*).*", "$1");
             tally.add("stopped by " + Ascii.truncate(error.replaceAll("\\d+", "N"), 160, "..."));
             assertThat(tally.size())
                     .as(error)

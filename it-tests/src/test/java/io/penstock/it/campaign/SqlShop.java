@@ -32,6 +32,10 @@ abstract class SqlShop implements Shop {
     /** The clause of an ALTER TABLE that makes an integer column a BIGINT. */
     abstract String widening(String column);
 
+    boolean onlyAddsColumns() {
+        return false;
+    }
+
     void createTables() {
         Jdbc.execute(
                 this::connect,
@@ -98,7 +102,10 @@ abstract class SqlShop implements Shop {
     /** A column is forgotten before a statement whose outcome may stay unknown, and noted only after one. */
     private void alter(Random random, Statement statement) throws SQLException {
         String name = "c" + ++serial;
-        int kind = added.isEmpty() ? 0 : added.size() > 3 ? 1 : random.nextInt(5);
+        if (onlyAddsColumns() && added.size() > 3) {
+            return;
+        }
+        int kind = added.isEmpty() || onlyAddsColumns() ? 0 : added.size() > 3 ? 1 : random.nextInt(5);
         switch (kind) {
             case 1 -> statement.execute("ALTER TABLE items DROP COLUMN " + added.removeFirst());
             case 2 -> statement.execute("ALTER TABLE items RENAME COLUMN " + added.removeFirst() + " TO " + name);
@@ -191,6 +198,12 @@ abstract class SqlShop implements Shop {
         @Override
         Connection connect() throws SQLException {
             return server.connect("postgres");
+        }
+
+        /** Other changes, if the pipeline lags behind them, can stop it for a resync, which the campaign does not make. */
+        @Override
+        boolean onlyAddsColumns() {
+            return true;
         }
 
         @Override
