@@ -2,6 +2,7 @@ package io.penstock.core.checkpoint;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.io.ByteStreams;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
@@ -78,7 +79,8 @@ public final class CheckpointFormat {
 
     private static void writeBytes(DataOutputStream out, Bytes bytes) throws IOException {
         out.writeInt(bytes.length());
-        bytes.asStream().transferTo(out);
+        // In small pieces: a channel copies each write whole, to a buffer outside the heap that it then keeps.
+        ByteStreams.copy(bytes.asStream(), out);
     }
 
     public static Checkpoint read(byte[] file) throws DamagedException {

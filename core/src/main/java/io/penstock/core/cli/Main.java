@@ -2,6 +2,7 @@ package io.penstock.core.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
 import io.penstock.core.config.Flags;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.plugin.Catalog;
@@ -11,6 +12,8 @@ import io.penstock.spi.writer.Console;
 import io.penstock.spi.writer.WriterFactory;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +54,7 @@ public final class Main {
     private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
     private final PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     private final Shutdown shutdown = new Shutdown();
+    private final Supplier<Catalog> plugins = Suppliers.memoize(() -> PluginFolder.load(home.resolve("plugins")));
 
     @Option(
             names = {"-v", "--verbose"},
@@ -79,7 +83,11 @@ public final class Main {
         }
     }
 
+    @SuppressWarnings(
+            "FutureReturnValueIgnored") // A failure is not remembered, and comes again when the plugins are asked for.
     private int execute(String[] arguments) {
+        // Loading them takes as long as reading the command line.
+        CompletableFuture.runAsync(plugins::get);
         return new CommandLine(this)
                 .setOut(out)
                 .setErr(err)
@@ -109,7 +117,7 @@ public final class Main {
 
     /** Loads the plugins, with a warning for each that is broken. */
     Catalog loadPlugins() {
-        Catalog catalog = PluginFolder.load(home.resolve("plugins"));
+        Catalog catalog = plugins.get();
         Logging.listenTo(catalog, verbose);
         catalog.broken().forEach(broken -> LOG.warn("{}", broken));
         return catalog;

@@ -2,6 +2,7 @@ package io.penstock.it.writer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
 import io.penstock.clickhouse.connect.ErrorCode;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
@@ -13,6 +14,7 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.event.Truncate;
 import io.penstock.spi.writer.Commit;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -183,6 +185,26 @@ class FaultsIT extends WriterCase {
         }
 
         assertHoldsInserts("items", 10);
+    }
+
+    @Test
+    void anInsertWhoseTokenOutlivedItsPartInACrashIsSentAgain() throws IOException {
+        ClickHouseServer doomed = ClickHouseServer.dedicated();
+        try (Writing writing = new Writing(doomed.url(), "db", 1)) {
+            List<Commit> saved =
+                    writing.write(ITEMS, insert(1, "a", 1)).prepare().get(0);
+            writing.commit(saved, false);
+            Path part = Path.of(doomed.value("SELECT path FROM system.parts WHERE table = 'items'"));
+            doomed.kill();
+            MoreFiles.deleteRecursively(part);
+            doomed.start();
+
+            writing.commit(saved, true);
+
+            assertThat(doomed.lines("SELECT id, name, qty FROM db.items FINAL")).containsExactly("1|a|1");
+        } finally {
+            doomed.kill();
+        }
     }
 
     @Test

@@ -81,7 +81,12 @@ final class Writing implements AutoCloseable {
 
     /** Buffers changes. */
     Writing write(TableSchema schema, Change... changes) {
-        writer.write(ChangeBatch.of(schema, List.of(changes)));
+        return send(ChangeBatch.of(schema, List.of(changes)));
+    }
+
+    /** Hands over an event, and flushes nothing. */
+    Writing send(Event event) {
+        writer.write(event);
         return this;
     }
 
@@ -92,9 +97,7 @@ final class Writing implements AutoCloseable {
 
     /** Applies a barrier, with a crash and replay after each of its stages. */
     Writing barrier(Event event) {
-        flush();
-        writer.write(event);
-        return flush(true);
+        return flush().send(event).flush(true);
     }
 
     Writing boundary(TableSchema schema, SnapshotBoundary.Phase phase, SnapshotBoundary.Scope scope) {

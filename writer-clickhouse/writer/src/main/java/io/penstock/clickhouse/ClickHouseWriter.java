@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.penstock.clickhouse.commit.Applier;
 import io.penstock.clickhouse.commit.Script;
 import io.penstock.clickhouse.commit.Sifter;
+import io.penstock.clickhouse.commit.Token;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Queries;
@@ -38,7 +39,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -54,12 +54,14 @@ final class ClickHouseWriter implements Writer {
     private final SchemaChanges schemaChanges;
     private final Applier applier;
     private final Sifter sifter;
-    private final List<Function<String, Commit>> resent = new ArrayList<>();
+    private final List<Function<Token, Commit>> resent = new ArrayList<>();
     private final Script script = new Script();
     private final Optional<RateLimit> rateLimit;
+    private final int parallelism;
 
     ClickHouseWriter(Settings settings, WriterContext context) {
         routing = new Routing(settings);
+        parallelism = context.parallelism();
         ledger = new Ledger(context.savedState());
         rateLimit = settings.find(ClickHousePlugin.RATE)
                 .map(rate -> new RateLimit(
@@ -173,8 +175,7 @@ final class ClickHouseWriter implements Writer {
 
     @Override
     public List<Commit> prepare(String checkpoint) {
-        AtomicInteger count = new AtomicInteger();
-        Supplier<String> tokens = () -> checkpoint + "-" + count.incrementAndGet();
+        Supplier<Token> tokens = Token.series(checkpoint, parallelism);
         List<Commit> commits = new ArrayList<>(script.isEmpty() ? open.seal(tokens) : script.drain(tokens));
         resent.forEach(row -> commits.add(row.apply(tokens.get())));
         resent.clear();

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
  * An HTTP session on one node. Requests in it run on that very server, one at a time, and only while it is open.
  *
  * <p>That is how a request whose outcome is unknown is kept from landing late, after newer work. The attempts at one
- * commit use the sessions {@code token-0}, {@code token-1} and so on. A repeat first makes each of those that still
+ * commit use the sessions {@code name-0}, {@code name-1} and so on. A repeat first makes each of those that still
  * exists read-only, which the server allows only once no request is using it. From then on, an earlier request that
  * was stuck on the way can write nothing.
  */
@@ -32,11 +32,11 @@ public final class Session {
     }
 
     /** Opens a session for a first attempt, or for a repeat once every earlier attempt is shut out. */
-    public static Session open(Node node, String token, boolean repeat) {
+    public static Session open(Node node, String name, boolean repeat) {
         int attempt = 0;
-        Session session = new Session(node, token + "-0");
+        Session session = new Session(node, name + "-0");
         while (repeat && session.shutOut()) {
-            session = new Session(node, token + "-" + ++attempt);
+            session = new Session(node, name + "-" + ++attempt);
         }
         node.query("SELECT 1", session.opening);
         return session;

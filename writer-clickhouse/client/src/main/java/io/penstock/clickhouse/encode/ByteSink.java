@@ -1,6 +1,5 @@
 package io.penstock.clickhouse.encode;
 
-import io.penstock.spi.type.Bytes;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -73,13 +72,6 @@ public final class ByteSink extends OutputStream {
     public void writeString(byte[] bytes) {
         writeVarLong(bytes.length);
         write(bytes);
-    }
-
-    public void writeString(Bytes bytes) {
-        writeVarLong(bytes.length());
-        reserve(bytes.length());
-        bytes.asBuffer().get(array, size, bytes.length());
-        size += bytes.length();
     }
 
     public void writeString(String text) {

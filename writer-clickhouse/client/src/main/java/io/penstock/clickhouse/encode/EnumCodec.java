@@ -1,6 +1,6 @@
 package io.penstock.clickhouse.encode;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.penstock.clickhouse.sql.Expressions;
 import java.util.HashMap;
@@ -34,6 +34,8 @@ final class EnumCodec extends ScalarCodec {
 
     @Override
     public Object read(ByteSource in) {
-        return requireNonNull(labels.get(in.readSigned(width)));
+        // The server stores any number that comes in a binary format, with a label or not.
+        long number = in.readSigned(width);
+        return requireNonNullElse(labels.get(number), number);
     }
 }

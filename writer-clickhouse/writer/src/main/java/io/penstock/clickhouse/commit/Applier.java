@@ -13,10 +13,10 @@ import io.penstock.clickhouse.table.Tables;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.writer.Commit;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,6 +47,7 @@ public final class Applier {
     private final Tables tables;
     private final Routing routing;
     private final boolean isShared;
+    private final Sessions sessions = new Sessions();
 
     public Applier(Server server, Tables tables, Routing routing, boolean isShared) {
         this.routing = routing;
@@ -61,7 +62,14 @@ public final class Applier {
             checkStillRemembered(commit, work);
         }
         try {
-            server.call(node -> new Attempt(node, work, repeat).run());
+            server.call(node -> {
+                sessions.run(
+                        work.token(),
+                        commit.stage(),
+                        repeat,
+                        sessionOn -> new Attempt(node, sessionOn, work, repeat).run());
+                return true;
+            });
         } catch (PenstockException e) {
             if (isShared && ErrorCode.READONLY.caused(e)) {
                 // A task that has been replaced may repeat the commit too, and shuts this attempt out when it does.
@@ -94,29 +102,28 @@ public final class Applier {
         private final Node connected;
         private final Work work;
         private final boolean repeat;
-        private final Map<Node, Session> sessions = new HashMap<>();
+        private final Function<Node, Session> sessionOn;
 
-        Attempt(Node connected, Work work, boolean repeat) {
+        Attempt(Node connected, Function<Node, Session> sessionOn, Work work, boolean repeat) {
+            this.sessionOn = sessionOn;
             this.connected = connected;
             this.work = work;
             this.repeat = repeat;
         }
 
-        boolean run() {
+        void run() {
             session(connected);
             for (int index = 0; index < work.steps().size(); index++) {
                 if (work.steps().get(index) instanceof Insert insert) {
-                    insert(insert, work.token() + "-" + index);
+                    insert(insert, work.token().ofStep(index));
                 } else {
                     execute((Statement) work.steps().get(index));
                 }
             }
-            sessions.values().forEach(Session::end);
-            return true;
         }
 
         private Session session(Node node) {
-            return sessions.computeIfAbsent(node, unused -> Session.open(node, work.token(), repeat));
+            return sessionOn.apply(node);
         }
 
         private void execute(Statement statement) {
@@ -151,8 +158,18 @@ public final class Applier {
                 deleter.byKey(insert.keyLiterals(deleter.key(), codecs), "").forEach(this::execute);
                 // The table remembers the first token, even though its rows are now gone.
                 token = UUID.randomUUID().toString();
+            } else if (repeat && insert.terms().mayLandTwice() && serverHasRestarted()) {
+                // A server records a token before it adds the part, and may have died between the two.
+                token = UUID.randomUUID().toString();
             }
             sendAsAltered(insert, token);
+        }
+
+        private boolean serverHasRestarted() {
+            return session(connected)
+                            .query("SELECT 1 WHERE uptime() <= " + (work.token().ageInSeconds() + 1), Map.of())
+                            .length
+                    > 0;
         }
 
         /** A column may have been altered since the rows were sealed. The token still tells whether they landed before that. */
@@ -179,7 +196,7 @@ public final class Applier {
                 // Checked once the session is open: a task that takes over after this shuts the insert out.
                 insert.terms()
                         .horizon()
-                        .filter(horizon -> (repeat || !horizon.isFresh()) && isExact(insert))
+                        .filter(horizon -> (repeat || !Horizon.isFresh(work.token())) && isExact(insert))
                         .ifPresent(horizon -> horizon.check(node, insert.table()));
                 node.insert(
                         insert.table(),

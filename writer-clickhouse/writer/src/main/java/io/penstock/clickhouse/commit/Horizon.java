@@ -6,7 +6,6 @@ import io.penstock.clickhouse.encode.ByteSource;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
-import java.time.Instant;
 import java.util.Map;
 
 /**
@@ -15,9 +14,8 @@ import java.util.Map;
  *
  * @param query gives the table's count of parts so far
  * @param limit the count from which the insert may be forgotten
- * @param sealedAt an epoch second
  */
-public record Horizon(String query, long limit, long sealedAt) {
+public record Horizon(String query, long limit) {
     /** So soon after the seal, no other task can have taken the partition over and filled a window. */
     private static final long FRESH_SECONDS = 10;
 
@@ -28,11 +26,11 @@ public record Horizon(String query, long limit, long sealedAt) {
                 + table.storage().condition("table") + " GROUP BY partition_id)";
         // The rest of the window is for the parts that arrive between the check and the insert.
         long limit = Long.parseLong(queries.column(query).get(0)) + windowParts - windowParts / 4;
-        return new Horizon(query, limit, Instant.now().getEpochSecond());
+        return new Horizon(query, limit);
     }
 
-    boolean isFresh() {
-        return Math.abs(Instant.now().getEpochSecond() - sealedAt) < FRESH_SECONDS;
+    static boolean isFresh(Token token) {
+        return Math.abs(token.ageInSeconds()) < FRESH_SECONDS;
     }
 
     void check(Node node, TableId table) {

@@ -6,6 +6,7 @@ import io.penstock.clickhouse.encode.ByteSource;
 import io.penstock.clickhouse.encode.Codec;
 import io.penstock.clickhouse.encode.Codecs;
 import io.penstock.clickhouse.encode.Misfit;
+import io.penstock.clickhouse.row.Pages;
 import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
@@ -47,18 +48,20 @@ public record Insert(
     /** An insert's rows, taken apart again. */
     record Decoded(List<ColumnType> types, ByteSource rows) {}
 
-    static Bytes pack(List<TargetColumn> columns, Compression compression, long expectedBytes, Content rows) {
+    static Bytes pack(List<TargetColumn> columns, Compression compression, Content rows) {
         ByteSink header = new ByteSink(1 << 8);
         header.writeList(columns, column -> header.writeString(column.name()));
         columns.forEach(column -> header.writeString(column.type().text()));
-        ByteSink packed = new ByteSink(Math.toIntExact(expectedBytes / 2));
+        Pages packed = new Pages();
         try (OutputStream out = compression.compress(packed)) {
             out.write(header.toArray());
             rows.writeTo(out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return Bytes.wrap(packed.toArray());
+        Bytes whole = Bytes.wrap(packed.toArray());
+        packed.release();
+        return whole;
     }
 
     Decoded decode() {
@@ -121,7 +124,7 @@ public record Insert(
                 convert(readers.get(column).read(decoded.rows()), writers.get(column), now.get(column), out);
             }
         }
-        Bytes packed = pack(now, compression, out.size(), sink -> sink.write(out.array(), 0, out.size()));
+        Bytes packed = pack(now, compression, sink -> sink.write(out.array(), 0, out.size()));
         return Optional.of(new Insert(table, columns, compression, packed, settings, clearing, terms));
     }
 

@@ -67,7 +67,7 @@ public final class Script {
     }
 
     /** Seals the statements, and starts empty again. */
-    public List<Commit> drain(Supplier<String> tokens) {
+    public List<Commit> drain(Supplier<Token> tokens) {
         List<Commit> commits = new ArrayList<>();
         for (Stage stage : stages) {
             commits.add(Commit.of(stage.table().toString(), 0, new Work(tokens.get(), 0, stage.steps()).save())

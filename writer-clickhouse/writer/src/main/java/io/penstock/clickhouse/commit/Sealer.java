@@ -14,7 +14,6 @@ import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.writer.Commit;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -71,7 +70,7 @@ public final class Sealer {
     }
 
     /** Deletes are a stage of their own: a token outlives a delete of its rows, so no insert may be replayed after one. */
-    public List<Commit> seal(Writes writes, Supplier<String> tokens) {
+    public List<Commit> seal(Writes writes, Supplier<Token> tokens) {
         List<Commit> commits = new ArrayList<>();
         if (!writes.deletes().isEmpty()) {
             if (isShared) {
@@ -146,12 +145,13 @@ public final class Sealer {
         return pieces;
     }
 
-    private Optional<Commit> commit(List<Piece> pieces, int stage, Supplier<String> tokens) {
+    private Optional<Commit> commit(List<Piece> pieces, int stage, Supplier<Token> tokens) {
         if (pieces.isEmpty()) {
             return Optional.empty();
         }
-        String token = tokens.get();
-        long forgottenAt = window.seconds() == 0 ? 0 : Instant.now().getEpochSecond() + window.seconds();
+        long rows = pieces.stream().mapToLong(piece -> piece.rows().rows()).sum();
+        Token token = tokens.get();
+        long forgottenAt = window.seconds() == 0 ? 0 : token.sealedAt() + window.seconds();
         Terms sealed = isShared && window.parts() > 0
                 ? terms.until(Horizon.of(queries, layout.table(), window.parts()))
                 : terms;
@@ -159,12 +159,12 @@ public final class Sealer {
                 token,
                 forgottenAt,
                 pieces.stream().<Step>map(piece -> insert(piece, token, sealed)).toList());
-        long rows = pieces.stream().mapToLong(piece -> piece.rows().rows()).sum();
+
         return Optional.of(
                 Commit.of(layout.name().toString(), rows, work.save()).inStage(stage));
     }
 
-    private Insert insert(Piece piece, String token, Terms sealed) {
+    private Insert insert(Piece piece, Token token, Terms sealed) {
         List<TargetColumn> columns = layout.columns(piece.shape());
         Map<String, String> settings = new HashMap<>();
         if (columns.stream().anyMatch(column -> !column.isInsertable())) {
@@ -184,7 +184,7 @@ public final class Sealer {
                 layout.table().id(),
                 columns.stream().map(TargetColumn::name).toList(),
                 compression,
-                Insert.pack(columns, compression, piece.rows().footprint(), piece.rows()::writeTo),
+                Insert.pack(columns, compression, piece.rows()::drainTo),
                 settings,
                 Optional.of(deleter).filter(unused -> clearsBeforeRepeat),
                 sealed);

@@ -33,8 +33,7 @@ public final class Sifter {
         Insert with(TableId table, List<Image> some) {
             RowBuffer buffer = new RowBuffer();
             some.forEach(buffer::add);
-            Bytes packed =
-                    Insert.pack(layout.columns(shape), insert.compression(), buffer.footprint(), buffer::writeTo);
+            Bytes packed = Insert.pack(layout.columns(shape), insert.compression(), buffer::drainTo);
             return new Insert(
                     table,
                     insert.columns(),
@@ -86,7 +85,7 @@ public final class Sifter {
             if (failure == null || cancels(all.layout(), row)) {
                 kept.add(row);
             } else {
-                SavedState alone = new Work("", 0, List.of(all.with(terms.home(), List.of(row)))).save();
+                SavedState alone = new Work(Token.NONE, 0, List.of(all.with(terms.home(), List.of(row)))).save();
                 refused.accept(BadRecord.of(
                         terms.source(), failure.at("writing to " + terms.home()), show(all.layout(), row), alone));
             }
@@ -110,7 +109,7 @@ public final class Sifter {
     }
 
     /** What seals a row that was taken out, given a token. */
-    public Function<String, Commit> reseal(SavedState content) {
+    public Function<Token, Commit> reseal(SavedState content) {
         Insert insert = (Insert) Work.load(content).steps().get(0);
         if (!insert.terms().mayComeLate()) {
             throw PenstockException.data(

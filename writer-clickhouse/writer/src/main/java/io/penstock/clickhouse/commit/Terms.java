@@ -13,15 +13,22 @@ import java.util.Optional;
  * @param home the table that they are meant for, even if they first go to one beside it
  * @param checks the constraints that the table had
  * @param mayComeLate whether one of them can be sent after later changes and overwrite none
+ * @param mayLandTwice whether the table ends the same if all of them land again, with no token to stop them
  * @param horizon empty unless other writers share the table's deduplication window
  */
 public record Terms(
-        TableName source, TableId home, List<String> checks, boolean mayComeLate, Optional<Horizon> horizon) {
-    public static Terms of(TableName source, Layout layout, Constraints constraints, boolean mayComeLate) {
-        return new Terms(source, layout.name(), constraints.checks(), mayComeLate, Optional.empty());
+        TableName source,
+        TableId home,
+        List<String> checks,
+        boolean mayComeLate,
+        boolean mayLandTwice,
+        Optional<Horizon> horizon) {
+    public static Terms of(
+            TableName source, Layout layout, Constraints constraints, boolean mayComeLate, boolean mayLandTwice) {
+        return new Terms(source, layout.name(), constraints.checks(), mayComeLate, mayLandTwice, Optional.empty());
     }
 
     Terms until(Horizon end) {
-        return new Terms(source, home, checks, mayComeLate, Optional.of(end));
+        return new Terms(source, home, checks, mayComeLate, mayLandTwice, Optional.of(end));
     }
 }

@@ -8,25 +8,39 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableName;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
  * The content of one commit: steps that run in order, and that are safe to run again from the first.
  *
- * @param token names this commit alone, in deduplication tokens and sessions
  * @param forgottenAt the epoch second from which the table may no longer recognise the inserts; 0 for never
  */
-public record Work(String token, long forgottenAt, List<Step> steps) {
+public record Work(Token token, long forgottenAt, List<Step> steps) {
     private static final int VERSION = 1;
-    private static final int ROOM_FOR_TEXT = 4 << 10;
 
+    /** The rows of all inserts come last, so that they are copied only once on the way in, and once on the way out. */
     public SavedState save() {
-        int rowBytes = steps.stream()
-                .mapToInt(step -> step instanceof Insert insert ? insert.rows().length() : 0)
-                .sum();
-        ByteSink out = new ByteSink(rowBytes + ROOM_FOR_TEXT);
-        out.writeString(token);
+        byte[] head = head();
+        List<Bytes> rows = steps.stream()
+                .filter(Insert.class::isInstance)
+                .map(step -> ((Insert) step).rows())
+                .toList();
+        ByteBuffer whole = ByteBuffer.allocate(Integer.BYTES
+                + head.length
+                + rows.stream().mapToInt(Bytes::length).sum());
+        whole.putInt(head.length).put(head);
+        rows.forEach(each -> whole.put(each.asBuffer()));
+        return new SavedState(VERSION, Bytes.wrap(whole.array()));
+    }
+
+    private byte[] head() {
+        ByteSink out = new ByteSink(1 << 10);
+        out.writeString(token.checkpoint());
+        out.writeVarLong(token.number());
+        out.writeVarLong(token.lane());
+        out.writeVarLong(token.sealedAt());
         out.writeVarLong(forgottenAt);
         out.writeList(steps, step -> {
             out.writeBoolean(step instanceof Insert);
@@ -36,15 +50,22 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
                 write((Statement) step, out);
             }
         });
-        return new SavedState(VERSION, Bytes.wrap(out.toArray()));
+        return out.toArray();
     }
 
     static Work load(SavedState saved) {
-        ByteSource in = new ByteSource(saved.readableUpTo(VERSION).toArray());
+        ByteBuffer whole = saved.readableUpTo(VERSION).asBuffer();
+        ByteSource in = new ByteSource(take(whole, whole.getInt()));
         return new Work(
-                in.readString(),
+                new Token(in.readString(), in.readLength(), in.readLength(), in.readVarLong()),
                 in.readVarLong(),
-                in.readList(() -> in.readBoolean() ? readInsert(in) : readStatement(in)));
+                in.readList(() -> in.readBoolean() ? readInsert(in, whole) : readStatement(in)));
+    }
+
+    private static byte[] take(ByteBuffer from, int length) {
+        byte[] bytes = new byte[length];
+        from.get(bytes);
+        return bytes;
     }
 
     private static void write(Statement statement, ByteSink out) {
@@ -65,7 +86,7 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
         out.writeString(insert.table().name());
         out.writeList(insert.columns(), out::writeString);
         out.writeString(insert.compression().name());
-        out.writeString(insert.rows());
+        out.writeVarLong(insert.rows().length());
         out.writeMap(insert.settings());
         out.writeList(insert.clearing().stream().toList(), deleter -> {
             out.writeString(deleter.site().table());
@@ -82,19 +103,19 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
                 .forEach(out::writeString);
         out.writeList(terms.checks(), out::writeString);
         out.writeBoolean(terms.mayComeLate());
+        out.writeBoolean(terms.mayLandTwice());
         out.writeList(terms.horizon().stream().toList(), horizon -> {
             out.writeString(horizon.query());
             out.writeVarLong(horizon.limit());
-            out.writeVarLong(horizon.sealedAt());
         });
     }
 
-    private static Insert readInsert(ByteSource in) {
+    private static Insert readInsert(ByteSource in, ByteBuffer rows) {
         return new Insert(
                 new TableId(in.readString(), in.readString()),
                 in.readList(in::readString),
                 Compression.valueOf(in.readString()),
-                Bytes.wrap(in.readBytes(in.readLength())),
+                Bytes.wrap(take(rows, in.readLength())),
                 in.readMap(),
                 in.readList(() -> readDeleter(in)).stream().findFirst(),
                 new Terms(
@@ -102,7 +123,8 @@ public record Work(String token, long forgottenAt, List<Step> steps) {
                         new TableId(in.readString(), in.readString()),
                         in.readList(in::readString),
                         in.readBoolean(),
-                        in.readList(() -> new Horizon(in.readString(), in.readVarLong(), in.readVarLong())).stream()
+                        in.readBoolean(),
+                        in.readList(() -> new Horizon(in.readString(), in.readVarLong())).stream()
                                 .findFirst()));
     }
 

@@ -1,23 +1,31 @@
 package io.penstock.clickhouse.config;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A table engine's name, such as {@code ReplicatedReplacingMergeTree}, taken apart. */
 public record EngineName(String name, Family family) {
     private static final String REPLICATED = "Replicated";
     private static final String SHARED = "Shared";
+    private static final Map<String, EngineName> KNOWN = Arrays.stream(Family.values())
+            .filter(family -> family != Family.OTHER)
+            .flatMap(family -> (family.isMergeTree() ? Stream.of("", REPLICATED, SHARED) : Stream.of(""))
+                    .map(prefix -> new EngineName(prefix + family.engine(), family)))
+            .collect(toMap(EngineName::name, engine -> engine));
 
     /** The name that a server gave. */
     public static EngineName of(String name) {
-        return known().filter(each -> each.name().equals(name)).findFirst().orElse(new EngineName(name, Family.OTHER));
+        return KNOWN.getOrDefault(name, new EngineName(name, Family.OTHER));
     }
 
     /** The name that a user wrote, in any letter case, and with or without underscores. */
     static EngineName parse(String text) {
-        return known().filter(each ->
+        return KNOWN.values().stream()
+                .filter(each ->
                         each.name().equalsIgnoreCase(text.replace("_", "").replace("()", "")))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(Arrays.stream(Family.values())
@@ -29,13 +37,6 @@ public record EngineName(String name, Family family) {
 
     public static EngineName of(Family family) {
         return new EngineName(family.engine(), family);
-    }
-
-    private static Stream<EngineName> known() {
-        return Arrays.stream(Family.values())
-                .filter(family -> family != Family.OTHER)
-                .flatMap(family -> (family.isMergeTree() ? Stream.of("", REPLICATED, SHARED) : Stream.of(""))
-                        .map(prefix -> new EngineName(prefix + family.engine(), family)));
     }
 
     /** Whether the table has replicas that copy parts from each other, and so may lag. */

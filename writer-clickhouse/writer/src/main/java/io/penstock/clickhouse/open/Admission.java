@@ -4,7 +4,6 @@ import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.share.SharedTables;
-import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.NewTable;
@@ -29,6 +28,7 @@ final class Admission {
 
     private final Queries queries;
     private final Tables tables;
+    private final Survey survey;
     private final Ledger ledger;
     private final Claims claims;
     private final Optional<SharedTables> shared;
@@ -36,7 +36,8 @@ final class Admission {
     /** Something else may have written to a table while the pipeline was stopped. */
     private final Set<TableId> seenInThisRun = new HashSet<>();
 
-    Admission(Queries queries, Tables tables, Ledger ledger, Optional<SharedTables> shared) {
+    Admission(Queries queries, Tables tables, Survey survey, Ledger ledger, Optional<SharedTables> shared) {
+        this.survey = survey;
         this.shared = shared;
         this.queries = queries;
         this.tables = tables;
@@ -53,7 +54,7 @@ final class Admission {
         Optional<TargetTable> leftover = clearLeftover(id, route.settings());
         Optional<TableRecord> known = ledger.find(id);
         known.ifPresent(record -> claims.checkSharing(record, schema, route, id));
-        TargetTable table = tables.describe(id).orElseGet(() -> {
+        TargetTable table = survey.describe(id).orElseGet(() -> {
             claims.checkCreatable(schema, route, id);
             claims.written(id)
                     .ifPresent(lost -> LOG.warn(
@@ -72,7 +73,7 @@ final class Admission {
             record.rows(queries.hasRows(id.sql()) ? TableRecord.Rows.UNKNOWN : TableRecord.Rows.OWN);
         }
         if (seenInThisRun.add(id) || unknown) {
-            record.countAbove(highestVersion(table));
+            record.countAbove(survey.highestVersion(table));
         }
         if (shared.isPresent()) {
             record.rows(TableRecord.Rows.UNKNOWN);
@@ -113,6 +114,7 @@ final class Admission {
                 return true;
             });
             ledger.forget(id);
+            survey.forget(id);
             return tables.describe(aside);
         });
     }
@@ -152,16 +154,5 @@ final class Admission {
         return shared.map(each ->
                         tables.create(id, each.define(definition, schema, settings), onCluster, SharedTables.COMMENT))
                 .orElseGet(() -> tables.create(id, definition, onCluster, ""));
-    }
-
-    private long highestVersion(TargetTable table) {
-        return table.definition()
-                .versionColumn()
-                .filter(column -> column.type().integerBits() > 0)
-                .map(column -> queries.column("SELECT toString(toUInt64(greatest(max(" + Sql.identifier(column.name())
-                                + "), 0))) FROM " + table.id().sql())
-                        .get(0))
-                .map(Long::parseUnsignedLong)
-                .orElse(0L);
     }
 }

@@ -56,6 +56,10 @@ public final class Ledger {
         return Optional.ofNullable(records.get(table));
     }
 
+    Set<TableId> tables() {
+        return records.keySet();
+    }
+
     public void put(TableId table, TableRecord record) {
         records.put(table, record);
     }

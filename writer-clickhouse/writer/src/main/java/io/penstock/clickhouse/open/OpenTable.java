@@ -3,6 +3,7 @@ package io.penstock.clickhouse.open;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.clickhouse.commit.Sealer;
+import io.penstock.clickhouse.commit.Token;
 import io.penstock.clickhouse.engine.Buffer;
 import io.penstock.clickhouse.engine.Plan;
 import io.penstock.clickhouse.engine.Writes;
@@ -169,7 +170,7 @@ public final class OpenTable {
         return buffer.footprint();
     }
 
-    List<Commit> seal(Supplier<String> tokens) {
+    List<Commit> seal(Supplier<Token> tokens) {
         Writes writes = buffer.drain(stored);
         doomed.forEach(writes::delete);
         doomed.clear();

@@ -3,6 +3,8 @@ package io.penstock.clickhouse.open;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
+import io.penstock.clickhouse.commit.Token;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Compression;
@@ -49,6 +51,7 @@ public final class OpenTables {
     private final Tables tables;
     private final Ledger ledger;
     private final Optional<SharedTables> shared;
+    private final Survey survey;
     private final Opener opener;
     private final Map<TableId, OpenTable> open = new HashMap<>();
     private final Set<OpenTable> filled = new LinkedHashSet<>();
@@ -67,7 +70,8 @@ public final class OpenTables {
         this.ledger = ledger;
         this.shared =
                 context.sharing() == Sharing.NONE ? Optional.empty() : Optional.of(new SharedTables(queries, tables));
-        this.opener = new Opener(queries, tables, ledger, context, compression, shared);
+        this.survey = new Survey(queries, tables, ledger);
+        this.opener = new Opener(queries, tables, survey, ledger, context, compression, shared);
     }
 
     /** The table in which a load into the given one is staged. */
@@ -113,6 +117,7 @@ public final class OpenTables {
     /** Makes the table's next event read its metadata again. Its buffer must be empty, as it is at a barrier. */
     public void close(TableId id) {
         open.remove(id);
+        survey.forget(id);
     }
 
     /** Frees a name that the table of a dropped source still holds. */
@@ -211,7 +216,7 @@ public final class OpenTables {
         long now = System.nanoTime();
         Duration age = Duration.ofNanos(now - checkedAtNanos);
         if (filled.isEmpty() && !open.isEmpty() && age.compareTo(METADATA_AGE) >= 0) {
-            tables.alteredLately(open.keySet(), age.toSeconds() + CLOCK_SLACK_SECONDS)
+            tables.alteredLately(Sets.union(open.keySet(), survey.waiting()), age.toSeconds() + CLOCK_SLACK_SECONDS)
                     .forEach(this::close);
             checkedAtNanos = now;
         }
@@ -221,7 +226,7 @@ public final class OpenTables {
         return footprint;
     }
 
-    public List<Commit> seal(Supplier<String> tokens) {
+    public List<Commit> seal(Supplier<Token> tokens) {
         List<Commit> commits = new ArrayList<>();
         filled.forEach(table -> commits.addAll(table.seal(tokens)));
         filled.clear();

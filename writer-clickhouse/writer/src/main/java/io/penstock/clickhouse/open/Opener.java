@@ -54,6 +54,7 @@ final class Opener {
     Opener(
             Queries queries,
             Tables tables,
+            Survey survey,
             Ledger ledger,
             WriterContext context,
             Compression compression,
@@ -62,7 +63,7 @@ final class Opener {
         this.ledger = ledger;
         this.context = context;
         this.compression = compression;
-        this.admission = new Admission(queries, tables, ledger, shared);
+        this.admission = new Admission(queries, tables, survey, ledger, shared);
         this.isShared = shared.isPresent();
         this.fitness = new Fitness(queries);
         this.deduplication = new Deduplication(queries, tables);
@@ -108,18 +109,15 @@ final class Opener {
         Deleter deleter =
                 new Deleter(Site.of(written, settings), settings.get(TableOptions.DELETE_STRATEGY), plan.key());
         Screen screen = new Screen(queries, layout, plan, settings);
+        Deduplication.Harm ofRepeats = isShared ? SharingLimits.harmOfRepeats(plan) : plan.harmOfRepeats();
         Sealer sealer = new Sealer(
                 queries,
                 layout,
                 deleter,
                 plan.clearsBeforeRepeat(),
-                deduplication.check(
-                        table,
-                        isShared ? SharingLimits.harmOfRepeats(plan) : plan.harmOfRepeats(),
-                        settings,
-                        this::heed),
+                deduplication.check(table, ofRepeats, settings, this::heed),
                 compression,
-                screen.terms(ledger.routedName(schema.name())),
+                screen.terms(ledger.routedName(schema.name()), ofRepeats),
                 isShared);
         Buffer buffer = plan.newBuffer(
                 layout,

@@ -12,6 +12,7 @@ import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.clickhouse.table.Clause;
+import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
@@ -53,7 +54,7 @@ final class Screen {
         return identity.isEmpty();
     }
 
-    Terms terms(TableName source) {
+    Terms terms(TableName source, Deduplication.Harm ofRepeats) {
         // A row keeps its version, so it loses to a newer one, unless that lies elsewhere or was deleted without a
         // trace.
         boolean losesToNewer = plan.family() == Family.REPLACING
@@ -61,7 +62,12 @@ final class Screen {
                 && (!plan.folds()
                         || (layout.place().isEmpty()
                                 && layout.slotOf(Bookkeeping.DELETED).isPresent()));
-        return Terms.of(source, layout, constraints, identity.isEmpty() || losesToNewer);
+        return Terms.of(
+                source,
+                layout,
+                constraints,
+                identity.isEmpty() || losesToNewer,
+                ofRepeats == Deduplication.Harm.NONE && layout.table().views().isEmpty());
     }
 
     /** The first change that the server would refuse, as far as that shows before stored cells are filled in. */

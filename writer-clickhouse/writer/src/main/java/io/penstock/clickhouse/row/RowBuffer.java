@@ -4,37 +4,24 @@ import io.penstock.clickhouse.encode.ByteSink;
 import io.penstock.clickhouse.encode.ByteSource;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.List;
 import java.util.function.Consumer;
 
-/** Encoded rows of one shape, packed into pages so that the collector has few objects to move. */
+/** Encoded rows of one shape. None lies across two pages. */
 public final class RowBuffer {
-    private static final int FIRST_PAGE_BYTES = 512;
-    private static final int PAGE_BYTES = 256 << 10;
-    private static final int ROOM_FOR_LAST_ROW = 4 << 10;
-
-    private ByteSink last = new ByteSink(FIRST_PAGE_BYTES);
-    private final List<ByteSink> pages = new ArrayList<>(List.of(last));
+    private final Pages pages = new Pages();
     private int rows;
-    private long bytesInFullPages;
 
     /** Where to write one more row. */
     public ByteSink nextRow() {
         rows++;
-        if (last.size() >= PAGE_BYTES) {
-            bytesInFullPages += last.array().length;
-            last = new ByteSink(PAGE_BYTES + ROOM_FOR_LAST_ROW);
-            pages.add(last);
-        }
-        return last;
+        return pages.open();
     }
 
     /** Takes back the last row, which began at this size of its page. */
-    void dropRow(int start) {
+    void dropRow(ByteSink page, int start) {
         rows--;
-        last.truncate(start);
+        page.truncate(start);
     }
 
     public void add(Image row) {
@@ -46,11 +33,11 @@ public final class RowBuffer {
     }
 
     public long footprint() {
-        return bytesInFullPages + last.array().length;
+        return pages.footprint();
     }
 
     public void forEach(Layout layout, BitSet shape, Consumer<Image> action) {
-        for (ByteSink page : pages) {
+        for (ByteSink page : pages.all()) {
             ByteSource in = new ByteSource(page.array());
             while (in.position() < page.size()) {
                 action.accept(layout.read(in, shape));
@@ -58,9 +45,12 @@ public final class RowBuffer {
         }
     }
 
-    public void writeTo(OutputStream out) throws IOException {
-        for (ByteSink page : pages) {
+    /** Writes the rows out, and is empty afterwards. */
+    public void drainTo(OutputStream out) throws IOException {
+        for (ByteSink page : pages.all()) {
             out.write(page.array(), 0, page.size());
         }
+        pages.release();
+        rows = 0;
     }
 }

@@ -158,7 +158,7 @@ public final class RowEncoder {
                 fill(filler, change, row, out);
             }
         } catch (PenstockException e) {
-            buffer.dropRow(start);
+            buffer.dropRow(out, start);
             throw e;
         }
     }

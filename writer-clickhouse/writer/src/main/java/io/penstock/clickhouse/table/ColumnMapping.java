@@ -125,6 +125,7 @@ public record ColumnMapping(
         private final TableSchema schema;
         private final TableId id;
         private final Definition table;
+        private final Map<Bookkeeping, String> roles;
         private final Settings settings;
         private final Map<String, String> ignoredChanges;
         private final Map<String, Feed> feeds = new LinkedHashMap<>();
@@ -135,6 +136,7 @@ public record ColumnMapping(
             this.schema = schema;
             this.id = table.id();
             this.table = table.definition();
+            this.roles = table.definition().bookkeeping();
             this.settings = settings;
             this.ignoredChanges = ignoredChanges;
         }
@@ -189,12 +191,12 @@ public record ColumnMapping(
         }
 
         private boolean isBookkeeping(TargetColumn column) {
-            return table.bookkeeping().containsValue(column.name());
+            return roles.containsValue(column.name());
         }
 
         private void match(int index, TargetColumn column) {
             String name = schema.columns().get(index).name();
-            table.bookkeeping().forEach((role, bookkeeping) -> {
+            roles.forEach((role, bookkeeping) -> {
                 if (schema.isChanging()
                         && bookkeeping.equals(column.name())
                         && bookkeeping.equals(role.defaultName())

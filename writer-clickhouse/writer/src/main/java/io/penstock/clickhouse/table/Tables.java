@@ -1,9 +1,10 @@
 package io.penstock.clickhouse.table;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
 import io.penstock.clickhouse.config.Family;
 import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.sql.Call;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,29 +43,58 @@ public final class Tables {
                 .map(table -> table.definition().family() == Family.DISTRIBUTED ? withLocalTable(table) : table);
     }
 
-    private Optional<TargetTable> describeOwn(TableId id) {
-        return queries
-                .rows("SELECT " + IDENTITY
-                        + ", engine, engine_full, partition_key, primary_key, sorting_key, sampling_key, create_table_query,"
-                        + " toString(intDiv(ifNull(total_bytes_uncompressed, 0), greatest(ifNull(total_rows, 1), 1))),"
-                        + " toString(arrayZip(dependencies_database, dependencies_table)) FROM system.tables WHERE "
-                        + id.condition("name"))
-                .stream()
-                .findFirst()
-                .map(row -> parse(id, row, columns(id)));
+    /** Those of the tables that exist and are not Distributed. */
+    public List<TargetTable> describeLocal(Collection<TableId> ids) {
+        return describeOwn(ids).stream()
+                .filter(table -> table.definition().family() != Family.DISTRIBUTED)
+                .toList();
     }
 
-    private List<TargetColumn> columns(TableId id) {
+    private Optional<TargetTable> describeOwn(TableId id) {
+        return describeOwn(List.of(id)).stream().findFirst();
+    }
+
+    private List<TargetTable> describeOwn(Collection<TableId> ids) {
+        List<List<String>> rows = queries.rows("SELECT " + IDENTITY
+                + ", engine, engine_full, partition_key, primary_key, sorting_key, sampling_key, create_table_query,"
+                + " toString(intDiv(ifNull(total_bytes_uncompressed, 0), greatest(ifNull(total_rows, 1), 1))),"
+                + " toString(arrayZip(dependencies_database, dependencies_table)), database, name FROM system.tables WHERE "
+                + among(ids, "name"));
+        ListMultimap<TableId, TargetColumn> columns = rows.isEmpty() ? ImmutableListMultimap.of() : columns(ids);
+        Set<TableId> wanted = Set.copyOf(ids);
+        List<TargetTable> tables = new ArrayList<>();
+        for (List<String> row : rows) {
+            TableId id = new TableId(row.get(10), row.get(11));
+            if (wanted.contains(id)) {
+                tables.add(parse(id, row, columns.get(id)));
+            }
+        }
+        return tables;
+    }
+
+    /** Two plain lists, by which the server skips all other tables. A name may thus match in more than its own database. */
+    private static String among(Collection<TableId> ids, String nameColumn) {
+        return oneOf("database", ids.stream().map(TableId::database)) + " AND "
+                + oneOf(nameColumn, ids.stream().map(TableId::name));
+    }
+
+    private static String oneOf(String column, Stream<String> values) {
+        List<String> literals = values.distinct().map(Sql::literal).toList();
+        return column + (literals.size() == 1 ? " = " + literals.get(0) : " IN (" + String.join(", ", literals) + ")");
+    }
+
+    private ListMultimap<TableId, TargetColumn> columns(Collection<TableId> ids) {
         return queries
-                .rows("SELECT name, type, default_kind, default_expression FROM system.columns WHERE "
-                        + id.condition("table") + " ORDER BY position")
+                .rows("SELECT name, type, default_kind, default_expression, database, table FROM system.columns WHERE "
+                        + among(ids, "table") + " ORDER BY position")
                 .stream()
-                .map(row -> new TargetColumn(
-                        row.get(0),
-                        ColumnType.parse(row.get(1)),
-                        row.get(2).isEmpty() ? TargetColumn.Kind.PLAIN : TargetColumn.Kind.valueOf(row.get(2)),
-                        row.get(3)))
-                .toList();
+                .collect(ImmutableListMultimap.toImmutableListMultimap(
+                        row -> new TableId(row.get(4), row.get(5)),
+                        row -> new TargetColumn(
+                                row.get(0),
+                                ColumnType.parse(row.get(1)),
+                                row.get(2).isEmpty() ? TargetColumn.Kind.PLAIN : TargetColumn.Kind.valueOf(row.get(2)),
+                                row.get(3))));
     }
 
     private static TargetTable parse(TableId id, List<String> row, List<TargetColumn> columns) {
@@ -151,14 +182,11 @@ public final class Tables {
 
     /** Those of the tables whose definition was written within the last so many seconds. */
     public Set<TableId> alteredLately(Collection<TableId> tables, long seconds) {
-        String databases = tables.stream()
-                .map(TableId::database)
-                .distinct()
-                .map(Sql::literal)
-                .collect(joining(", "));
+
         return queries
-                .rows("SELECT database, name FROM system.tables WHERE database IN (" + databases
-                        + ") AND metadata_modification_time >= now() - " + seconds)
+                .rows("SELECT database, name FROM system.tables WHERE "
+                        + oneOf("database", tables.stream().map(TableId::database))
+                        + " AND metadata_modification_time >= now() - " + seconds)
                 .stream()
                 .map(row -> new TableId(row.get(0), row.get(1)))
                 .filter(tables::contains)

@@ -116,7 +116,7 @@ class ClusterStatementsTest {
         Script script = new Script();
         script.swapIn(ORDERS.sibling("next"), table(REPLICATED, false), TableOptions.onCluster(ON_CLUSTER));
 
-        List<Commit> commits = script.drain(() -> "token");
+        List<Commit> commits = script.drain(Token.series("checkpoint", 1));
         List<Statement> statements = commits.stream()
                 .map(commit -> (Statement) Work.load(commit.content()).steps().get(0))
                 .toList();
@@ -135,7 +135,7 @@ class ClusterStatementsTest {
         Deleter deleter = new Deleter(
                 Site.of(table(REPLICATED, true), Settings.of(Map.of())), DeleteStrategy.PATCH, List.of("id"));
         Work work = new Work(
-                "token",
+                new Token("checkpoint", 7, 3, 1_799_000_000),
                 1_800_000_000,
                 List.of(
                         deleter.where("é = 1").doneWhen("SELECT 1").ofKind(Statement.Kind.LONG),
@@ -151,7 +151,8 @@ class ClusterStatementsTest {
                                         ORDERS.sibling("home"),
                                         List.of("c CHECK id > 0"),
                                         true,
-                                        Optional.empty()))));
+                                        false,
+                                        Optional.of(new Horizon("SELECT 5", 9))))));
 
         assertThat(Work.load(work.save())).isEqualTo(work);
     }

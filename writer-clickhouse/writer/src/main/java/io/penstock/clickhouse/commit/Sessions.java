@@ -1,0 +1,63 @@
+package io.penstock.clickhouse.commit;
+
+import io.penstock.clickhouse.connect.Node;
+import io.penstock.clickhouse.connect.Session;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/**
+ * The sessions in which commits run. Those of one stage and lane share theirs, so a flush of many tables opens and ends one, and not
+ * one for each table. Safe to use from several threads.
+ */
+final class Sessions {
+    /** One try at a commit. */
+    @FunctionalInterface
+    interface Attempt {
+        void run(Function<Node, Session> sessionOn);
+    }
+
+    private final Map<Integer, Lane> lanes = new ConcurrentHashMap<>();
+
+    /** Runs an attempt, once no request of an earlier one can land any more. */
+    void run(Token token, int stage, boolean repeat, Attempt attempt) {
+        lanes.computeIfAbsent(token.lane(), unused -> new Lane())
+                .run(token.checkpoint() + "-" + stage + "-" + token.lane(), repeat, attempt);
+    }
+
+    private static final class Lane {
+        /** Each request that was made in these has had its answer. */
+        private final Map<Node, Session> open = new HashMap<>();
+
+        private String name = "";
+
+        /** Whether other sessions of this name may have a request on its way. */
+        private boolean hasPast;
+
+        synchronized void run(String wanted, boolean repeat, Attempt attempt) {
+            if (!wanted.equals(name)) {
+                // No commit waits for this: the host may have gone since.
+                open.values().forEach(session -> CompletableFuture.runAsync(session::end));
+                open.clear();
+                name = wanted;
+                hasPast = false;
+            }
+            if (repeat && !hasPast) {
+                abandon();
+            }
+            try {
+                attempt.run(node -> open.computeIfAbsent(node, unused -> Session.open(node, wanted, hasPast)));
+            } catch (RuntimeException e) {
+                abandon();
+                throw e;
+            }
+        }
+
+        private void abandon() {
+            open.clear();
+            hasPast = true;
+        }
+    }
+}

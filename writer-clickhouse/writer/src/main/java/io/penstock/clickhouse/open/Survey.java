@@ -1,0 +1,117 @@
+package io.penstock.clickhouse.open;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.spi.PenstockException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads what opening a table needs: its description, and its highest version. A backlog can wake a thousand tables within seconds, so
+ * once several have been opened, the rest of the ledger's are read together.
+ */
+final class Survey {
+    private static final Logger LOG = LoggerFactory.getLogger(Survey.class);
+
+    private static final int OPENED_ONE_BY_ONE = 10;
+    private static final int TABLES_PER_QUERY = 200;
+
+    /** A table that has had no event by then is in no hurry, and is read afresh. */
+    private static final Duration SHELF_LIFE = Duration.ofMinutes(1);
+
+    private final Queries queries;
+    private final Tables tables;
+    private final Ledger ledger;
+    private final Set<TableId> asked = new HashSet<>();
+    private final Map<TableId, TargetTable> described = new HashMap<>();
+    private final Map<TableId, Long> versions = new HashMap<>();
+    private long readAtNanos;
+
+    Survey(Queries queries, Tables tables, Ledger ledger) {
+        this.queries = queries;
+        this.tables = tables;
+        this.ledger = ledger;
+    }
+
+    Optional<TargetTable> describe(TableId id) {
+        if (asked.add(id) && asked.size() == OPENED_ONE_BY_ONE) {
+            readAhead();
+        }
+        if (System.nanoTime() - readAtNanos > SHELF_LIFE.toNanos()) {
+            described.clear();
+            versions.clear();
+        }
+        return Optional.ofNullable(described.remove(id)).or(() -> {
+            versions.remove(id);
+            return tables.describe(id);
+        });
+    }
+
+    /** Unsigned, and 0 where no integer column holds versions. */
+    long highestVersion(TargetTable table) {
+        return Optional.ofNullable(versions.remove(table.id()))
+                .orElseGet(() -> highestVersions(List.of(table)).getOrDefault(table.id(), 0L));
+    }
+
+    /** The tables that were read ahead, and have not been asked for. */
+    Set<TableId> waiting() {
+        return described.keySet();
+    }
+
+    /** Says that the table has changed, or is about to. */
+    void forget(TableId id) {
+        described.remove(id);
+    }
+
+    private void readAhead() {
+        readAtNanos = System.nanoTime();
+        try {
+            for (List<TableId> some : Iterables.partition(Sets.difference(ledger.tables(), asked), TABLES_PER_QUERY)) {
+                List<TargetTable> found = tables.describeLocal(some);
+                versions.putAll(highestVersions(found));
+                found.forEach(table -> described.put(table.id(), table));
+            }
+        } catch (PenstockException e) {
+            // The table at fault may never have another event. If it has, it fails in its turn.
+            LOG.debug("The tables are read one by one: {}", e.getMessage());
+        }
+    }
+
+    private Map<TableId, Long> highestVersions(List<TargetTable> some) {
+        String query = IntStream.range(0, some.size())
+                .boxed()
+                .flatMap(index ->
+                        highestVersionIn(some.get(index)).map(version -> "SELECT '" + index + "', " + version).stream())
+                .collect(joining(" UNION ALL "));
+        return query.isEmpty()
+                ? Map.of()
+                : queries.rows(query).stream()
+                        .collect(toMap(
+                                row -> some.get(Integer.parseInt(row.get(0))).id(),
+                                row -> Long.parseUnsignedLong(row.get(1))));
+    }
+
+    private static Optional<String> highestVersionIn(TargetTable table) {
+        return table.definition()
+                .versionColumn()
+                .filter(column -> column.type().integerBits() > 0)
+                .map(column -> "toString(toUInt64(greatest(max(" + Sql.identifier(column.name()) + "), 0))) FROM "
+                        + table.id().sql());
+    }
+}
