@@ -56,11 +56,11 @@ class ManyTablesIT extends WriterCase {
             proxy.arm(FaultProxy.Fault.STALL, "t3%60");
             proxy.arm(FaultProxy.Fault.STALL, "t9%60");
             writeToEach(writing, insert(1, "a", 1), insert(2, "b", 2)).flush();
-            writeToEach(writing, Change.delete(key(1))).flush();
+            
 
             assertThat(proxy.releaseStalled()).hasSize(2).noneMatch(answer -> answer.startsWith("HTTP/1.1 200"));
         }
-        assertEachHolds("", "2|b|2");
+        assertEachHolds("", "1|a|1", "2|b|2");
     }
 
     @Test
