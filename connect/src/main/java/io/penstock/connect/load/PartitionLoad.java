@@ -66,7 +66,7 @@ final class PartitionLoad implements AutoCloseable {
             pipeline = new HostedPipeline(
                     config.pipeline(), config.catalog(), last, this::save, monitor, new Hosting(sharing));
         } catch (PenstockException e) {
-            throw last.map(checkpoint -> explain(e, "The checkpoint is at " + checkpoint.position() + "."))
+            throw last.map(checkpoint -> e.addToRemedy("The checkpoint is at " + checkpoint.position() + "."))
                     .orElse(e);
         }
         reader = new PartitionReader(config, services.messages(), partition, start, new Writing());
@@ -128,16 +128,11 @@ final class PartitionLoad implements AutoCloseable {
         try (lease) {
             endPipeline();
             if (stored != PartitionPosition.UNREAD) {
-                explain(
-                        failure,
+                failure.addToRemedy(
                         "The targets hold all before offset " + stored + ", and the partition goes on from there.");
             }
             return failure.kind() == PenstockException.Kind.TRANSIENT || !lease.isHeld();
         }
-    }
-
-    private static PenstockException explain(PenstockException failure, String more) {
-        return failure.remedy(failure.remedy().map(remedy -> remedy + " ").orElse("") + more);
     }
 
     private void endPipeline() {

@@ -69,8 +69,7 @@ final class ResetCommand extends Subcommand {
             Pipeline.release(config, catalog, readable(config))
                     .forEach(thing -> main.out().println("Removed " + thing + "."));
         } catch (PenstockException e) {
-            throw e.remedy(e.remedy().map(remedy -> remedy + " ").orElse("")
-                    + "The state was kept. To forget it and leave the source as it is, pass --state-only.");
+            throw e.addToRemedy("The state was kept. To forget it and leave the source as it is, pass --state-only.");
         }
     }
 

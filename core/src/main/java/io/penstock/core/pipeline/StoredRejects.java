@@ -87,9 +87,10 @@ final class StoredRejects implements Rejects {
         }
         double rate = settings.get(RuntimeOptions.REJECTS_MAX_RATE);
         if (rate < 1 && ++excess > rate * RATE_WINDOW) {
-            throw refusal("More records are bad than rejects.max-rate = " + rate + " allows", reason)
-                    .remedy(reason.remedy().map(remedy -> remedy + " ").orElse("")
-                            + "To keep more of them, raise the rate.");
+            PenstockException failure =
+                    refusal("More records are bad than rejects.max-rate = " + rate + " allows", reason);
+            reason.remedy().ifPresent(failure::remedy);
+            throw failure.addToRemedy("To keep more of them, raise the rate.");
         }
         add(site, content, keys, reason);
     }

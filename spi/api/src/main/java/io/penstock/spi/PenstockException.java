@@ -71,6 +71,11 @@ public final class PenstockException extends RuntimeException {
         return this;
     }
 
+    /** Adds sentences after the remedy, if there is one. */
+    public PenstockException addToRemedy(String sentences) {
+        return remedy(remedy == null ? sentences : remedy + " " + sentences);
+    }
+
     /** Keeps the cause, which only {@code --verbose} prints. */
     public PenstockException because(Throwable cause) {
         initCause(cause);

@@ -129,10 +129,9 @@ final class TopicReader {
     private PenstockException explain(PenstockException fault, Message message) {
         return fault.kind() != PenstockException.Kind.DATA
                 ? fault
-                : fault.remedy((fault.remedy().orElse("") + " To pass over this message, add \"" + name + ":"
-                                + message.origin().attribute("partition").orElseThrow() + ":" + message.offset()
-                                + "\" to skip-messages.")
-                        .strip());
+                : fault.addToRemedy("To pass over this message, add \"" + name + ":"
+                        + message.origin().attribute("partition").orElseThrow() + ":" + message.offset()
+                        + "\" to skip-messages.");
     }
 
     /** Moves past a message without reading it. */

@@ -68,8 +68,7 @@ public final class Applier {
                 throw PenstockException.transientFailure(e.getMessage()).because(e);
             }
             String saved = "The unfinished work is saved, and is tried again at the next start.";
-            throw e.at("writing to " + commit.table())
-                    .remedy(e.remedy().map(remedy -> remedy + " ").orElse("") + saved);
+            throw e.at("writing to " + commit.table()).addToRemedy(saved);
         }
     }
 
