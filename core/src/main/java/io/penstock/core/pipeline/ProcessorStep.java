@@ -144,7 +144,7 @@ final class ProcessorStep {
         if (barrier instanceof SnapshotBoundary boundary) {
             SnapshotBoundary carried = SnapshotBoundary.of(output, boundary.phase(), boundary.scope());
             return boundary.previous()
-                    .map(earlier -> carried.after(outputOf(earlier, index)))
+                    .map(earlier -> carried.withPrevious(outputOf(earlier, index)))
                     .orElse(carried);
         }
         if (barrier instanceof SchemaChange change) {

@@ -135,7 +135,7 @@ final class TableReader implements AutoCloseable {
     private Optional<Event> boundary(Phase phase, Stage next, Edge edge) {
         SnapshotBoundary boundary = progress.replaced()
                 .map(earlier -> SnapshotBoundary.of(format.schema(), phase, Scope.REPLACEMENT)
-                        .after(new RowFormat(
+                        .withPrevious(new RowFormat(
                                         selection,
                                         earlier,
                                         Set.of(),

@@ -116,7 +116,7 @@ public final class Copier<D, C, B> implements AutoCloseable {
         TableState<D, C> copying = table.with(definition).as(scope).at(Stage.COPYING, Coverage.splitBy(ordered));
         start(open, copying.coverage());
         SnapshotBoundary boundary = SnapshotBoundary.of(open.schema(), phase, scope);
-        return Advance.by(known == null ? boundary : boundary.after(schemaOf(known)), position.with(copying));
+        return Advance.by(known == null ? boundary : boundary.withPrevious(schemaOf(known)), position.with(copying));
     }
 
     private boolean canResume(TableState<D, C> table, List<String> ordered) {

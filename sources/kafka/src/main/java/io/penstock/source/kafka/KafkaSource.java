@@ -174,7 +174,7 @@ final class KafkaSource implements Source {
                                     .noneMatch(partition -> partition.topic().equals(topic.name())))) {
                 outbox.barrier(
                         SnapshotBoundary.of(reader.schema(), phase, SnapshotBoundary.Scope.REPLACEMENT)
-                                .after(reader.schema()),
+                                .withPrevious(reader.schema()),
                         () -> reader.setReload(to));
             }
         }

@@ -46,7 +46,7 @@ public final class SnapshotBoundary implements Event {
     }
 
     /** Says under which schema the table was last sent, so that a replacement can follow what has changed since. */
-    public SnapshotBoundary after(TableSchema earlier) {
+    public SnapshotBoundary withPrevious(TableSchema earlier) {
         return new SnapshotBoundary(schema, phase, scope, earlier);
     }
 

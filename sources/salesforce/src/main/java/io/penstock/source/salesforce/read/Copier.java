@@ -92,7 +92,7 @@ final class Copier {
         Shape replaced = track.replaced;
         return replaced == null
                 ? SnapshotBoundary.of(schema, phase, Scope.WHOLE_TABLE)
-                : SnapshotBoundary.of(schema, phase, Scope.REPLACEMENT).after(replaced.schema());
+                : SnapshotBoundary.of(schema, phase, Scope.REPLACEMENT).withPrevious(replaced.schema());
     }
 
     private void startJob() {
