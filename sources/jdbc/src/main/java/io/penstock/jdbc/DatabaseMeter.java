@@ -12,11 +12,11 @@ import io.penstock.spi.source.Amount;
 import io.penstock.spi.source.Load;
 import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.source.RowEstimates;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,9 +33,7 @@ final class DatabaseMeter<D, C, B> implements Meter {
     private final Database<D, C> database;
     private final @Nullable Log<D, C, B> log;
     private final DatabasePosition<D, C, B> start;
-
-    /** Each table is sized once for each copy. */
-    private final Map<TableName, Load> loads = new HashMap<>();
+    private final RowEstimates estimates = new RowEstimates();
 
     private @Nullable Connection connection;
 
@@ -63,10 +61,7 @@ final class DatabaseMeter<D, C, B> implements Meter {
                 .filter(TableState::needsCopy)
                 .map(TableState::name)
                 .collect(toSet());
-        loads.keySet().retainAll(tables);
-        tables.forEach(table ->
-                loads.computeIfAbsent(table, name -> Load.ofRows(ask(open -> database.estimateRows(open, name)))));
-        return Map.copyOf(loads);
+        return estimates.of(tables, name -> ask(open -> database.estimateRows(open, name)));
     }
 
     private <T> T ask(Question<T> question) {

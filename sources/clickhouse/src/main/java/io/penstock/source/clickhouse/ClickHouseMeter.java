@@ -10,8 +10,8 @@ import io.penstock.source.clickhouse.state.TableProgress;
 import io.penstock.spi.source.Load;
 import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.source.RowEstimates;
 import io.penstock.spi.type.TableName;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,9 +21,7 @@ final class ClickHouseMeter implements Meter {
     private final Server server;
     private final Position start;
     private final boolean wholeTables;
-
-    /** Each table is sized once for each copy. */
-    private final Map<TableName, Load> loads = new HashMap<>();
+    private final RowEstimates estimates = new RowEstimates();
 
     /** The size of a query's result, or of a table's rows that meet a condition, stays unknown. */
     ClickHouseMeter(Server server, Position start, boolean wholeTables) {
@@ -40,9 +38,7 @@ final class ClickHouseMeter implements Meter {
                                 && table.stage() != TableProgress.Stage.SEEKING)
                         .map(TableProgress::name)
                         .collect(toSet());
-        loads.keySet().retainAll(tables);
-        tables.forEach(table -> loads.computeIfAbsent(table, name -> Load.ofRows(wholeTables ? rowsOf(name) : 0)));
-        return Map.copyOf(loads);
+        return estimates.of(tables, name -> wholeTables ? rowsOf(name) : 0);
     }
 
     private long rowsOf(TableName table) {

@@ -10,8 +10,8 @@ import io.penstock.spi.source.Amount;
 import io.penstock.spi.source.Load;
 import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.source.RowEstimates;
 import io.penstock.spi.type.TableName;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,9 +20,7 @@ import java.util.Set;
 final class MongoMeter implements Meter {
     private final Server server;
     private final MongoPosition start;
-
-    /** Each collection is sized once for each copy. */
-    private final Map<TableName, Load> loads = new HashMap<>();
+    private final RowEstimates estimates = new RowEstimates();
 
     MongoMeter(Server server, MongoPosition start) {
         this.server = server;
@@ -48,9 +46,6 @@ final class MongoMeter implements Meter {
                 .filter(track -> track.stage() != Track.Stage.LOADED && track.stage() != Track.Stage.TO_DROP)
                 .map(Track::name)
                 .collect(toSet());
-        loads.keySet().retainAll(collections);
-        collections.forEach(collection -> loads.computeIfAbsent(
-                collection, name -> Load.ofRows(Failures.explained(() -> server.estimateDocuments(name)))));
-        return Map.copyOf(loads);
+        return estimates.of(collections, name -> Failures.explained(() -> server.estimateDocuments(name)));
     }
 }

@@ -6,22 +6,22 @@ import io.penstock.source.salesforce.api.SoapApi;
 import io.penstock.source.salesforce.object.Soql;
 import io.penstock.source.salesforce.state.SalesforcePosition;
 import io.penstock.source.salesforce.state.Stage;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.source.Load;
 import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.source.RowEstimates;
 import io.penstock.spi.type.TableName;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.slf4j.LoggerFactory;
 
 /** Counts the records of the objects that are being copied. Requests are rationed, so it measures no backlog. */
 final class SalesforceMeter implements Meter {
     private final SoapApi api;
     private final Position start;
-
-    /** Each object costs one request for each copy, even if that fails. */
-    private final Map<TableName, Load> loads = new HashMap<>();
+    private final RowEstimates estimates = new RowEstimates();
 
     SalesforceMeter(SoapApi api, Position start) {
         this.api = api;
@@ -35,12 +35,16 @@ final class SalesforceMeter implements Meter {
                         .filter(object -> object.stage() != Stage.LOADED)
                         .map(object -> TableName.of(object.shape().name()))
                         .collect(toSet());
-        loads.keySet().retainAll(objects);
-        for (TableName object : objects) {
-            if (loads.putIfAbsent(object, Load.ofRows(0)) == null) {
-                loads.put(object, Load.ofRows(api.count(Soql.count(object.name()))));
-            }
+        return estimates.of(objects, this::count);
+    }
+
+    /** A count that fails leaves the size unknown, so that it costs no second request. */
+    private long count(TableName object) {
+        try {
+            return api.count(Soql.count(object.name()));
+        } catch (PenstockException e) {
+            LoggerFactory.getLogger(SalesforceMeter.class).debug("Could not count {}: {}", object, e.getMessage());
+            return 0;
         }
-        return Map.copyOf(loads);
     }
 }
