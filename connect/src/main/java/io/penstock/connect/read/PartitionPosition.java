@@ -3,12 +3,13 @@ package io.penstock.connect.read;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.core.checkpoint.Checkpoint;
-import io.penstock.records.StateReader;
-import io.penstock.records.StateWriter;
+import io.penstock.records.SavedTable;
 import io.penstock.source.kafka.message.MessageFeed;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import java.util.List;
 
 /**
@@ -31,10 +32,10 @@ public record PartitionPosition(String topicId, long next, long deletedKey, List
     }
 
     public static PartitionPosition of(Checkpoint checkpoint) {
-        return StateReader.read(
+        return StateInput.read(
                 requireNonNull(checkpoint.states().get(Checkpoint.SOURCE_ID)),
                 VERSION,
-                in -> new PartitionPosition(in.text(), in.number(), in.number(), in.all(in::table)));
+                in -> new PartitionPosition(in.text(), in.number(), in.number(), in.all(() -> SavedTable.read(in))));
     }
 
     /** The same tables at another place. */
@@ -44,11 +45,11 @@ public record PartitionPosition(String topicId, long next, long deletedKey, List
 
     @Override
     public SavedState save() {
-        StateWriter out = new StateWriter();
+        StateOutput out = new StateOutput();
         return out.text(topicId)
                 .number(next)
                 .number(deletedKey)
-                .all(tables, out::table)
+                .all(tables, table -> SavedTable.write(table, out))
                 .finish(VERSION);
     }
 

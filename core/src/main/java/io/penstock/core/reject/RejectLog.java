@@ -124,14 +124,12 @@ final class RejectLog {
     Optional<SavedState> mark() {
         return lastId == 0
                 ? Optional.empty()
-                : Optional.of(new SavedState(
-                        VERSION,
-                        new StateOutput()
-                                .number(generation)
-                                .number(length)
-                                .number(lastId)
-                                .number(checksum.getValue())
-                                .finish()));
+                : Optional.of(new StateOutput()
+                        .number(generation)
+                        .number(length)
+                        .number(lastId)
+                        .number(checksum.getValue())
+                        .finish(VERSION));
     }
 
     /** Makes edits durable beyond the last mark, which stays good. */

@@ -1,7 +1,7 @@
 package io.penstock.source.file;
 
-import io.penstock.records.StateReader;
-import io.penstock.records.StateWriter;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +55,7 @@ record Bookmark(
         return new Bookmark(other.name(), bornAs, other.stamp().inode(), records, first, checksum, null);
     }
 
-    void write(StateWriter out) {
+    void write(StateOutput out) {
         out.text(file)
                 .text(bornAs)
                 .number(inode)
@@ -68,7 +68,7 @@ record Bookmark(
         }
     }
 
-    static Bookmark read(StateReader in) {
+    static Bookmark read(StateInput in) {
         String file = in.text();
         String bornAs = in.text();
         long inode = in.number();

@@ -1,10 +1,11 @@
 package io.penstock.source.file;
 
-import io.penstock.records.StateReader;
-import io.penstock.records.StateWriter;
+import io.penstock.records.SavedTable;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.TableName;
 
 /**
@@ -54,20 +55,20 @@ record FilePosition(Journal<String, Bookmark> bookmarks, Journal<TableName, Inpu
 
     @Override
     public SavedState save() {
-        StateWriter out = new StateWriter();
+        StateOutput out = new StateOutput();
         return out.text(loading)
                 .all(bookmarks.toMap().values(), bookmark -> bookmark.write(out))
-                .all(tables.toMap().values(), out::table)
+                .all(tables.toMap().values(), table -> SavedTable.write(table, out))
                 .finish(VERSION);
     }
 
     static FilePosition restore(SavedState state) {
-        return StateReader.read(state, VERSION, in -> {
+        return StateInput.read(state, VERSION, in -> {
             FilePosition position = START.started(TableName.of(in.text()));
             for (Bookmark bookmark : in.all(() -> Bookmark.read(in))) {
                 position = position.with(bookmark);
             }
-            for (InputTable table : in.all(in::table)) {
+            for (InputTable table : in.all(() -> SavedTable.read(in))) {
                 position = position.with(table);
             }
             return position;

@@ -1,7 +1,5 @@
 package io.penstock.source.file;
 
-import io.penstock.records.StateReader;
-import io.penstock.records.StateWriter;
 import io.penstock.records.TableFeed;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.ChangeBatch;
@@ -12,6 +10,8 @@ import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.format.SetAside;
 import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.SourceContext;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
@@ -44,18 +44,17 @@ final class FileRereader implements RecordRereader {
 
     /** The name that a file was born with gives its format. */
     static SavedState save(String file, String bornAs, SetAside record) {
-        return new StateWriter()
+        return new StateOutput()
                 .text(file)
                 .text(bornAs)
                 .number(record.offset())
-                .bytes(record.message().toArray())
+                .bytes(record.message())
                 .finish(VERSION);
     }
 
     @Override
     public ChangeBatch read(TableName table, SavedState content) {
-        Saved saved = StateReader.read(
-                content, VERSION, in -> new Saved(in.text(), in.text(), in.number(), Bytes.wrap(in.bytes())));
+        Saved saved = StateInput.read(content, VERSION, in -> new Saved(in.text(), in.text(), in.number(), in.bytes()));
         RecordFormat format = finder.format(Path.of(saved.bornAs()));
         TableFeed feed = new TableFeed(
                 tables.getOrDefault(table, InputTable.named(table)),

@@ -5,16 +5,17 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.ZstdOutputStream;
-import io.penstock.records.StateWriter;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.source.Amount;
 import io.penstock.spi.source.Meter;
 import io.penstock.spi.source.Source;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
 import io.penstock.testkit.Replica;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
@@ -185,7 +186,7 @@ class FileSourceTest {
     @Test
     void aSavedPositionIsReadAsItWasWritten() throws Exception {
         runs.write("t.csv", "id,name\n1,Malmö\n2,b\n");
-        StateWriter saved = new StateWriter().text("t").number(1);
+        StateOutput saved = new StateOutput().text("t").number(1);
         saved.text("t.csv")
                 .text("t.csv")
                 .number(7)
@@ -194,15 +195,11 @@ class FileSourceTest {
                 .number(0x3704c2bf0fe12951L)
                 .flag(false);
         saved.number(1)
-                .text("t")
-                .number(1)
-                .text("id")
-                .text("decimal(38,1)")
-                .flag(true)
+                .schema(TableSchema.builder(TableName.of("t"))
+                        .column(Column.nullable("id", DataType.decimal(38, 1)))
+                        .build())
                 .text("GUESSED")
-                .number(0)
-                .flag(false)
-                .number(0);
+                .value(null);
         runs.context.resumingFrom(saved.finish(1));
         runs.run();
 

@@ -2,11 +2,12 @@ package io.penstock.source.kafka;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.records.StateReader;
-import io.penstock.records.StateWriter;
+import io.penstock.records.SavedTable;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.format.InputTable;
 import io.penstock.spi.source.Position;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,24 +95,23 @@ record KafkaPosition(Subscription subscription, List<Topic> topics) implements P
 
     @Override
     public SavedState save() {
-        StateWriter out = new StateWriter();
+        StateOutput out = new StateOutput();
         subscription.write(out);
-        out.all(
-                topics,
-                topic -> out.text(topic.name())
-                        .text(topic.id())
-                        .text(topic.reload().name())
-                        .table(topic.table())
-                        .all(
-                                topic.partitions(),
-                                partition -> out.number(partition.next())
-                                        .number(partition.epoch())
-                                        .number(partition.deletedKey())));
+        out.all(topics, topic -> {
+            SavedTable.write(
+                    topic.table(),
+                    out.text(topic.name()).text(topic.id()).text(topic.reload().name()));
+            out.all(
+                    topic.partitions(),
+                    partition -> out.number(partition.next())
+                            .number(partition.epoch())
+                            .number(partition.deletedKey()));
+        });
         return out.finish(VERSION);
     }
 
     static KafkaPosition restore(SavedState state) {
-        return StateReader.read(
+        return StateInput.read(
                 state,
                 VERSION,
                 in -> new KafkaPosition(
@@ -120,7 +120,7 @@ record KafkaPosition(Subscription subscription, List<Topic> topics) implements P
                                 in.text(),
                                 in.text(),
                                 Reload.valueOf(in.text()),
-                                in.table(),
+                                SavedTable.read(in),
                                 in.all(() -> new Partition(in.number(), (int) in.number(), in.number()))))));
     }
 }

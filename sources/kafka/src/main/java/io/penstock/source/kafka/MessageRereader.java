@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import io.penstock.records.StateReader;
-import io.penstock.records.StateWriter;
 import io.penstock.source.kafka.KafkaPosition.Topic;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
@@ -14,6 +12,8 @@ import io.penstock.spi.format.RecordFormat;
 import io.penstock.spi.reject.BadRecord;
 import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.SourceContext;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
@@ -49,16 +49,23 @@ final class MessageRereader implements RecordRereader {
     }
 
     static BadRecord badRecord(ConsumerRecord<byte[], byte[]> record, PenstockException reason) {
-        StateWriter out = new StateWriter();
-        out.number(record.partition())
-                .number(record.offset())
-                .number(record.timestamp())
-                .bytesOrNull(record.key())
-                .bytesOrNull(record.value())
-                .all(
-                        List.of(record.headers().toArray()),
-                        header -> out.text(header.key()).bytesOrNull(header.value()));
+        StateOutput out = new StateOutput();
+        out.number(record.partition()).number(record.offset()).number(record.timestamp());
+        write(record.key(), out);
+        write(record.value(), out);
+        out.all(List.of(record.headers().toArray()), header -> write(header.value(), out.text(header.key())));
         return BadRecord.of(TableName.of(record.topic()), reason, show(record.value()), out.finish(VERSION));
+    }
+
+    private static void write(byte @Nullable [] bytes, StateOutput out) {
+        out.flag(bytes != null);
+        if (bytes != null) {
+            out.bytes(Bytes.wrap(bytes));
+        }
+    }
+
+    private static byte @Nullable [] readBytes(StateInput in) {
+        return in.flag() ? in.bytes().toArray() : null;
     }
 
     private static String show(byte @Nullable [] value) {
@@ -73,7 +80,7 @@ final class MessageRereader implements RecordRereader {
 
     @Override
     public ChangeBatch read(TableName table, SavedState content) {
-        ConsumerRecord<byte[], byte[]> record = StateReader.read(
+        ConsumerRecord<byte[], byte[]> record = StateInput.read(
                 content,
                 VERSION,
                 in -> new ConsumerRecord<>(
@@ -84,9 +91,9 @@ final class MessageRereader implements RecordRereader {
                         TimestampType.CREATE_TIME,
                         ConsumerRecord.NULL_SIZE,
                         ConsumerRecord.NULL_SIZE,
-                        in.bytesOrNull(),
-                        in.bytesOrNull(),
-                        new RecordHeaders(in.<Header>all(() -> new RecordHeader(in.text(), in.bytesOrNull()))),
+                        readBytes(in),
+                        readBytes(in),
+                        new RecordHeaders(in.<Header>all(() -> new RecordHeader(in.text(), readBytes(in)))),
                         Optional.empty()));
         List<Column> columns = targets.computeIfAbsent(
                 table, name -> context.targetColumns(name).orElse(List.of()));

@@ -1,12 +1,12 @@
 package io.penstock.source.kafka;
 
-import io.penstock.records.StateReader;
-import io.penstock.records.StateWriter;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.state.StateInput;
+import io.penstock.spi.state.StateOutput;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
 import java.util.List;
@@ -94,11 +94,11 @@ record Subscription(List<String> names, String regex, List<String> excluded) {
                 .toList();
     }
 
-    void write(StateWriter out) {
+    void write(StateOutput out) {
         out.all(names, out::text).text(regex).all(excluded, out::text);
     }
 
-    static Subscription read(StateReader in) {
+    static Subscription read(StateInput in) {
         return new Subscription(in.all(in::text), in.text(), in.all(in::text));
     }
 }

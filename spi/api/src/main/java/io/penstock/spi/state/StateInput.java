@@ -1,6 +1,7 @@
 package io.penstock.spi.state;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,19 @@ public final class StateInput {
 
     public StateInput(Bytes bytes) {
         in = bytes.asBuffer();
+    }
+
+    /**
+     * Reads a whole state. It counts as damaged if bytes are left over, or if the reader throws an {@link IllegalArgumentException}, as
+     * {@code valueOf} does for an unknown constant.
+     */
+    public static <T> T read(SavedState state, int newestVersion, Function<StateInput, T> reader) {
+        StateInput input = new StateInput(state.readableUpTo(newestVersion));
+        T result = input.sound(() -> reader.apply(input));
+        if (input.in.hasRemaining()) {
+            throw input.damaged();
+        }
+        return result;
     }
 
     public long number() {

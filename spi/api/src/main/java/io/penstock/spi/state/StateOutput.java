@@ -1,6 +1,7 @@
 package io.penstock.spi.state;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableSchema;
@@ -104,6 +105,11 @@ public final class StateOutput {
                 .all(schema.key(), this::text)
                 .flag(schema.isChanging())
                 .flag(schema.isUpserting());
+    }
+
+    /** The state, under the plugin's own number for its layout. */
+    public SavedState finish(int version) {
+        return new SavedState(version, finish());
     }
 
     public Bytes finish() {

@@ -159,6 +159,6 @@ public final class Windows implements Processor {
                 tables.values(),
                 windows -> windows.write(
                         out.schema(windows.plan().input()).text(windows.plan().signature())));
-        return Optional.of(new SavedState(VERSION, out.finish()));
+        return Optional.of(out.finish(VERSION));
     }
 }

@@ -1,6 +1,5 @@
 package io.penstock.source.clickhouse.state;
 
-import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.state.StateInput;
@@ -13,21 +12,8 @@ import java.util.Optional;
 public record ClickHousePosition(List<TableProgress> tables) implements Position {
     private static final int VERSION = 1;
 
-    /** Leads the bytes, so that another source's are not taken for a position. */
-    private static final long MARK = 0x436C69636BL;
-
     public static ClickHousePosition restore(SavedState state) {
-        StateInput in = new StateInput(state.readableUpTo(VERSION));
-        try {
-            if (in.number() != MARK) {
-                throw new IllegalArgumentException("The bytes lack the mark");
-            }
-            return new ClickHousePosition(in.all(() -> TableProgress.read(in)));
-        } catch (RuntimeException e) {
-            throw PenstockException.external("The state folder holds no position of a ClickHouse source")
-                    .remedy("Give this pipeline a state-dir of its own, or run penstock reset.")
-                    .because(e);
-        }
+        return StateInput.read(state, VERSION, in -> new ClickHousePosition(in.all(() -> TableProgress.read(in))));
     }
 
     public Optional<TableProgress> table(TableName name) {
@@ -36,9 +22,8 @@ public record ClickHousePosition(List<TableProgress> tables) implements Position
 
     @Override
     public SavedState save() {
-        StateOutput out = new StateOutput().number(MARK);
-        return new SavedState(
-                VERSION, out.all(tables, table -> table.write(out)).finish());
+        StateOutput out = new StateOutput();
+        return out.all(tables, table -> table.write(out)).finish(VERSION);
     }
 
     @Override
