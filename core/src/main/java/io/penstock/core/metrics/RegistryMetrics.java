@@ -31,7 +31,7 @@ public final class RegistryMetrics implements Metrics {
         return registry.counter(declare(name, Kind.COUNTER, labels))::inc;
     }
 
-    @Override
+    /** A distribution of durations. Give the result each one. */
     public Consumer<Duration> timer(String name, String... labels) {
         return registry.timer(declare(name, Kind.TIMER, labels), SummedTimer::new)::update;
     }

@@ -4,6 +4,7 @@ import io.penstock.spi.check.ExpectedTable;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Rehearsal;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +36,13 @@ record DryTarget(String name, List<ProcessorStep> steps, Rehearsal rehearsal) {
                                 .attempt(() -> new Chain(steps).outputs(table.schema(), target))
                                 .orElse(List.of())
                                 .stream()
-                                .map(table::withSchema))
+                                .map(output -> asOutput(table, output)))
                 .toList();
+    }
+
+    private static ExpectedTable asOutput(ExpectedTable input, TableSchema schema) {
+        ExpectedTable table = ExpectedTable.of(schema);
+        ExpectedTable loading = input.load().map(table::loading).orElse(table);
+        return input.isSettled() ? loading : loading.unsettled();
     }
 }

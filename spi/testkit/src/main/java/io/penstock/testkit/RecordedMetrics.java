@@ -1,12 +1,10 @@
 package io.penstock.testkit;
 
 import io.penstock.spi.Metrics;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
@@ -17,7 +15,7 @@ public final class RecordedMetrics implements Metrics {
     private final Map<Key, AtomicLong> totals = new ConcurrentHashMap<>();
     private final Map<Key, LongSupplier> gauges = new ConcurrentHashMap<>();
 
-    /** A counter's total, a timer's count of durations or a gauge's value; 0 for a metric that was never made. */
+    /** A counter's total or a gauge's value; 0 for a metric that was never made. */
     public long value(String name, String... labels) {
         LongSupplier gauge = gauges.get(new Key(name, List.of(labels)));
         return gauge == null ? total(name, labels).get() : gauge.getAsLong();
@@ -30,12 +28,6 @@ public final class RecordedMetrics implements Metrics {
     @Override
     public LongConsumer counter(String name, String... labels) {
         return total(name, labels)::addAndGet;
-    }
-
-    @Override
-    public Consumer<Duration> timer(String name, String... labels) {
-        AtomicLong count = total(name, labels);
-        return duration -> count.incrementAndGet();
     }
 
     @Override

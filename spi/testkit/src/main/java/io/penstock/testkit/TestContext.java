@@ -23,7 +23,7 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
     private final RecordedMetrics metrics = new RecordedMetrics();
     private List<FormatFactory> formats = List.of();
     private @Nullable SavedState savedState;
-    private List<FunctionFactory> functions = List.of();
+
     private int parallelism = 1;
     private Sharing sharing = Sharing.NONE;
     private boolean takesBadRecords;
@@ -39,14 +39,9 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
         return this;
     }
 
-    public TestContext withFunctions(List<FunctionFactory> functions) {
-        this.functions = List.copyOf(functions);
-        return this;
-    }
-
     @Override
     public List<FunctionFactory> functions() {
-        return functions;
+        return List.of();
     }
 
     /** Makes the source see an existing target table. */

@@ -32,11 +32,6 @@ public final class ExpectedTable {
         return new ExpectedTable(schema, load, false);
     }
 
-    /** The same table, as processors turn it out. */
-    public ExpectedTable withSchema(TableSchema output) {
-        return new ExpectedTable(output, load, settled);
-    }
-
     public TableSchema schema() {
         return schema;
     }

@@ -8,6 +8,8 @@ import io.penstock.spi.type.TableSchema;
  * <p>Every event but a {@link ChangeBatch} is a <em>barrier</em>. A source returns a barrier by itself, and the runtime
  * gives it a checkpoint of its own: all before it has landed when a writer gets it, and nothing after it is written
  * until it has been applied.
+ *
+ * <p>A later release may add kinds of event. It gives one only to a processor or writer that has asked for that kind.
  */
 public sealed interface Event permits ChangeBatch, SchemaChange, Truncate, SnapshotBoundary {
     /** The table concerned: as it is after the event or, for a dropped table, as it was. */

@@ -8,8 +8,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A function that expressions can call by its name, in any letter case. It must give the same result for the same arguments, and
- * may be called on any thread.
+ * A function that expressions can call by its name, in any letter case and with underscores for its hyphens. It must give
+ * the same result for the same arguments, and may be called on any thread.
  */
 public interface FunctionFactory extends Factory {
     /**

@@ -56,6 +56,7 @@ public final class Poll {
         return new Poll(List.of(), badRecord, position, Progress.BEHIND);
     }
 
+    /** This poll with another progress. Each starts as {@link Progress#BEHIND}. */
     public Poll with(Progress progress) {
         return new Poll(events, badRecord, position, progress);
     }

@@ -35,7 +35,10 @@ public interface Writer extends AutoCloseable {
     /** Answers {@link SourceContext#targetColumns}. Called on the reader thread, beside any other call. */
     Optional<List<Column>> targetColumns(TableName table);
 
-    /** The target's columns whose types a user chose. The writers that {@linkplain Sharing share} a table choose and widen the others. */
+    /**
+     * Those of the {@linkplain #targetColumns target's columns} whose types a user chose. The writers that {@linkplain Sharing share} a
+     * table choose and widen the others.
+     */
     default Optional<List<Column>> givenColumns(TableName table) {
         return targetColumns(table);
     }
@@ -63,6 +66,7 @@ public interface Writer extends AutoCloseable {
         return RowKeys.of(schema, change);
     }
 
+    /** By what a change takes the place of a stored row. It must agree with {@link #keysOf}. */
     default Identity identityOf(TableSchema schema) {
         return schema.key().isEmpty() ? Identity.NONE : Identity.SCHEMA_KEY;
     }
@@ -90,7 +94,8 @@ public interface Writer extends AutoCloseable {
         throw PenstockException.data("This target cannot send the row again");
     }
 
-    /** Buffers, for {@code verify --repair}, the removal of every row with one of some keys, and then some rows in their place. It is
+    /**
+     * Buffers, for {@code verify --repair}, the removal of every row with one of some keys, and then some rows in their place. It is
      * called as a barrier is written, and only for a table that its factory {@linkplain WriterFactory#openTables can compare}.
      *
      * @param keys rows of the batch's schema, with all but the {@linkplain StoredTable#key key's} cells absent
