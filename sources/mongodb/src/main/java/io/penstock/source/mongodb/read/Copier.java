@@ -97,7 +97,7 @@ public final class Copier {
         SnapshotBoundary boundary = boundary(
                 begun,
                 track.stage() == Stage.TO_RESTART ? SnapshotBoundary.Phase.RESTARTED : SnapshotBoundary.Phase.STARTED);
-        return progress.poll(track.schema().map(boundary::after).orElse(boundary));
+        return progress.poll(track.schema().map(boundary::withPrevious).orElse(boundary));
     }
 
     private static SnapshotBoundary boundary(Track track, SnapshotBoundary.Phase phase) {
