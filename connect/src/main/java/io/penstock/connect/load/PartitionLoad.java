@@ -1,6 +1,5 @@
 package io.penstock.connect.load;
 
-import io.penstock.connect.config.RecordOptions;
 import io.penstock.connect.config.SinkConfig;
 import io.penstock.connect.kafka.Lease;
 import io.penstock.connect.read.Destination;
@@ -52,8 +51,7 @@ final class PartitionLoad implements AutoCloseable {
     PartitionLoad(Services services, TopicPartition partition, Lease lease) {
         SinkConfig config = services.config();
         this.lease = lease;
-        continuity =
-                new Continuity(services.brokers(), partition, config.records().get(RecordOptions.ON_GAP));
+        continuity = Continuity.of(services, partition);
         keyMoves = new KeyMoves(services, partition, lease);
         deadLetters = new DeadLetters(config.toleratesErrors(), services.reporter());
         monitor = new Monitor(config.pipeline(), InstantSource.system());
@@ -98,6 +96,7 @@ final class PartitionLoad implements AutoCloseable {
         current = records;
         reader.read(records);
         current = List.of();
+        deadLetters.endBatch();
     }
 
     /** On the checkpoint thread. No offset may pass a record that is in neither a target nor the dead-letter queue. */
@@ -131,7 +130,7 @@ final class PartitionLoad implements AutoCloseable {
                 failure.addToRemedy(
                         "The targets hold all before offset " + stored + ", and the partition goes on from there.");
             }
-            return failure.kind() == PenstockException.Kind.TRANSIENT || !lease.isHeld();
+            return lease.isWorthRenewingAfter(failure);
         }
     }
 
