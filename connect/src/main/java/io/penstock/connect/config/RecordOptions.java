@@ -1,5 +1,7 @@
 package io.penstock.connect.config;
 
+import io.penstock.source.kafka.log.Gaps;
+import io.penstock.source.kafka.message.MessageFeed;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
@@ -10,12 +12,6 @@ import java.util.List;
 
 /** Declares the keys under {@code source}, which say how to read the records that the worker hands over. */
 public final class RecordOptions implements SourceFactory {
-    /** What to do when the topic no longer lets the target be exact. */
-    public enum OnGap {
-        STOP,
-        SKIP
-    }
-
     /** What to do when a key's records may lie in two partitions. */
     public enum OnKeyMove {
         STOP,
@@ -25,12 +21,6 @@ public final class RecordOptions implements SourceFactory {
     public static final Option<String> FORMAT = Option.text(
             "format",
             "The format of values that come as bytes or text. By default, json. Converted values show their own.");
-    public static final Option<Boolean> KEYED = Option.flag(
-                    "keyed", "Keeps only the latest record for each key, which goes in the column _key.")
-            .withDefault(false);
-    public static final Option<OnGap> ON_GAP = Option.choice(
-                    "on-gap", OnGap.class, "What to do when records were removed before they were read.")
-            .withDefault(OnGap.STOP);
     public static final Option<OnKeyMove> ON_KEY_MOVE = Option.choice(
                     "on-key-move", OnKeyMove.class, "What to do when a key may have moved to another partition.")
             .withDefault(OnKeyMove.STOP);
@@ -47,7 +37,7 @@ public final class RecordOptions implements SourceFactory {
 
     @Override
     public List<Option<?>> options() {
-        return List.of(FORMAT, KEYED, ON_GAP, ON_KEY_MOVE);
+        return List.of(FORMAT, MessageFeed.KEYED, Gaps.ON_GAP, ON_KEY_MOVE);
     }
 
     @Override

@@ -3,14 +3,12 @@ package io.penstock.connect.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import io.penstock.source.kafka.log.Calls;
 import io.penstock.spi.PenstockException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -22,7 +20,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -35,11 +32,14 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the Kafka clients, and explains their failures. */
 public final class Brokers implements AutoCloseable {
     /** For a call, and for a transaction. One that a dead worker left open holds up the reading of checkpoints this long. */
     static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    static final Calls CALLS = new Calls(Brokers::explain);
 
     /** After any other failure, such as being fenced, a new producer may do better. */
     private static final List<Class<?>> LASTING = List.of(
@@ -53,6 +53,7 @@ public final class Brokers implements AutoCloseable {
 
     private final Map<String, Object> settings = new HashMap<>();
     private final Admin admin;
+    private @Nullable KafkaConsumer<String, byte[]> consumer;
 
     public Brokers(Map<String, String> given) {
         int millis = (int) TIMEOUT.toMillis();
@@ -64,7 +65,7 @@ public final class Brokers implements AutoCloseable {
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 4L << 20);
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
         settings.putAll(given);
-        admin = call(() -> Admin.create(settings));
+        admin = CALLS.call(() -> Admin.create(settings));
     }
 
     Admin admin() {
@@ -74,51 +75,40 @@ public final class Brokers implements AutoCloseable {
     Producer<String, byte[]> producer(String transactionalId) {
         Map<String, Object> own = new HashMap<>(settings);
         own.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId);
-        return call(() -> new KafkaProducer<>(own, new StringSerializer(), new ByteArraySerializer()));
+        return CALLS.call(() -> new KafkaProducer<>(own, new StringSerializer(), new ByteArraySerializer()));
     }
 
+    /** The one consumer, which only the owner's thread may use. */
     KafkaConsumer<String, byte[]> consumer() {
+        if (consumer == null) {
+            consumer = newConsumer();
+        }
+        return consumer;
+    }
+
+    private KafkaConsumer<String, byte[]> newConsumer() {
         Map<String, Object> own = new HashMap<>(settings);
         own.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         own.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         own.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         own.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-        return call(() -> new KafkaConsumer<>(own, new StringDeserializer(), new ByteArrayDeserializer()));
+        return CALLS.call(() -> new KafkaConsumer<>(own, new StringDeserializer(), new ByteArrayDeserializer()));
     }
 
     public TopicDescription describe(String topic) {
-        return requireNonNull(
-                await(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic));
+        return requireNonNull(CALLS.await(admin.describeTopics(List.of(topic)).allTopicNames())
+                .get(topic));
     }
 
     /** The latest offset is the log's very end, past any open transaction. */
     public long offset(TopicPartition partition, OffsetSpec which) {
-        return await(admin.listOffsets(
+        return CALLS.await(admin.listOffsets(
                                 Map.of(partition, which), new ListOffsetsOptions(IsolationLevel.READ_UNCOMMITTED))
                         .partitionResult(partition))
                 .offset();
     }
 
-    static <T> T await(Future<T> answer) {
-        try {
-            return answer.get();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw explain(e);
-        } catch (ExecutionException e) {
-            throw explain(e);
-        }
-    }
-
-    static <T> T call(Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (KafkaException e) {
-            throw explain(e);
-        }
-    }
-
-    private static PenstockException explain(Exception failure) {
+    private static PenstockException explain(Throwable failure) {
         String message = "Kafka failed: " + Throwables.getRootCause(failure);
         boolean passes = Throwables.getCausalChain(failure).stream()
                 .noneMatch(cause -> LASTING.stream().anyMatch(type -> type.isInstance(cause)));
@@ -129,7 +119,11 @@ public final class Brokers implements AutoCloseable {
     }
 
     @Override
+    @SuppressWarnings("deprecation") // Older workers lack CloseOptions.
     public void close() {
         admin.close(Duration.ZERO);
+        if (consumer != null) {
+            consumer.close(Duration.ZERO);
+        }
     }
 }

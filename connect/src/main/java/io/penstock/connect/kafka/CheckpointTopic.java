@@ -60,7 +60,7 @@ public final class CheckpointTopic {
             rethrowUnless(missing, UnknownTopicOrPartitionException.class);
             NewTopic topic = new NewTopic(name, Optional.of(PARTITIONS), Optional.empty()).configs(SETTINGS);
             try {
-                Brokers.await(brokers.admin().createTopics(List.of(topic)).all());
+                Brokers.CALLS.await(brokers.admin().createTopics(List.of(topic)).all());
             } catch (PenstockException e) {
                 rethrowUnless(e, TopicExistsException.class);
             }
@@ -73,7 +73,7 @@ public final class CheckpointTopic {
         }
     }
 
-    /** Fences whoever had the partitions, and only then reads how far they got. The caller closes the leases. */
+    /** Fences whoever had the partitions, and only then reads how far they got. The caller owns the map, and closes the leases. */
     public Map<TopicPartition, Lease> acquire(Collection<TopicPartition> partitions) {
         int chunkPartitions = checkedPartitionCount() - 1;
         Map<TopicPartition, Producer<String, byte[]>> producers = new HashMap<>();
@@ -81,10 +81,7 @@ public final class CheckpointTopic {
             for (TopicPartition partition : partitions) {
                 Producer<String, byte[]> producer = brokers.producer(new Keys(connector, partition).transactionalId());
                 producers.put(partition, producer);
-                Brokers.call(() -> {
-                    producer.initTransactions();
-                    return true;
-                });
+                Brokers.CALLS.run(producer::initTransactions);
             }
             Map<String, byte[]> heads = heads();
             Map<TopicPartition, Lease> leases = new HashMap<>();
@@ -113,7 +110,8 @@ public final class CheckpointTopic {
     private int checkedPartitionCount() {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
         int count = brokers.describe(name).partitions().size();
-        ConfigEntry policy = requireNonNull(Brokers.await(brokers.admin()
+        ConfigEntry policy = requireNonNull(Brokers.CALLS
+                        .await(brokers.admin()
                                 .describeConfigs(List.of(resource))
                                 .all())
                         .get(resource))
@@ -135,8 +133,9 @@ public final class CheckpointTopic {
     Map<String, byte[]> read(int number, long start, long end, Predicate<String> wanted) {
         TopicPartition partition = new TopicPartition(name, number);
         Map<String, byte[]> values = new HashMap<>();
-        return Brokers.call(() -> {
-            try (KafkaConsumer<String, byte[]> consumer = brokers.consumer()) {
+        return Brokers.CALLS.call(() -> {
+            KafkaConsumer<String, byte[]> consumer = brokers.consumer();
+            try {
                 consumer.assign(List.of(partition));
                 consumer.seek(partition, start);
                 long patience = Brokers.TIMEOUT.multipliedBy(2).toNanos();
@@ -154,6 +153,8 @@ public final class CheckpointTopic {
                                 + position + " of partition " + number);
                     }
                 }
+            } finally {
+                consumer.unsubscribe();
             }
             return values;
         });

@@ -7,12 +7,16 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The keys of one partition's records in the checkpoint topic. No topic has a colon in its name, so no two are alike. */
 record Keys(String connector, TopicPartition partition) {
+    private String prefix() {
+        return connector + ":" + partition.topic() + ":" + partition.partition();
+    }
+
     String transactionalId() {
-        return "penstock:" + connector + ":" + partition.topic() + ":" + partition.partition();
+        return "penstock:" + prefix();
     }
 
     String head() {
-        return connector + ":" + partition.topic() + ":" + partition.partition() + ":head";
+        return prefix() + ":head";
     }
 
     static Optional<TopicPartition> partitionOfHead(String connector, String key) {
@@ -24,7 +28,7 @@ record Keys(String connector, TopicPartition partition) {
     }
 
     String chunk(int index) {
-        return connector + ":" + partition.topic() + ":" + partition.partition() + ":" + index;
+        return prefix() + ":" + index;
     }
 
     /** All the partitions of a topic share this one. */

@@ -109,8 +109,8 @@ public final class Lease implements AutoCloseable {
             removeChunksFrom(chunks);
             Head next = new Head(
                     chunkPartition,
-                    Brokers.await(sent.get(0)).offset(),
-                    Brokers.await(sent.get(chunks - 1)).offset() + 1,
+                    Brokers.CALLS.await(sent.get(0)).offset(),
+                    Brokers.CALLS.await(sent.get(chunks - 1)).offset() + 1,
                     chunks);
             send(CheckpointTopic.HEADS, keys.head(), next.toBytes());
             return next;
@@ -143,8 +143,13 @@ public final class Lease implements AutoCloseable {
         partitionCount = count;
     }
 
+    /** Whether a new lease may fare better: the failure is transient, or this lease is lost. */
+    public boolean isWorthRenewingAfter(PenstockException cause) {
+        return cause.kind() == PenstockException.Kind.TRANSIENT || !isHeld();
+    }
+
     /** Whether no other owner can have taken over, which it finds out by saving the head again. */
-    public boolean isHeld() {
+    private boolean isHeld() {
         Head last = head;
         try {
             if (failure == null) {
@@ -167,7 +172,7 @@ public final class Lease implements AutoCloseable {
     private <T> T inTransaction(Supplier<T> sends) {
 
         try {
-            return Brokers.call(() -> {
+            return Brokers.CALLS.call(() -> {
                 producer.beginTransaction();
                 T result = sends.get();
                 producer.commitTransaction();

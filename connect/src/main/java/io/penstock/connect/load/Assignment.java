@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import io.penstock.connect.config.SinkConfig;
 import io.penstock.connect.kafka.Lease;
 import io.penstock.core.config.RuntimeOptions;
+import io.penstock.source.kafka.message.Metadata;
 import io.penstock.spi.PenstockException;
 import java.time.Duration;
 import java.util.Collection;
@@ -90,7 +91,7 @@ public final class Assignment implements AutoCloseable {
     private void start() {
         Map<TopicPartition, Lease> leases;
         try {
-            leases = new HashMap<>(services.checkpoints().acquire(waiting));
+            leases = services.checkpoints().acquire(waiting);
         } catch (PenstockException e) {
             List.copyOf(waiting)
                     .forEach(partition -> postpone(partition, e, e.kind() == PenstockException.Kind.TRANSIENT));
@@ -114,7 +115,7 @@ public final class Assignment implements AutoCloseable {
             load = new PartitionLoad(services, partition, lease);
         } catch (PenstockException e) {
             try (lease) {
-                postpone(partition, e, e.kind() == PenstockException.Kind.TRANSIENT || !lease.isHeld());
+                postpone(partition, e, lease.isWorthRenewingAfter(e));
             }
             return;
         }
@@ -136,8 +137,11 @@ public final class Assignment implements AutoCloseable {
                                 .records()
                                 .get(RuntimeOptions.RETRY_TIMEOUT)
                                 .toNanos()) {
+            // The place of a record names its partition already.
+            String ofRecord =
+                    Metadata.originOf(partition.topic(), partition.partition()).place();
             throw failure.at(failure.place()
-                    .map(place -> place.contains(" partition ") ? place : partition + ", " + place)
+                    .map(place -> place.startsWith(ofRecord) ? place : partition + ", " + place)
                     .orElse(partition.toString()));
         }
         LOG.warn(

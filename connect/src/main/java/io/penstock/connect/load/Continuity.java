@@ -1,18 +1,23 @@
 package io.penstock.connect.load;
 
-import io.penstock.connect.config.RecordOptions;
 import io.penstock.connect.kafka.Brokers;
 import io.penstock.connect.read.PartitionPosition;
+import io.penstock.source.kafka.log.Gaps;
 import io.penstock.spi.PenstockException;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Notices records that were lost from a partition. The worker's consumer would pass over them in silence. */
-record Continuity(Brokers brokers, TopicPartition partition, RecordOptions.OnGap onGap) {
-    private static final Logger LOG = LoggerFactory.getLogger(Continuity.class);
+record Continuity(Brokers brokers, TopicPartition partition, Gaps gaps) {
+    static Continuity of(Services services, TopicPartition partition) {
+        return new Continuity(
+                services.brokers(),
+                partition,
+                new Gaps(
+                        services.config().records(),
+                        topic -> "To go on with what is left, run once with source.on-gap = skip."));
+    }
 
     /** Where to go on: at the saved position or, if the user allows it, at the nearest that the log has. */
     PartitionPosition resume(Optional<PartitionPosition> saved, String topicId) {
@@ -23,18 +28,12 @@ record Continuity(Brokers brokers, TopicPartition partition, RecordOptions.OnGap
         long first = brokers.offset(partition, OffsetSpec.earliest());
         // An offset that the user set is for whichever topic has the name.
         if (!position.topicId().isEmpty() && !position.topicId().equals(topicId)) {
-            gap("The topic was deleted and created again, and what it held after offset " + position.next()
-                    + " is gone");
-            return position.movedTo(topicId, first);
-        }
-        if (position.next() < first) {
-            gap(removed(position.next(), first));
+            gaps.recreated(partition.topic());
             return position.movedTo(topicId, first);
         }
         long end = brokers.offset(partition, OffsetSpec.latest());
-        if (position.next() > end) {
-            gap("The next offset is " + position.next() + ", but the log ends at " + end);
-            return position.movedTo(topicId, end);
+        if (position.next() < first || position.next() > end) {
+            return position.movedTo(topicId, gaps.outOfRange(partition, position.next(), first, end));
         }
         return position.topicId().isEmpty() ? position.movedTo(topicId, position.next()) : position;
     }
@@ -42,26 +41,14 @@ record Continuity(Brokers brokers, TopicPartition partition, RecordOptions.OnGap
     /** Checks the first offset of a poll against the one that is due. Compaction, transactions and filters leave holes too. */
     void check(long arrived, long next) {
         if (arrived < next) {
-            gap("The log went back from offset " + next + " to " + arrived);
+            gaps.outOfRange(partition, next, arrived, arrived);
             throw PenstockException.transientFailure("The log is not the one that was read so far");
         }
         if (arrived > next && next != PartitionPosition.UNREAD) {
             long first = brokers.offset(partition, OffsetSpec.earliest());
             if (first > next) {
-                gap(removed(next, first));
+                gaps.outOfRange(partition, next, first, arrived);
             }
         }
-    }
-
-    private static String removed(long next, long first) {
-        return "The offsets " + next + " to " + (first - 1) + " were removed before they were read";
-    }
-
-    private void gap(String problem) {
-        if (onGap == RecordOptions.OnGap.STOP) {
-            throw PenstockException.external(problem)
-                    .remedy("To go on with what is left, run once with source.on-gap = skip.");
-        }
-        LOG.warn("{}: {}. Going on, since on-gap = skip", partition, problem);
     }
 }

@@ -40,7 +40,7 @@ final class KeyMoves {
 
     private void watch(TableSchema schema, Change change) {
         for (String key : RowKeys.of(schema, change)) {
-            services.keys().note(partition, schema.name() + " " + key).ifPresent(other -> {
+            services.keys().get().note(partition, schema.name() + " " + key).ifPresent(other -> {
                 throw PenstockException.external("The record's key has also come in partition " + other)
                         .at(change.location().orElseThrow())
                         .remedy(REMEDY);

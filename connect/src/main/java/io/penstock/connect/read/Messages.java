@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.penstock.connect.config.RecordOptions;
 import io.penstock.connect.config.SinkConfig;
+import io.penstock.source.kafka.message.MessageFeed;
 import io.penstock.source.kafka.message.Metadata;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
@@ -35,8 +36,8 @@ import org.slf4j.LoggerFactory;
  * as they are. What a converter has taken apart is written as Connect's JSON, with its schema if it is a struct.
  */
 public final class Messages {
-    static final String JSON = "json";
-    static final String ENVELOPES = "debezium-json";
+    private static final String JSON = "json";
+    private static final String ENVELOPES = "debezium-json";
 
     private static final String STRUCTS = "connect-json";
     private static final List<String> ENVELOPE_FIELDS = List.of("op", "source", "after");
@@ -54,7 +55,7 @@ public final class Messages {
 
     public Messages(SinkConfig config) {
         givenFormat = config.records().find(RecordOptions.FORMAT);
-        keyed = config.records().get(RecordOptions.KEYED);
+        keyed = config.records().get(MessageFeed.KEYED);
         doubtsNulls = !config.keepsNulls();
     }
 

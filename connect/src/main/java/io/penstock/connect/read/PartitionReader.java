@@ -1,6 +1,5 @@
 package io.penstock.connect.read;
 
-import io.penstock.connect.config.RecordOptions;
 import io.penstock.connect.config.SinkConfig;
 import io.penstock.core.plugin.Role;
 import io.penstock.records.Outbox;
@@ -151,7 +150,7 @@ public final class PartitionReader {
                 config.catalog()
                         .find(Role.FORMAT, format.toLowerCase(Locale.ROOT))
                         .create(config.records()),
-                config.records().get(RecordOptions.KEYED),
+                config.records().get(MessageFeed.KEYED),
                 false,
                 destination.metrics());
         adopt(table.feed());

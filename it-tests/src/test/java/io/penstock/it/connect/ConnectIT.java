@@ -296,7 +296,7 @@ class ConnectIT {
                     .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(3)))
                     .all());
             sink.resume();
-            assertThat(sink.awaitFailure()).contains(topic + "-0", "offsets 1 to 2 were removed");
+            assertThat(sink.awaitFailure()).contains("offsets 1 to 2 of topic " + topic + " partition 0 were removed");
 
             sink.withPipeline("source.on-gap = skip").restart();
             sink.awaitLines("SELECT id FROM $target." + topic + " ORDER BY id", "1", "4");

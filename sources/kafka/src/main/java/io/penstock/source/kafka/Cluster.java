@@ -1,8 +1,8 @@
 package io.penstock.source.kafka;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import io.penstock.source.kafka.log.Calls;
 import io.penstock.spi.PenstockException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -10,8 +10,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -42,6 +40,7 @@ final class Cluster implements AutoCloseable {
     private static final Duration BRIEFLY = Duration.ofSeconds(3);
 
     private final ClientSettings settings;
+    private final Calls calls = new Calls(this::explain);
     private final Admin admin;
     private final KafkaConsumer<byte[], byte[]> consumer;
 
@@ -82,14 +81,14 @@ final class Cluster implements AutoCloseable {
     /** The topics that pass a test, and that the user may describe. Kafka's own are left out. */
     Collection<TopicDescription> describe(Predicate<String> wanted) {
         List<String> names =
-                await(admin.listTopics().names()).stream().filter(wanted).toList();
-        return await(admin.describeTopics(names).allTopicNames()).values();
+                calls.await(admin.listTopics().names()).stream().filter(wanted).toList();
+        return calls.await(admin.describeTopics(names).allTopicNames()).values();
     }
 
     /** How long each topic keeps its messages. One that never removes any for their age is left out. */
     Map<String, Duration> retention(Collection<String> topics) {
         Map<String, Duration> kept = new TreeMap<>();
-        await(admin.describeConfigs(topics.stream()
+        calls.await(admin.describeConfigs(topics.stream()
                                 .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
                                 .toList())
                         .all())
@@ -113,7 +112,8 @@ final class Cluster implements AutoCloseable {
     Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
         Map<TopicPartition, OffsetSpec> asked =
                 partitions.stream().collect(toMap(Function.identity(), partition -> spec));
-        return await(admin.listOffsets(asked, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+        return calls
+                .await(admin.listOffsets(asked, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
                         .all())
                 .entrySet()
                 .stream()
@@ -122,10 +122,9 @@ final class Cluster implements AutoCloseable {
 
     /** Reads just these partitions from now on, each from its offset. */
     void assign(Map<TopicPartition, OffsetAndMetadata> offsets) {
-        call(() -> {
+        calls.run(() -> {
             consumer.assign(offsets.keySet());
             offsets.forEach(consumer::seek);
-            return offsets;
         });
     }
 
@@ -139,35 +138,11 @@ final class Cluster implements AutoCloseable {
             Thread.sleep(patience.toMillis());
             return ConsumerRecords.empty();
         }
-        return call(() -> consumer.poll(patience));
+        return calls.call(() -> consumer.poll(patience));
     }
 
     void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
-        call(() -> {
-            consumer.commitSync(offsets, BRIEFLY);
-            return offsets;
-        });
-    }
-
-    private <T> T await(Future<T> answer) {
-        try {
-            return answer.get();
-        } catch (ExecutionException e) {
-            throw explain(requireNonNullElse(e.getCause(), e));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw explain(e);
-        }
-    }
-
-    private <T> T call(Supplier<T> call) {
-        try {
-            return call.get();
-        } catch (OffsetOutOfRangeException gap) {
-            throw gap;
-        } catch (KafkaException e) {
-            throw explain(e);
-        }
+        calls.run(() -> consumer.commitSync(offsets, BRIEFLY));
     }
 
     private PenstockException explain(Throwable failure) {

@@ -1,6 +1,8 @@
 package io.penstock.source.kafka;
 
 import io.penstock.records.Formats;
+import io.penstock.source.kafka.log.Gaps;
+import io.penstock.source.kafka.message.MessageFeed;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.check.Findings;
@@ -21,12 +23,6 @@ import java.util.stream.Stream;
 
 /** Opens Kafka sources. */
 final class KafkaSourceFactory implements SourceFactory {
-    /** What to do when messages that were not read are no longer in the topic. */
-    enum OnGap {
-        STOP,
-        SKIP
-    }
-
     static final Option<String> FORMAT = Option.text(
                     "format", "The record format: json, csv, tsv, avro, debezium-json, connect-json or raw.")
             .withDefault("json");
@@ -36,15 +32,6 @@ final class KafkaSourceFactory implements SourceFactory {
                     "Where a topic is first read: earliest, latest, an offset, or a time such as \"2025-01-31T12:00:00Z\".")
             .withDefault("earliest")
             .map(Start::parse);
-
-    static final Option<Boolean> KEYED = Option.flag(
-                    "keyed",
-                    "Keeps only the latest message for each key, which goes in the column _key. A tombstone then deletes its row.")
-            .withDefault(false);
-
-    static final Option<OnGap> ON_GAP = Option.choice(
-                    "on-gap", OnGap.class, "What to do when messages were removed before they were read.")
-            .withDefault(OnGap.STOP);
 
     static final Option<List<String>> SKIP_MESSAGES = Option.textList(
                     "skip-messages", "Messages to pass over unread, each as \"topic:partition:offset\".")
@@ -71,7 +58,7 @@ final class KafkaSourceFactory implements SourceFactory {
         return Stream.of(
                         List.of(ClientSettings.SERVERS),
                         Subscription.OPTIONS,
-                        List.of(FORMAT, START, KEYED, ON_GAP, SKIP_MESSAGES, DISCOVERY_INTERVAL),
+                        List.of(FORMAT, START, MessageFeed.KEYED, Gaps.ON_GAP, SKIP_MESSAGES, DISCOVERY_INTERVAL),
                         ClientSettings.OPTIONS)
                 .<Option<?>>flatMap(List::stream)
                 .toList();
@@ -128,6 +115,6 @@ final class KafkaSourceFactory implements SourceFactory {
     @Override
     public Optional<RecordRereader> openRereader(Settings settings, SourceContext context) {
         RecordFormat format = Formats.named(FORMAT, settings, context.formats()).create(settings);
-        return Optional.of(new MessageRereader(format, settings.get(KEYED), context));
+        return Optional.of(new MessageRereader(format, settings.get(MessageFeed.KEYED), context));
     }
 }

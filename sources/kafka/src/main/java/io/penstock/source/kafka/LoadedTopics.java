@@ -17,7 +17,7 @@ record LoadedTopics(Settings settings, KafkaPosition position) implements Source
         return position.topics().stream()
                 .filter(topic -> Subscription.of(settings).selects(topic.name())
                         && !topic.table().used().isEmpty())
-                .map(topic -> MessageFeed.schemaOf(topic.table(), settings.get(KafkaSourceFactory.KEYED)))
+                .map(topic -> MessageFeed.schemaOf(topic.table(), settings.get(MessageFeed.KEYED)))
                 .toList();
     }
 

@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toMap;
 import io.penstock.source.kafka.KafkaPosition.Partition;
 import io.penstock.source.kafka.KafkaPosition.Reload;
 import io.penstock.source.kafka.KafkaPosition.Topic;
+import io.penstock.source.kafka.log.Gaps;
+import io.penstock.source.kafka.message.MessageFeed;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.format.InputTable;
@@ -41,6 +43,7 @@ final class Topics {
     private final Cluster cluster;
     private final RecordFormat format;
     private final Subscription subscription;
+    private final Gaps gaps;
     private final Map<String, TopicReader> readers = new ConcurrentSkipListMap<>();
 
     /** Topics that were read once, and are now gone or not selected. Their offsets are kept for their return. */
@@ -55,6 +58,11 @@ final class Topics {
         this.cluster = cluster;
         this.format = format;
         this.subscription = Subscription.of(settings);
+        this.gaps = new Gaps(
+                settings,
+                topic ->
+                        "To go on with what is left, run once with on-gap = skip. To make the table anew from all that the topic "
+                                + "holds now, run 'penstock resync FILE " + topic + "'.");
         this.earlier = saved.subscription();
         saved.topics().forEach(topic -> dormant.put(topic.name(), topic));
     }
@@ -115,10 +123,7 @@ final class Topics {
         boolean reloads = !looked && known != null && context.mustReload(TableName.of(name));
         boolean recreated = known != null && !known.id().equals(id);
         if (recreated && !reloads) {
-            gap(
-                    "The topic " + name
-                            + " was deleted and created again, and what it held after the saved offsets is gone",
-                    name);
+            gaps.recreated(name);
         }
         int have =
                 known == null || reloads || recreated ? 0 : known.partitions().size();
@@ -139,7 +144,7 @@ final class Topics {
                                 new Topic(name, id, Reload.NONE, InputTable.named(TableName.of(name)), List.of())),
                         context.targetColumns(TableName.of(name)).orElse(List.of()),
                         format,
-                        settings.get(KafkaSourceFactory.KEYED),
+                        settings.get(MessageFeed.KEYED),
                         context));
         dormant.remove(name);
         if (reloads || recreated) {
@@ -200,26 +205,8 @@ final class Topics {
                     && cut.divergentOffsets().containsKey(partition)) {
                 end = requireNonNull(cut.divergentOffsets().get(partition)).offset();
             }
-            String where = "topic " + partition.topic() + " partition " + partition.partition();
-            gap(
-                    next < first
-                            ? "The offsets " + next + " to " + (first - 1) + " of " + where
-                                    + " were removed before they were read"
-                            : "The next offset of " + where + " is " + next + ", but its log ends at " + end
-                                    + ", or has been cut back to there",
-                    partition.topic());
             reader(partition.topic())
-                    .seek(partition.partition(), Partition.at(next < first ? first : Math.min(next, end)));
+                    .seek(partition.partition(), Partition.at(gaps.outOfRange(partition, next, first, end)));
         });
-    }
-
-    private void gap(String problem, String topic) {
-        if (settings.get(KafkaSourceFactory.ON_GAP) == KafkaSourceFactory.OnGap.STOP) {
-            throw PenstockException.external(problem)
-                    .remedy(
-                            "To go on with what is left, run once with on-gap = skip. To make the table anew from all that the topic "
-                                    + "holds now, run 'penstock resync FILE " + topic + "'.");
-        }
-        LOG.warn("{}. Going on, since on-gap = skip", problem);
     }
 }

@@ -10,6 +10,7 @@ import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.Message;
 import io.penstock.spi.format.MessageReader;
 import io.penstock.spi.format.RecordFormat;
+import io.penstock.spi.option.Option;
 import io.penstock.spi.reject.RowKeys;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.Column;
@@ -24,6 +25,11 @@ import org.slf4j.LoggerFactory;
 
 /** Reads the messages of one topic into its table's feed. */
 public final class MessageFeed {
+    public static final Option<Boolean> KEYED = Option.flag(
+                    "keyed",
+                    "Keeps only the latest message for each key, which goes in the column _key. A tombstone then deletes its row.")
+            .withDefault(false);
+
     /** Stands for the checksum of a deleted key where the last message was no delete. */
     public static final long NO_DELETE = -1;
 
