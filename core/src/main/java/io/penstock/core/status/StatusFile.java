@@ -3,6 +3,7 @@ package io.penstock.core.status;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.status.Status.State;
+import io.penstock.spi.PenstockException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,6 +41,12 @@ public final class StatusFile {
             return text.map(json -> Json.read(json, Saved.class))
                     .filter(saved -> saved.format() == FORMAT)
                     .map(Saved::status);
+        } catch (PenstockException e) {
+            LOG.warn(
+                    "The status.json in {} is passed over, since {}. The next run writes it anew",
+                    folder,
+                    e.getMessage());
+            return Optional.empty();
         } catch (RuntimeException e) {
             LOG.debug("Could not read the saved status: {}", e.toString());
             return Optional.empty();

@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StatusFileTest {
     private final Watched pipeline = new Watched();
@@ -37,6 +39,17 @@ class StatusFileTest {
             state.reset();
             assertThat(StateFolder.peekStatus(folder)).isEmpty();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"status", "state", "updated-at", "rows-rejected", "type"})
+    void aStatusThatLacksAKeyIsPassedOver(String key, @TempDir Path folder) throws Exception {
+        try (StateFolder state = StateFolder.open(folder)) {
+            StatusFile.save(pipeline.monitor.status(), state);
+            state.saveStatus(StateFolder.peekStatus(folder).orElseThrow().replace('"' + key + "\":", "\"other\":"));
+        }
+
+        assertThat(StatusFile.inspect("shop", folder).state()).isEqualTo(State.NEVER_RUN);
     }
 
     private Status judge(boolean locked, Status saved, Checkpoint checkpoint) {
