@@ -2,21 +2,32 @@ package io.penstock.core.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import com.typesafe.config.ConfigRenderOptions;
-import com.typesafe.config.ConfigValueFactory;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.reject.Reject;
+import io.penstock.core.status.Json;
 import io.penstock.core.status.Printable;
+import io.penstock.spi.event.Operation;
 import io.penstock.spi.option.Option;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a reject. */
 final class RejectText {
     private static final int LONGEST_SHOWN = 2000;
+
+    /** The keys of {@code --json}. */
+    private record Listed(
+            long id,
+            Instant time,
+            String table,
+            @Nullable Operation operation,
+            String refusedBy,
+            String position,
+            String reason,
+            String record,
+            boolean superseded) {}
 
     private RejectText() {}
 
@@ -49,16 +60,15 @@ final class RejectText {
     }
 
     static String json(Reject reject) {
-        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-        fields.put("id", reject.id());
-        fields.put("time", reject.time().toString());
-        fields.put("table", reject.site().table().toString());
-        fields.put("operation", reject.operation().map(Option::spell).orElse(null));
-        fields.put("refused-by", partOf(reject));
-        fields.put("position", reject.place());
-        fields.put("reason", reject.reason());
-        fields.put("record", reject.content().text());
-        fields.put("superseded", reject.order().standing() == Reject.Standing.SUPERSEDED);
-        return ConfigValueFactory.fromMap(fields).render(ConfigRenderOptions.concise());
+        return Json.write(new Listed(
+                reject.id(),
+                reject.time(),
+                reject.site().table().toString(),
+                reject.operation().orElse(null),
+                partOf(reject),
+                reject.place(),
+                reject.reason(),
+                reject.content().text(),
+                reject.order().standing() == Reject.Standing.SUPERSEDED));
     }
 }

@@ -6,17 +6,13 @@ import io.penstock.core.config.PipelineConfig.Part;
 import io.penstock.core.config.PipelineFile;
 import io.penstock.core.config.RuntimeOptions;
 import io.penstock.core.plugin.Catalog;
-import io.penstock.core.plugin.Role;
 import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
-import io.penstock.spi.format.FormatFactory;
 import io.penstock.spi.processor.Binding;
-import io.penstock.spi.processor.FunctionFactory;
 import io.penstock.spi.processor.Processor;
-import io.penstock.spi.processor.ProcessorContext;
 import io.penstock.spi.processor.ProcessorFactory;
 import io.penstock.spi.reject.RecordRereader;
 import io.penstock.spi.source.Poll;
@@ -30,7 +26,6 @@ import io.penstock.spi.writer.Rehearsal;
 import io.penstock.spi.writer.Sharing;
 import io.penstock.spi.writer.TargetTables;
 import io.penstock.spi.writer.Writer;
-import io.penstock.spi.writer.WriterContext;
 import io.penstock.spi.writer.WriterFactory;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -95,7 +90,8 @@ final class Parts implements AutoCloseable {
         List<ProcessorStep> steps = new ArrayList<>();
         for (Part<ProcessorFactory> part : parts) {
             String id = ids.get(steps.size());
-            Processor processor = part.factory().create(part.settings(), new ForProcessor(context(id, part, states)));
+            Processor processor = part.factory()
+                    .create(part.settings(), new PartContext.ForProcessor(context(id, part, states), catalog));
             int next = steps.size() + 1;
             closers.push(processor::close);
             steps.add(new ProcessorStep(
@@ -160,10 +156,18 @@ final class Parts implements AutoCloseable {
 
     /** The context of a source that is checked or previewed. */
     SourceContext drySource(Map<String, SavedState> states, List<DryTarget> targets) {
-        return new ForSource(
-                context(Checkpoint.SOURCE_ID, config.source(), states),
-                states.get(Checkpoint.SOURCE_ID),
-                table -> DryTarget.columnsOf(table, targets),
+        return idleSource(states.get(Checkpoint.SOURCE_ID), table -> DryTarget.columnsOf(table, targets));
+    }
+
+    /** The context of a source that is not opened to run. */
+    private SourceContext idleSource(
+            @Nullable SavedState state, Function<TableName, Optional<List<Column>>> targetColumns) {
+        return new PartContext.ForSource(
+                context(Checkpoint.SOURCE_ID, config.source(), Map.of()),
+                config,
+                catalog,
+                state,
+                targetColumns,
                 table -> false,
                 findings -> {});
     }
@@ -192,7 +196,7 @@ final class Parts implements AutoCloseable {
             List<ProcessorStep> processors = openProcessors(target.name(), target.processors(), states);
             Part<WriterFactory> part = target.writer();
             int parallelism = part.settings().get(RuntimeOptions.PARALLELISM);
-            ForWriter context = new ForWriter(
+            PartContext.ForWriter context = new PartContext.ForWriter(
                     context(Target.stateId(target.name()), part, states), parallelism, committer, sharing);
             Writer writer = part.factory().open(part.settings(), context);
             closers.push(writer::close);
@@ -219,7 +223,10 @@ final class Parts implements AutoCloseable {
                         openedBefore ? findings -> {} : findings -> checkDownstream(findings, states);
                 openedBefore = true;
                 return part.factory()
-                        .open(part.settings(), new ForSource(services, state, targetColumns, reloads, downstream));
+                        .open(
+                                part.settings(),
+                                new PartContext.ForSource(
+                                        services, config, catalog, state, targetColumns, reloads, downstream));
             }
 
             @Override
@@ -235,14 +242,7 @@ final class Parts implements AutoCloseable {
     RecordRereader openRereader(SavedState state, Function<TableName, Optional<List<Column>>> targetColumns) {
         Part<SourceFactory> part = config.source();
         return part.factory()
-                .openRereader(
-                        part.settings(),
-                        new ForSource(
-                                context(Checkpoint.SOURCE_ID, part, Map.of()),
-                                state,
-                                targetColumns,
-                                table -> false,
-                                findings -> {}))
+                .openRereader(part.settings(), idleSource(state, targetColumns))
                 .orElseThrow(() -> PenstockException.config(
                         "The " + part.factory().name() + " source cannot read a bad record again"));
     }
@@ -293,89 +293,6 @@ final class Parts implements AutoCloseable {
             } catch (PenstockException e) {
                 LOG.warn("While closing: {}", e.getMessage());
             }
-        }
-    }
-
-    private static final class ForWriter extends PartContext implements WriterContext {
-        private final int parallelism;
-        private final Committer committer;
-        private final Sharing sharing;
-
-        ForWriter(PartContext services, int parallelism, Committer committer, Sharing sharing) {
-            super(services, services.savedState().orElse(null));
-            this.parallelism = parallelism;
-            this.committer = committer;
-            this.sharing = sharing;
-        }
-
-        @Override
-        public Sharing sharing() {
-            return sharing;
-        }
-
-        @Override
-        public int parallelism() {
-            return parallelism;
-        }
-
-        @Override
-        public void awaitCommitted() {
-            committer.awaitIdle();
-        }
-    }
-
-    private final class ForProcessor extends PartContext implements ProcessorContext {
-        ForProcessor(PartContext services) {
-            super(services, services.savedState().orElse(null));
-        }
-
-        @Override
-        public List<FunctionFactory> functions() {
-            return catalog.all(Role.FUNCTION);
-        }
-    }
-
-    private final class ForSource extends PartContext implements SourceContext {
-        private final Function<TableName, Optional<List<Column>>> targetColumns;
-        private final Predicate<TableName> reloads;
-        private final Consumer<Findings> downstream;
-
-        ForSource(
-                PartContext services,
-                @Nullable SavedState state,
-                Function<TableName, Optional<List<Column>>> targetColumns,
-                Predicate<TableName> reloads,
-                Consumer<Findings> downstream) {
-            super(services, state);
-            this.downstream = downstream;
-            this.reloads = reloads;
-            this.targetColumns = targetColumns;
-        }
-
-        @Override
-        public Optional<List<Column>> targetColumns(TableName table) {
-            return targetColumns.apply(table);
-        }
-
-        @Override
-        public boolean mustReload(TableName table) {
-            return reloads.test(table);
-        }
-
-        @Override
-        public boolean takesBadRecords() {
-            return RuntimeOptions.takesRejects(config.settings());
-        }
-
-        @Override
-        public void vet(Findings findings) {
-            downstream.accept(findings);
-            findings.enforce();
-        }
-
-        @Override
-        public List<FormatFactory> formats() {
-            return catalog.all(Role.FORMAT);
         }
     }
 }

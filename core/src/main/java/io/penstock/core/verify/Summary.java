@@ -1,11 +1,11 @@
 package io.penstock.core.verify;
 
+import io.penstock.core.status.Words;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.writer.StoredTable;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** The counts for one table. */
@@ -38,26 +38,23 @@ final class Summary {
         StoredTable table = pairing.stored();
         List<String> parts = new ArrayList<>();
         parts.add((kinds.isEmpty() ? "equals " : repaired == differences() ? "differed from " : "differs from ")
-                + table.name() + ", " + count(rows) + (rows == 1 ? " row" : " rows"));
-        kinds.forEach((kind, count) -> parts.add(count(count) + " " + Option.spell(kind)));
+                + table.name() + ", " + Words.count(rows, "row"));
+        kinds.forEach((kind, count) -> parts.add(Words.number(count) + " " + Option.spell(kind)));
         if (seenOnce > 0) {
-            parts.add(count(seenOnce) + " with no second look");
+            parts.add(Words.number(seenOnce) + " with no second look");
         }
         if (repairs && !kinds.isEmpty()) {
             parts.add(pairing.obstacleToRepair()
                     .map(obstacle -> "none repaired, since " + obstacle + ": use resync")
-                    .orElse(count(repaired) + " repaired" + (seenOnce > 0 ? ": use resync for the others" : "")));
+                    .orElse(Words.number(repaired) + " repaired"
+                            + (seenOnce > 0 ? ": use resync for the others" : "")));
         }
         if (unsettled > 0) {
-            parts.add(count(unsettled) + " changing too fast to compare");
+            parts.add(Words.number(unsettled) + " changing too fast to compare");
         }
         if (!table.passedOver().isEmpty()) {
             parts.add("without the columns " + table.passedOver());
         }
         return String.join(", ", parts);
-    }
-
-    private static String count(long number) {
-        return String.format(Locale.ROOT, "%,d", number);
     }
 }
