@@ -11,23 +11,15 @@ import io.penstock.source.oracle.table.Family;
 import io.penstock.source.oracle.table.TableDefinition;
 import io.penstock.source.oracle.table.Untrackable;
 import io.penstock.spi.type.TableName;
+import io.penstock.testkit.Mangler;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 /** Whatever the log holds is read, or asks for a new copy. */
-@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class MangledInputTest {
     private static final TableName NAME = new TableName("S", "T");
-    private static final List<String> PIECES =
-            List.of("'", "\"", "(", ")", ",", ";", "--", "/*", "\\", "@", "%", "-", "0", "99", "E99999999", " NULL ");
     private static final List<String> LITERALS = List.of(
             "'-1.5E+003'",
             "HEXTORAW('787d0309031f01')",
@@ -55,29 +47,6 @@ class MangledInputTest {
         return items.get(random.nextInt(items.size()));
     }
 
-    private String mangled(String text) {
-        int at = random.nextInt(text.length());
-        return new StringBuilder(text)
-                .replace(at, at + random.nextInt(3), random.nextBoolean() ? any(PIECES) : "")
-                .toString();
-    }
-
-    private void assertFailsOnlyWith(
-            Class<? extends Exception> failure, int runs, Supplier<String> inputs, Consumer<String> parser) {
-        Map<Boolean, Long> outcomes = Stream.generate(inputs)
-                .limit(runs)
-                .collect(Collectors.partitioningBy(
-                        input -> {
-                            Throwable thrown = catchThrowable(() -> parser.accept(input));
-                            if (thrown != null) {
-                                assertThat(thrown).as(input).isInstanceOf(failure);
-                            }
-                            return thrown == null;
-                        },
-                        Collectors.counting()));
-        assertThat(outcomes.values()).as("inputs that were refused, and read").allMatch(count -> count > 0);
-    }
-
     @Test
     void changes() {
         Values values = new Values(873, 2000);
@@ -87,14 +56,26 @@ class MangledInputTest {
                 "delete from \"S\".\"T\" where \"ID\" = '1' and \"V\" = %s;",
                 "DECLARE c CLOB; BEGIN select \"V\" into c from \"S\".\"T\" where \"ID\" = %s for update;");
 
-        assertFailsOnlyWith(
-                Untrackable.class,
-                4000,
-                () -> mangled(any(statements).replace("%s", any(LITERALS))),
-                sql -> new RowDecoder(table(any(List.of(Family.values()))), values)
-                        .decode(
-                                new Redo(1, NAME, any(List.of(Redo.Kind.values())), "", false, true, sql),
-                                (key, columns) -> Optional.empty()));
+        new Mangler(4000, Untrackable.class::isInstance)
+                .mangleTexts(
+                        statements.stream()
+                                .flatMap(statement -> LITERALS.stream().map(statement::formatted))
+                                .toList(),
+                        sql -> {
+                            RowStatement.parse(sql);
+                            assertThat(catchThrowable(() -> new RowDecoder(table(any(List.of(Family.values()))), values)
+                                            .decode(
+                                                    new Redo(
+                                                            1,
+                                                            NAME,
+                                                            any(List.of(Redo.Kind.values())),
+                                                            "",
+                                                            false,
+                                                            true,
+                                                            sql),
+                                                    (key, columns) -> Optional.empty())))
+                                    .matches(failure -> failure == null || failure instanceof Untrackable);
+                        });
     }
 
     @Test
@@ -122,13 +103,13 @@ class MangledInputTest {
                 "alter table t exchange partition p with table u",
                 "flashback table t to before drop rename to u");
 
-        assertFailsOnlyWith(
-                Untrackable.class,
-                300,
-                () -> mangled(any(statements)),
-                sql -> Ddl.parse(sql, "S").stream()
-                        .filter(Ddl.Alter.class::isInstance)
-                        .forEach(effect -> Alteration.of(table(Family.VARCHAR), ((Ddl.Alter) effect).clauses())));
+        new Mangler(300, Untrackable.class::isInstance)
+                .mangleTexts(
+                        statements,
+                        sql -> Ddl.parse(sql, "S").stream()
+                                .filter(Ddl.Alter.class::isInstance)
+                                .forEach(effect ->
+                                        Alteration.of(table(Family.VARCHAR), ((Ddl.Alter) effect).clauses())));
     }
 
     /** An option turns this exception into a fault of the pipeline file. */
@@ -137,6 +118,6 @@ class MangledInputTest {
         List<String> urls = List.of(
                 "oracle://app:p%40ss@db.example.com:1521/PDB1", "jdbc:oracle:thin:app/\"pw\"@//db.example.com/x?a=b");
 
-        assertFailsOnlyWith(IllegalArgumentException.class, 2000, () -> mangled(any(urls)), Endpoint::parse);
+        new Mangler(2000, IllegalArgumentException.class::isInstance).mangleTexts(urls, Endpoint::parse);
     }
 }
