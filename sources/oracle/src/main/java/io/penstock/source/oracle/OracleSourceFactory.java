@@ -44,7 +44,7 @@ import java.util.stream.IntStream;
 
 /** Hands out the {@code oracle} source. */
 public final class OracleSourceFactory implements Plugin, SourceFactory {
-    private static final PositionFormat<TableDefinition, Long, Bookmark> FORMAT =
+    static final PositionFormat<TableDefinition, Long, Bookmark> FORMAT =
             new PositionFormat<>("Oracle", TableDefinition.class, Long.class, Bookmark.class);
 
     private static final Option<Endpoint> URL = Option.text(

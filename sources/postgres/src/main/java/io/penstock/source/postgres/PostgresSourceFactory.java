@@ -49,7 +49,7 @@ import java.util.zip.CRC32;
 /** Declares the options of the {@code postgres} source, and opens it. */
 public final class PostgresSourceFactory implements SourceFactory {
     private static final int LONGEST_NAME = 63;
-    private static final PositionFormat<TableDefinition, Cut, Bookmark> FORMAT =
+    static final PositionFormat<TableDefinition, Cut, Bookmark> FORMAT =
             new PositionFormat<>("PostgreSQL", TableDefinition.class, Cut.class, Bookmark.class);
 
     static final Option<Endpoint> URL = Option.text(

@@ -1,0 +1,42 @@
+package io.penstock.source.clickhouse.state;
+
+import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.source.clickhouse.result.Field;
+import io.penstock.source.clickhouse.select.Key;
+import io.penstock.source.clickhouse.select.Shape;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.SavedState;
+import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.TableName;
+import io.penstock.testkit.Frozen;
+import io.penstock.testkit.Mangler;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class ClickHousePositionTest {
+    private static final ClickHousePosition POSITION = new ClickHousePosition(List.of(new TableProgress(
+            new TableName("shop", "t"),
+            new Shape(
+                    List.of(new Field("v", ColumnType.parse("Nullable(String)"))),
+                    new Key(List.of("v"), Key.Kind.DECLARED),
+                    "now"),
+            Optional.of(new Shape(List.of(), new Key(List.of(), Key.Kind.ORDER), "before")),
+            Set.of("v"),
+            TableProgress.Stage.COPYING,
+            new Edge(Bytes.ofUtf8("place"), new long[] {7, -8}, 2))));
+
+    @Test
+    void whatEachReleaseSavedIsRestored() {
+        Frozen.assertRestores(POSITION, ClickHousePosition::restore);
+    }
+
+    @Test
+    void aMangledPositionIsReadOrRefused() {
+        new Mangler(2000, PenstockException.class::isInstance)
+                .mangleBytes(
+                        List.of(POSITION.save().bytes().toArray()),
+                        bytes -> ClickHousePosition.restore(new SavedState(1, Bytes.wrap(bytes))));
+    }
+}
