@@ -165,7 +165,7 @@
         <configuration>
           <excludedGroups>${penstock.without}</excludedGroups>
           <forkCount>${penstock.forks}</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=America/Chicago -Duser.language=tr -Dfile.encoding=ISO-8859-1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ActiveProcessorCount=4 -Duser.timezone=America/Chicago -Duser.language=tr -Dfile.encoding=ISO-8859-1</argLine>
           <systemPropertyVariables>
             <penstock.full>${penstock.full}</penstock.full>
             <penstock.repository>${settings.localRepository}</penstock.repository>

@@ -56,7 +56,6 @@ class ManyTablesIT extends WriterCase {
             proxy.arm(FaultProxy.Fault.STALL, "t3%60");
             proxy.arm(FaultProxy.Fault.STALL, "t9%60");
             writeToEach(writing, insert(1, "a", 1), insert(2, "b", 2)).flush();
-            
 
             assertThat(proxy.releaseStalled()).hasSize(2).noneMatch(answer -> answer.startsWith("HTTP/1.1 200"));
         }

@@ -7,6 +7,7 @@ import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.engine.Writes;
 import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.ParallelEncoder;
 import io.penstock.clickhouse.row.RowBuffer;
 import io.penstock.clickhouse.row.Rows;
 import io.penstock.clickhouse.share.SharingLimits;
@@ -34,6 +35,9 @@ public final class Sealer {
 
     /** Rows for one insert, and how many parts they make at most. */
     private record Piece(BitSet shape, RowBuffer rows, int parts) {}
+
+    /** The inserts of one commit, yet to be compressed. */
+    private record Batch(Token token, int stage, List<Piece> pieces) {}
 
     private final Queries queries;
     private final Layout layout;
@@ -79,24 +83,38 @@ public final class Sealer {
             commits.add(Commit.of(
                     layout.table().id().toString(), 0, new Work(tokens.get(), 0, deletes(writes.deletes())).save()));
         }
-        int stage = commits.size();
+        List<Batch> batches = batches(writes.lanes(), commits.size(), tokens);
+        Terms sealed = isShared && window.parts() > 0 && !batches.isEmpty()
+                ? terms.until(Horizon.of(queries, layout.table(), window.parts()))
+                : terms;
+        commits.addAll((ParallelEncoder.THREADS > 1 ? batches.parallelStream() : batches.stream())
+                .map(batch -> commit(batch, sealed))
+                .toList());
+        return commits;
+    }
+
+    private List<Batch> batches(List<Rows> lanes, int firstStage, Supplier<Token> tokens) {
+        List<Batch> batches = new ArrayList<>();
+        int stage = firstStage;
         long parts = 0;
-        for (Rows lane : writes.lanes()) {
-            List<Piece> pieces = new ArrayList<>();
+        for (Rows lane : lanes) {
+            Batch batch = null;
             for (Piece piece : lane.groups().stream()
                     .flatMap(group -> split(group.shape(), group.rows()).stream())
                     .toList()) {
                 if (parts + piece.parts() > partsPerStage) {
-                    commit(pieces, stage++, tokens).ifPresent(commits::add);
-                    pieces.clear();
+                    stage++;
                     parts = 0;
                 }
-                pieces.add(piece);
+                if (batch == null || batch.stage() != stage) {
+                    batch = new Batch(tokens.get(), stage, new ArrayList<>());
+                    batches.add(batch);
+                }
+                batch.pieces().add(piece);
                 parts += piece.parts();
             }
-            commit(pieces, stage, tokens).ifPresent(commits::add);
         }
-        return commits;
+        return batches;
     }
 
     private List<Step> deletes(List<Image> rows) {
@@ -145,23 +163,17 @@ public final class Sealer {
         return pieces;
     }
 
-    private Optional<Commit> commit(List<Piece> pieces, int stage, Supplier<Token> tokens) {
-        if (pieces.isEmpty()) {
-            return Optional.empty();
-        }
-        long rows = pieces.stream().mapToLong(piece -> piece.rows().rows()).sum();
-        Token token = tokens.get();
-        long forgottenAt = window.seconds() == 0 ? 0 : token.sealedAt() + window.seconds();
-        Terms sealed = isShared && window.parts() > 0
-                ? terms.until(Horizon.of(queries, layout.table(), window.parts()))
-                : terms;
+    private Commit commit(Batch batch, Terms sealed) {
+        Token token = batch.token();
+        long rows =
+                batch.pieces().stream().mapToLong(piece -> piece.rows().rows()).sum();
         Work work = new Work(
                 token,
-                forgottenAt,
-                pieces.stream().<Step>map(piece -> insert(piece, token, sealed)).toList());
-
-        return Optional.of(
-                Commit.of(layout.name().toString(), rows, work.save()).inStage(stage));
+                window.seconds() == 0 ? 0 : token.sealedAt() + window.seconds(),
+                batch.pieces().stream()
+                        .<Step>map(piece -> insert(piece, token, sealed))
+                        .toList());
+        return Commit.of(layout.name().toString(), rows, work.save()).inStage(batch.stage());
     }
 
     private Insert insert(Piece piece, Token token, Terms sealed) {

@@ -3,6 +3,7 @@ package io.penstock.clickhouse.engine;
 import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.row.Run;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
@@ -48,6 +49,16 @@ final class AppendBuffer implements Buffer {
                             "Make the source send whole rows, or write to a table with mode = merge or a ReplacingMergeTree.");
         }
         lanes.add(layout.withBlanks(row, encoder.shape()));
+    }
+
+    @Override
+    public boolean takesRuns(boolean insertsAreNew) {
+        return true;
+    }
+
+    @Override
+    public void add(Run run) {
+        lanes.add(run);
     }
 
     @Override

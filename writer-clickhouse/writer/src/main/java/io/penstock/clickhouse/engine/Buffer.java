@@ -2,6 +2,7 @@ package io.penstock.clickhouse.engine;
 
 import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.row.Run;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.type.Bytes;
 import java.util.Map;
@@ -15,6 +16,11 @@ public interface Buffer {
      * @param insertsAreNew whether the table is known to hold no live row with the key of an inserted row
      */
     void add(Change change, RowEncoder encoder, boolean insertsAreNew);
+
+    /** Whether inserts of whole rows can now be given already encoded. */
+    boolean takesRuns(boolean insertsAreNew);
+
+    void add(Run run);
 
     long footprint();
 

@@ -8,6 +8,7 @@ import io.penstock.clickhouse.row.IndexedRows;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.clickhouse.row.Rows;
+import io.penstock.clickhouse.row.Run;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.type.Bytes;
@@ -78,6 +79,16 @@ final class KeyedBuffer implements Buffer {
         if (!standsAlone || !setAside(after)) {
             weigh(insert(after, insertsAreNew));
         }
+    }
+
+    @Override
+    public boolean takesRuns(boolean insertsAreNew) {
+        return insertsAreNew && indexed == null;
+    }
+
+    @Override
+    public void add(Run run) {
+        unindexed.add(run);
     }
 
     private boolean setAside(Image row) {

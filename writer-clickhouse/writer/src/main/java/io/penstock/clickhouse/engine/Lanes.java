@@ -4,6 +4,7 @@ import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.RowBuffer;
 import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.clickhouse.row.Rows;
+import io.penstock.clickhouse.row.Run;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Row;
 import java.util.List;
@@ -47,6 +48,12 @@ final class Lanes {
         lane().add(row);
         current = null;
         dealt++;
+    }
+
+    void add(Run run) {
+        lane().of(run.shape()).add(run);
+        current = null;
+        dealt += run.rows();
     }
 
     private Rows lane() {

@@ -9,7 +9,9 @@ import io.penstock.clickhouse.engine.Plan;
 import io.penstock.clickhouse.engine.Writes;
 import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.ParallelEncoder;
 import io.penstock.clickhouse.row.RowEncoder;
+import io.penstock.clickhouse.row.Run;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
@@ -29,12 +31,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** A target table that is being written: its buffer, and an encoder for each source schema that feeds it. */
 public final class OpenTable {
     /** One version of one source table, bound to this table. */
-    record Feeder(RowEncoder encoder, boolean keyIsTheSources) {}
+    record Feeder(RowEncoder encoder, ParallelEncoder inParallel, boolean keyIsTheSources) {}
 
     private final TargetTable table;
     private final TableRecord record;
@@ -105,13 +108,16 @@ public final class OpenTable {
                         && record.sources().size() == 1
                         && !hasGaps);
         boolean keysAreUnique = onlyOwnRows && feeder.keyIsTheSources() && !schema.isUpserting();
-        for (int index = 0; index < changes.size(); index++) {
+        Predicate<Change> isNew =
+                change -> keysAreUnique && (schema.isChanging() || change.operation() == Operation.SNAPSHOT);
+        List<Run> runs = buffer.takesRuns(changes.stream().allMatch(isNew))
+                ? feeder.inParallel().encode(changes)
+                : List.of();
+        runs.forEach(buffer::add);
+        for (int index = 0; runs.isEmpty() && index < changes.size(); index++) {
             Change change = changes.get(index);
             try {
-                buffer.add(
-                        change,
-                        feeder.encoder(),
-                        keysAreUnique && (schema.isChanging() || change.operation() == Operation.SNAPSHOT));
+                buffer.add(change, feeder.encoder(), isNew.test(change));
             } catch (PenstockException e) {
                 return Optional.of(Refusal.of(index, e));
             }

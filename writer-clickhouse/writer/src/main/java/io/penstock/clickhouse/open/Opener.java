@@ -12,6 +12,7 @@ import io.penstock.clickhouse.encode.OutOfRange;
 import io.penstock.clickhouse.engine.Buffer;
 import io.penstock.clickhouse.engine.Plan;
 import io.penstock.clickhouse.row.Layout;
+import io.penstock.clickhouse.row.ParallelEncoder;
 import io.penstock.clickhouse.row.RowEncoder;
 import io.penstock.clickhouse.share.SharedTables;
 import io.penstock.clickhouse.share.SharingLimits;
@@ -157,8 +158,12 @@ final class Opener {
                 .on(schema, mapping, open.record())
                 .forEach(this::heed);
         Function<TargetColumn, Codecs> codecs = column -> codecs(id, column, settings.get(TableOptions.OUT_OF_RANGE));
+        RowEncoder encoder =
+                new RowEncoder(schema, open.layout(), mapping, codecs, versions(open.plan(), open.record()));
+        boolean countsChangedValues = settings.get(TableOptions.OUT_OF_RANGE) != OutOfRange.FAIL;
         return new OpenTable.Feeder(
-                new RowEncoder(schema, open.layout(), mapping, codecs, versions(open.plan(), open.record())),
+                encoder,
+                new ParallelEncoder(encoder, countsChangedValues ? 1 : ParallelEncoder.THREADS),
                 mapping.keyIsTheSources());
     }
 

@@ -27,11 +27,18 @@ public final class Pages extends OutputStream {
 
     /** The page that takes the next bytes. It grows to hold however many are written at once. */
     ByteSink open() {
-        if (last.size() >= PAGE_BYTES) {
-            bytesInFullPages += last.array().length;
-            last = requireNonNullElseGet(SPARE.poll(), () -> new ByteSink(CAPACITY));
-            pages.add(last);
-        }
+        return last.size() < PAGE_BYTES ? last : turn();
+    }
+
+    /** The page that takes so many bytes, and need not grow for them unless they are more than a page. */
+    ByteSink open(int bytes) {
+        return last.size() == 0 || last.size() + bytes <= CAPACITY ? last : turn();
+    }
+
+    private ByteSink turn() {
+        bytesInFullPages += last.array().length;
+        last = requireNonNullElseGet(SPARE.poll(), () -> new ByteSink(CAPACITY));
+        pages.add(last);
         return last;
     }
 

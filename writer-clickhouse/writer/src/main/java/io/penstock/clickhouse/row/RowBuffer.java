@@ -28,6 +28,11 @@ public final class RowBuffer {
         nextRow().write(row.bytes());
     }
 
+    public void add(Run run) {
+        rows += run.rows();
+        pages.open(run.bytes().size()).write(run.bytes().array(), 0, run.bytes().size());
+    }
+
     public int rows() {
         return rows;
     }

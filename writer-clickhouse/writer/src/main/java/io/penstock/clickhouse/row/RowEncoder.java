@@ -25,6 +25,7 @@ import io.penstock.spi.type.TableSchema;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -34,6 +35,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes the rows of one version of a source table for one target table. Names are resolved here, once. */
@@ -58,9 +60,13 @@ public final class RowEncoder {
     private final TableSchema schema;
     private final Layout layout;
     private final Filler[] fillers;
-    private final BitSet shape = new BitSet();
-    private final BitSet fromRow = new BitSet();
-    private final List<Integer> keyCells = new ArrayList<>();
+    private final BitSet shape;
+    private final BitSet fromRow;
+    private final List<Integer> keyCells;
+
+    /** Null where the server or the source gives the versions. */
+    private final @Nullable Supplier<Object> versions;
+
     private final ByteSink scratch = new ByteSink(SCRATCH_BYTES);
 
     /**
@@ -77,6 +83,10 @@ public final class RowEncoder {
             Optional<Supplier<Object>> versions) {
         this.schema = schema;
         this.layout = layout;
+        this.shape = new BitSet();
+        this.fromRow = new BitSet();
+        this.keyCells = new ArrayList<>();
+        this.versions = versions.orElse(null);
         SortedMap<Integer, Filler> bySlot = new TreeMap<>();
         mapping.feeds().forEach((name, feed) -> {
             int slot = layout.indexOf(name).orElseThrow(() -> layout.unsupported(name));
@@ -100,6 +110,29 @@ public final class RowEncoder {
         keep.accept(Bookkeeping.SIGN, () -> 1L);
         fillers = bySlot.values().toArray(Filler[]::new);
         bySlot.keySet().forEach(shape::set);
+    }
+
+    private RowEncoder(RowEncoder model, Iterator<Object> drawn) {
+        schema = model.schema;
+        layout = model.layout;
+        shape = model.shape;
+        fromRow = model.fromRow;
+        keyCells = model.keyCells;
+        versions = drawn::next;
+        int counted = layout.slotOf(Bookkeeping.VERSION).orElseThrow();
+        fillers = Arrays.stream(model.fillers)
+                .map(filler -> filler.slot() == counted
+                        ? new Filler(counted, filler.codec(), -1, (change, row) -> drawn.next())
+                        : filler)
+                .toArray(Filler[]::new);
+    }
+
+    /** An encoder with which another thread can {@link #write} so many rows. Their versions are drawn now. */
+    RowEncoder forRun(int rows) {
+        return versions == null
+                ? this
+                : new RowEncoder(
+                        this, Stream.generate(versions).limit(rows).toList().iterator());
     }
 
     private Filler filler(int slot, Feed feed, Codecs codecs) {
@@ -154,12 +187,16 @@ public final class RowEncoder {
         ByteSink out = buffer.nextRow();
         int start = out.size();
         try {
-            for (Filler filler : fillers) {
-                fill(filler, change, row, out);
-            }
+            write(change, row, out);
         } catch (PenstockException e) {
             buffer.dropRow(out, start);
             throw e;
+        }
+    }
+
+    void write(Change change, Row row, ByteSink out) {
+        for (Filler filler : fillers) {
+            fill(filler, change, row, out);
         }
     }
 
