@@ -9,8 +9,8 @@ import org.slf4j.LoggerFactory;
 /**
  * An HTTP session on one node. Requests in it run on that very server, one at a time, and only while it is open.
  *
- * <p>That is how a request whose outcome is unknown is kept from landing late, after newer work. The attempts at one
- * commit use the sessions {@code name-0}, {@code name-1} and so on. A repeat first makes each of those that still
+ * <p>That is how a request whose outcome is unknown is kept from landing late, after newer work. The attempts at some
+ * commits use the sessions {@code name-0}, {@code name-1} and so on. A repeat first makes each of those that still
  * exists read-only, which the server allows only once no request is using it. From then on, an earlier request that
  * was stuck on the way can write nothing.
  */
@@ -20,6 +20,8 @@ public final class Session {
 
     /** A load balancer may send a request to a server that has not seen the session yet. */
     private static final int MOST_OPENINGS = 12;
+
+    private static final int MOST_MISSES = 100;
 
     private final Node node;
     private final Map<String, String> opening;
@@ -67,6 +69,19 @@ public final class Session {
                 // More each time: a balancer that takes strict turns would pass a single opening to the same server for
                 // ever.
                 IntStream.rangeClosed(0, opened).forEach(unused -> node.query("SELECT 1", opening));
+            }
+        }
+    }
+
+    /** Runs a statement on the one server where the session was opened, however often a load balancer sends it to others first. */
+    public byte[] queryWhereOpened(String sql, Map<String, String> settings) {
+        for (int misses = 0; ; misses++) {
+            try {
+                return node.query(sql, Node.with(settings, inside));
+            } catch (PenstockException e) {
+                if (!ErrorCode.SESSION_NOT_FOUND.caused(e) || misses == MOST_MISSES) {
+                    throw e;
+                }
             }
         }
     }

@@ -99,9 +99,7 @@ public final class ClickHouseRehearsal implements Rehearsal {
         List<TargetColumn> columns = new ArrayList<>(definition.columns());
         for (Column column : schema.columns()) {
             ColumnMapping.targetNames(column.name(), settings).stream()
-                    .filter(name -> definition.columns().stream()
-                            .noneMatch(has -> has.name().equalsIgnoreCase(name)
-                                    || has.name().startsWith(name + ".")))
+                    .filter(definition::lacks)
                     .forEach(name -> columns.add(TargetColumn.plain(
                             name, NewTable.typeOf(name, column, false, definition.family(), settings))));
         }

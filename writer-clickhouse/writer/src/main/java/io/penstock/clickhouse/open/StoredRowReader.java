@@ -63,10 +63,8 @@ record StoredRowReader(Queries queries, Layout layout, Runnable awaitCommitted, 
             return node.query(query, settings);
         }
         Session session = Session.open(node, UUID.randomUUID().toString(), false);
-        byte[] result = session.call((on, inside) -> {
-            on.query(sync.get(), inside);
-            return on.query(query, Node.with(settings, inside));
-        });
+        session.queryWhereOpened(sync.get(), Map.of());
+        byte[] result = session.queryWhereOpened(query, settings);
         session.end();
         return result;
     }

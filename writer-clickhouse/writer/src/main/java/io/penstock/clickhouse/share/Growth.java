@@ -64,9 +64,7 @@ record Growth(TableSchema schema, Map<String, Object> backfills, Settings settin
         for (Column source : schema.columns()) {
             Column late = backfills.containsKey(source.name()) ? source : Column.nullable(source.name(), source.type());
             ColumnMapping.targetNames(source.name(), settings).stream()
-                    .filter(name -> table.column(name).isEmpty()
-                            && table.columns().stream()
-                                    .noneMatch(nested -> nested.name().startsWith(name + ".")))
+                    .filter(table::lacks)
                     .forEach(name -> missing.put(
                             columnFor(source, name, NewTable.typeOf(name, late, false, table.family(), settings)),
                             source.name()));

@@ -49,6 +49,12 @@ public record Definition(
                 : alike.stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
+    /** Whether the table has neither a column of that name, nor the parts of a Nested one. */
+    public boolean lacks(String name) {
+        return column(name).isEmpty()
+                && columns.stream().noneMatch(part -> part.name().startsWith(name + "."));
+    }
+
     public Definition withColumns(List<TargetColumn> others) {
         return new Definition(others, engine, clauses, settings);
     }
