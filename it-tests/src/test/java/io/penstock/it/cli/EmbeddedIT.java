@@ -1,4 +1,10 @@
 package io.penstock.it.cli;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.net.URI;
+import java.net.http.HttpResponse;
+import java.net.http.HttpRequest;
+import java.net.http.HttpClient;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -115,6 +121,23 @@ class EmbeddedIT {
             server.kill();
         }
         await().until(() -> engines().isEmpty());
+    }
+
+    @Test
+    void anInsertThatIsUnderWayWhenPenstockIsKilledEndsBeforeTheEngineDoes() {
+        try (Penstock.Running server = serve(penstock)) {
+            HttpClient http = HttpClient.newHttpClient();
+            Function<String, CompletableFuture<String>> send = query -> http.sendAsync(
+                HttpRequest.newBuilder(URI.create(server.out().strip())).POST(HttpRequest.BodyPublishers.ofString(query)).build(),
+                HttpResponse.BodyHandlers.ofString()).thenApply(HttpResponse::body);
+            send.apply("CREATE TABLE late (n UInt8) ENGINE = MergeTree ORDER BY n").join();
+            send.apply("INSERT INTO late SELECT 42 + sleep(2)");
+            await().until(() -> send.apply("SELECT query_kind FROM system.processes").join().contains("Insert"));
+
+            server.kill();
+        }
+
+        assertThat(sql("SELECT n FROM late")).isEqualTo("42\n");
     }
 
     @Test

@@ -78,7 +78,7 @@ public record Engine(Kind kind, Path path) {
                 path.toString(),
                 "--path=" + data,
                 "--listen_host=127.0.0.1",
-                "--http_port=" + port));
+                EngineHost.PORT_OPTION + port));
         command.addAll(options);
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(data.toFile()).redirectInput(new File("/dev/null"));
