@@ -1,25 +1,25 @@
 package io.penstock.clickhouse.embedded;
-import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.Files;
-import java.util.concurrent.locks.LockSupport;
-import java.net.Proxy;
-import java.net.URLEncoder;
-import java.net.URLConnection;
-import java.net.URI;
-import java.net.URL;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
@@ -36,9 +36,9 @@ public final class EngineHost {
             + " SELECT sleepEachRow(1) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null";
     static final String PORT_OPTION = "--http_port=";
 
- private static final String RUNNING_INSERTS = "SELECT 1 FROM system.processes WHERE query_kind = 'Insert'";
- private static final int STOP_TIMEOUT_SECONDS = 10;
- private static final int PROBE_MILLIS = 20;
+    private static final String RUNNING_INSERTS = "SELECT 1 FROM system.processes WHERE query_kind = 'Insert'";
+    private static final int STOP_TIMEOUT_SECONDS = 10;
+    private static final int PROBE_MILLIS = 20;
 
     private EngineHost() {}
 
@@ -77,7 +77,10 @@ public final class EngineHost {
     /** The library is stopped by ending the process. ClickHouse renames each part into place, so it loses nothing. */
     private static void runLibrary(String path, List<String> options, Path usersLock) {
         // Even Runtime.halt would run the library's destructors, under threads that are still merging.
-        whenUnused(usersLock, options, () -> NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
+        whenUnused(
+                usersLock,
+                options,
+                () -> NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
                         .getFunction("_exit")
                         .invokeVoid(new Object[] {0}));
         NativeLibrary chdb = NativeLibrary.getInstance(path);
@@ -91,29 +94,39 @@ public final class EngineHost {
             // The lock is held to the end, so that a new user waits for this process to go before it starts another.
             try (FileChannel channel = FileChannel.open(usersLock, CREATE, WRITE)) {
                 channel.lock();
-awaitInserts(options);
-stop.run();
+                awaitInserts(options);
+                stop.run();
             } catch (IOException e) {
                 System.err.println("Cannot wait for the users of " + usersLock + ", or their inserts: " + e);
                 stop.run();
             }
         });
         watcher.setDaemon(true);
-        watcher.start(); }
+        watcher.start();
+    }
 
- /** An insert that is ended between recording its token and adding its part would be taken for a duplicate when it is sent again. */
- private static void awaitInserts(List<String> options) throws IOException {
- if (Files.notExists(Path.of(LISTENING))) { return; }
- String port = options.stream().filter(option -> option.startsWith(PORT_OPTION)).findFirst().orElseThrow().substring(PORT_OPTION.length());
- URL running = URI.create("http://127.0.0.1:" + port + "/?query=" + URLEncoder.encode(RUNNING_INSERTS, UTF_8)).toURL();
- long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(STOP_TIMEOUT_SECONDS);
- while (System.nanoTime() - deadline < 0) {
- URLConnection connection = running.openConnection(Proxy.NO_PROXY);
- connection.setReadTimeout((int) TimeUnit.SECONDS.toMillis(STOP_TIMEOUT_SECONDS));
- try (InputStream answer = connection.getInputStream()) {
- if (answer.read() < 0) { return; }
- }
- LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PROBE_MILLIS));
- }
- }
+    /** An insert that is ended between recording its token and adding its part would be taken for a duplicate when it is sent again. */
+    private static void awaitInserts(List<String> options) throws IOException {
+        if (Files.notExists(Path.of(LISTENING))) {
+            return;
+        }
+        String port = options.stream()
+                .filter(option -> option.startsWith(PORT_OPTION))
+                .findFirst()
+                .orElseThrow()
+                .substring(PORT_OPTION.length());
+        URL running = URI.create("http://127.0.0.1:" + port + "/?query=" + URLEncoder.encode(RUNNING_INSERTS, UTF_8))
+                .toURL();
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(STOP_TIMEOUT_SECONDS);
+        while (System.nanoTime() - deadline < 0) {
+            URLConnection connection = running.openConnection(Proxy.NO_PROXY);
+            connection.setReadTimeout((int) TimeUnit.SECONDS.toMillis(STOP_TIMEOUT_SECONDS));
+            try (InputStream answer = connection.getInputStream()) {
+                if (answer.read() < 0) {
+                    return;
+                }
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PROBE_MILLIS));
+        }
+    }
 }

@@ -38,8 +38,7 @@ final class Sessions {
 
         synchronized void run(String wanted, boolean repeat, Attempt attempt) {
             if (!wanted.equals(name)) {
-                // No commit waits for this: the host may have gone since.
-                open.values().forEach(session -> CompletableFuture.runAsync(session::end));
+                open.values().forEach(Lane::endLater);
                 open.clear();
                 name = wanted;
                 hasPast = false;
@@ -53,6 +52,12 @@ final class Sessions {
                 abandon();
                 throw e;
             }
+        }
+
+        /** No commit waits for it, since the host may have gone. */
+        @SuppressWarnings("FutureReturnValueIgnored") // A session that is not ended times out.
+        private static void endLater(Session session) {
+            CompletableFuture.runAsync(session::end);
         }
 
         private void abandon() {
