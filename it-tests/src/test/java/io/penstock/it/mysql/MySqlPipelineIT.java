@@ -206,6 +206,25 @@ class MySqlPipelineIT {
     }
 
     @Test
+    void aColumnIsDroppedOnceAPendingMutationOfItHasEnded() throws IOException {
+        Database database = Database.create();
+        database.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT, m INT)", "INSERT INTO t VALUES (1, 10, 100)");
+        Mirror mirror = new Mirror(database, folder, "");
+        mirror.catchUp();
+        mirror.execute(
+                "SYSTEM STOP MERGES $target.t",
+                "ALTER TABLE $target.t UPDATE n = 0 WHERE 1 SETTINGS mutations_sync = 0");
+        database.execute("ALTER TABLE t DROP n", "INSERT INTO t VALUES (2, 200)");
+
+        try (Penstock.Running running = mirror.start("--until-caught-up")) {
+            running.awaitThat(() -> running.err().contains("affected by mutation"));
+            mirror.execute("SYSTEM START MERGES $target.t");
+            running.await().assertSucceeded();
+        }
+        mirror.assertEqual("t", "id, m");
+    }
+
+    @Test
     void schemaChangesLandAtTheirPlaceAmongTheRows() throws IOException {
         List<String> tables = List.of("renamed", "mixed", "migrated", "emptied");
         Database database = Database.create();

@@ -40,6 +40,7 @@ public enum ErrorCode {
     KEEPER_EXCEPTION(999, true),
     POCO_EXCEPTION(1000, true),
 
+    BAD_ARGUMENTS(36, false),
     INCORRECT_DATA(117, false),
     READONLY(164, false),
     UNKNOWN_USER(192, false),

@@ -82,11 +82,19 @@ final class Failures {
                                 "Grant that privilege; docs/clickhouse.md lists those of a target, and docs/clickhouse-source.md those of a source.");
             case VIOLATED_CONSTRAINT, INCORRECT_DATA -> PenstockException.data("ClickHouse refused: " + said);
             default ->
-                code.passes()
+                code.passes() || awaitsMutation(code, said)
                         ? PenstockException.transientFailure(
                                 "ClickHouse at " + endpoint + " cannot take the request now: " + said)
                         : PenstockException.external("ClickHouse refused: " + said);
         };
+    }
+
+    /**
+     * A column cannot be dropped or renamed while a mutation of it is pending, as an interrupted attempt's own is after a restart.
+     * The server has no code for that.
+     */
+    private static boolean awaitsMutation(ErrorCode code, String said) {
+        return code == ErrorCode.BAD_ARGUMENTS && said.contains("affected by mutation");
     }
 
     private static String shorten(String message) {
