@@ -6,9 +6,11 @@ import static io.penstock.it.postgres.Database.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.it.fixture.Subscriber;
+import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.event.SnapshotBoundary;
+import io.penstock.spi.event.Truncate;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,6 +109,36 @@ class PostgresSchemaChangesIT {
     }
 
     @Test
+    void aNewFormulaIsFlaggedButNotTheEndOfOne() {
+        Database database = Database.create(
+                "CREATE TABLE t (id int PRIMARY KEY, g int GENERATED ALWAYS AS (id * 2) STORED); INSERT INTO t VALUES (1)",
+                "CREATE TABLE u (LIKE t INCLUDING ALL); INSERT INTO u VALUES (1)");
+        Subscriber subscriber = database.subscriber().catchUp();
+        database.execute(
+                "ALTER TABLE t ALTER g SET EXPRESSION AS (id * 3)",
+                "INSERT INTO t VALUES (2)",
+                "ALTER TABLE u ALTER g DROP EXPRESSION");
+
+        assertThat(subscriber.catchUp().events(SchemaChange.class))
+                .singleElement()
+                .returns(table("t"), change -> change.schema().name())
+                .returns(true, SchemaChange::rewritesRows);
+    }
+
+    @Test
+    void columnsThatChangedBeforeATruncationAreToldOnceNoOldRowIsLeft() {
+        Database database = Database.create();
+        Subscriber subscriber = after(
+                        database, List.of("ALTER TABLE $ ADD d int; TRUNCATE $; INSERT INTO $ VALUES (2, 20, 'b', 5)"))
+                .catchUp();
+
+        assertThat(subscriber.events().stream().dropWhile(event -> !(event instanceof Truncate)))
+                .hasExactlyElementsOfTypes(Truncate.class, SchemaChange.class, ChangeBatch.class);
+        assertThat(subscriber.events(SchemaChange.class)).noneMatch(SchemaChange::rewritesRows);
+        database.assertHeldBy(subscriber);
+    }
+
+    @Test
     void aRowThatFitsTwoVersionsOfItsTableStopsUntilAResync() {
         Database database = Database.create();
         Subscriber subscriber = after(
@@ -131,8 +163,8 @@ class PostgresSchemaChangesIT {
         database.assertHeldBy(subscriber.catchUp());
         assertThat(subscriber.schemas()).containsOnlyKeys(table("t"));
 
-        database.execute("TRUNCATE t", "INSERT INTO t1 (id, zone) VALUES (1, 1)");
-        assertThat(subscriber.catchUp().rows(table("t"))).containsExactly(Row.of(1L, 1L, null, 7L));
+        database.execute("ALTER TABLE t ADD e int", "TRUNCATE t", "INSERT INTO t1 (id, zone) VALUES (1, 1)");
+        assertThat(subscriber.catchUp().rows(table("t"))).containsExactly(Row.of(1L, 1L, null, 7L, null));
     }
 
     @ParameterizedTest

@@ -12,9 +12,11 @@ import io.penstock.source.postgres.PostgresSourceFactory;
 import io.penstock.source.postgres.log.Bookmark;
 import io.penstock.source.postgres.server.Lsn;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Poll;
 import io.penstock.testkit.TestContext;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -206,6 +208,37 @@ class PostgresSlotIT {
 
             assertThat(failureOf(subscriber::catchUp)).contains("max_slot_wal_keep_size", "resync FILE '*'");
             database.assertHeldBy(subscriber.resync("*").catchUp());
+        }
+    }
+
+    @Test
+    void aFailoverIsFollowedOnlyIfTheNewPrimaryHasAllThatWasRead() throws Exception {
+        try (PostgresServer server = PostgresServer.start()) {
+            Database database = Database.create(server, TABLE);
+            Subscriber behind = database.subscriber("slot", "behind").catchUp();
+            Subscriber ahead = database.subscriber("slot", "ahead").catchUp();
+            Subscriber copying = database.subscriber("slot", "copying", "tables", List.of("t"))
+                    .catchUp();
+            database.execute(
+                    "INSERT INTO t VALUES (3)", "CREATE TABLE u AS SELECT 1 AS id; ALTER TABLE u ADD PRIMARY KEY (id)");
+            database.execute("ALTER PUBLICATION copying ADD TABLE u");
+            Path standby = server.lastCopy();
+            database.execute("INSERT INTO t VALUES (4)", "INSERT INTO u VALUES (4)");
+            ahead.catchUp();
+            try (Subscriber running =
+                    copying.reconfigure(database.settings("slot", "copying")).open()) {
+                running.until(poll -> running.events(SnapshotBoundary.class).size() == 4);
+            }
+            server.failOverTo(standby);
+            database.execute(Database.fill("t", 5000, "-n"));
+
+            database.assertHeldBy(behind.catchUp());
+            database.assertHeldBy(copying.catchUp());
+            assertThat(failureOf(ahead::catchUp))
+                    .contains("is on timeline 2", "read from timeline 1 after", "resync FILE '*'");
+            database.assertHeldBy(ahead.resync("*").catchUp());
+            database.execute("DELETE FROM t WHERE id < 0");
+            database.assertHeldBy(behind.catchUp());
         }
     }
 

@@ -53,7 +53,9 @@ public final class Catalog {
     private static final String COLUMNS = """
             SELECT attrelid, attnum, attname, atttypid, atttypmod, attndims, attnotnull AND NOT EXISTS (
                        SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n' AND conkey = ARRAY[attnum] AND NOT convalidated),
-                   attisdropped, attgenerated
+                   attisdropped, attgenerated,
+                   coalesce((SELECT encode(sha256(convert_to(adbin::text, 'UTF8')), 'hex') FROM pg_attrdef
+                             WHERE adrelid = attrelid AND adnum = attnum AND attgenerated <> ''), '')
             FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attnum > 0 ORDER BY attrelid, attnum
             """;
 
@@ -89,7 +91,8 @@ public final class Catalog {
             int dimensions,
             boolean notNull,
             boolean dropped,
-            String generated) {}
+            String generated,
+            String formula) {}
 
     /** A table or partition that holds rows. */
     private record Store(
@@ -186,7 +189,8 @@ public final class Catalog {
                 row.getInt(6),
                 row.getBoolean(7),
                 row.getBoolean(8),
-                row.getString(9));
+                row.getString(9),
+                row.getString(10));
     }
 
     private static Store store(ResultSet row) throws SQLException {
@@ -214,8 +218,8 @@ public final class Catalog {
                     || column.generated().isEmpty()
                     || (column.generated().equals("s") && table.publishesStored())) {
                 ColumnType type = typeOf(table.name(), column.name(), column.type(), column.dimensions());
-                columns.add(
-                        new ColumnDefinition(column.number(), column.name(), column.type(), type, !column.notNull()));
+                columns.add(new ColumnDefinition(
+                        column.number(), column.name(), column.type(), type, !column.notNull(), column.formula()));
             } else {
                 unlogged.add(column.name());
             }

@@ -25,8 +25,9 @@ public final class ServerFailures {
     /** The driver says this where it lacks a password, or the server lacks TLS. */
     private static final String REJECTED = "08004";
 
-    /** Too many connections, a slot in use, a cancelled query, a shutdown or start, and a conflict on a standby. */
-    private static final Set<String> PASSING = Set.of("53300", "55006", "57014", "57P01", "57P02", "57P03", "40001");
+    /** A lack of disk, memory or connections, a slot in use, a cancelled query, a shutdown or start, and a conflict on a standby. */
+    private static final Set<String> PASSING =
+            Set.of("53000", "53100", "53200", "53300", "55006", "57014", "57P01", "57P02", "57P03", "40001");
 
     private ServerFailures() {}
 

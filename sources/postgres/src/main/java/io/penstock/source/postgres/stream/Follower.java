@@ -176,12 +176,14 @@ final class Follower {
             return Advance.to(position.with(
                     position.inventory().table(table.name()).orElseThrow().reloadingSteadily()));
         }
-        if (step.event().isPresent()) {
+        if (action instanceof LogEntry.Write) {
             return Survey.redefine(position, step);
         }
         entries.remove();
         pass();
-        TableDefinition emptied = step.withCurrentFiles().after();
+        // Its new columns are told later, when the targets have no old rows whose values could be in doubt.
+        TableDefinition emptied =
+                table.withFiles(step.withCurrentFiles().after().files());
         return Advance.by(
                 new Truncate(emptied.schema(true)),
                 position.at(bookmark).with(position.inventory().redefining(table.name(), emptied)));

@@ -62,7 +62,10 @@ record Redefinition(TableDefinition before, TableDefinition after, CatalogTable 
         return Optional.of(!before.partitioned() || step.retypes() ? step.withCurrentFiles() : step);
     }
 
-    /** The log does not say whether a column takes NULL. It does here if it did before, or does now. */
+    /**
+     * The log does not say whether a column takes NULL. It does here if it did before, or does now. Nor does it show a new
+     * formula, which is left to a survey.
+     */
     private static ColumnDefinition column(
             int number, LogEntry.Field field, TableDefinition before, CatalogTable current, Catalog catalog)
             throws SQLException {
@@ -87,13 +90,14 @@ record Redefinition(TableDefinition before, TableDefinition after, CatalogTable 
                 field.name(),
                 field.type(),
                 type.isPresent() ? type.get() : catalog.typeOf(before.name(), field.name(), field.type(), dimensions),
-                nullable);
+                nullable,
+                versions.stream().map(ColumnDefinition::formula).findFirst().orElse(""));
     }
 
     /** Takes the catalog's files, unless they are still needed to judge a column that the stream has yet to meet. */
     Redefinition withCurrentFiles() {
         TableDefinition now = current.definition();
-        return after.lastNumber() == now.lastNumber()
+        return now.columns().stream().allMatch(column -> column.number() <= after.lastNumber())
                 ? new Redefinition(before, after.withFiles(now.files()), current)
                 : this;
     }
@@ -117,7 +121,7 @@ record Redefinition(TableDefinition before, TableDefinition after, CatalogTable 
                 added = true;
                 rewritten |= !backfill(column, backfills);
             } else {
-                rewritten |= !keepsValues(was, column);
+                rewritten |= !keepsValues(was, column) || column.isComputedAnew(was);
                 if (!was.name().equals(column.name())) {
                     renames.put(was.name(), column.name());
                 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.jdbc.option.Selection;
 import io.penstock.jdbc.state.Advance;
 import io.penstock.jdbc.state.DatabasePosition;
+import io.penstock.jdbc.state.Held;
+import io.penstock.jdbc.state.TableState;
 import io.penstock.jdbc.stream.Log;
 import io.penstock.source.postgres.catalog.Catalog;
 import io.penstock.source.postgres.catalog.CatalogTable;
@@ -20,6 +22,7 @@ import io.penstock.source.postgres.server.Endpoint;
 import io.penstock.source.postgres.server.Lsn;
 import io.penstock.source.postgres.server.ServerFailures;
 import io.penstock.source.postgres.server.Session;
+import io.penstock.source.postgres.server.Timeline;
 import io.penstock.source.postgres.table.TableDefinition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
@@ -102,8 +105,9 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
 
     @Override
     public Bookmark start(boolean afterGap) throws SQLException {
+        Timeline timeline = Timeline.current(session);
         if (startPosition.isPresent() && !afterGap) {
-            return new Bookmark(startPosition.get(), 0, session.markLog());
+            return new Bookmark(timeline, startPosition.get(), 0, session.markLog());
         }
         Publication publication = new Publication(reading.publication());
         List<CatalogTable> tables = session.atomically(() -> new Catalog(session, reading).tables(selection));
@@ -113,7 +117,7 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
             publication.include(session, tables);
             return tables;
         });
-        return Bookmark.at(slot.secure(session, existed));
+        return new Bookmark(timeline, slot.secure(session, existed), 0, null);
     }
 
     private void requireTakeOver(Lsn from, List<CatalogTable> tables) throws SQLException {
@@ -137,11 +141,52 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
     @Override
     public Optional<PenstockException> gap(Bookmark saved) throws SQLException {
         Optional<String> gap = slot.gap(session, saved.lsn());
+        if (gap.isEmpty()) {
+            gap = lostInFailover(saved);
+        }
         if (gap.isEmpty() && !new Publication(reading.publication()).exists(session)) {
             gap = Optional.of("the publication " + reading.publication() + " does not exist");
         }
         return gap.map(reason -> PenstockException.external("The changes since " + saved + " cannot be read: " + reason)
                 .remedy("Run penstock resync FILE '*' to load the tables again."));
+    }
+
+    /** A slot may outlive a failover to a standby that lacked the last transactions, and then shows no gap itself. */
+    private Optional<String> lostInFailover(Bookmark saved) throws SQLException {
+        Timeline current = Timeline.current(session);
+        if (current.equals(saved.timeline())) {
+            return Optional.empty();
+        }
+        Optional<Lsn> fork = current.forkFrom(saved.timeline(), endpoint);
+        return fork.isPresent() && !saved.isBeyond(fork.get())
+                ? Optional.empty()
+                : Optional.of("after a failover or a recovery, the server is on timeline " + current.id()
+                        + ", which lacks what was read from timeline "
+                        + saved.timeline().id()
+                        + fork.map(place -> " after " + place).orElse(""));
+    }
+
+    /** A copy may be ahead of the bookmark, and so hold transactions that a failover has lost. */
+    @Override
+    public DatabasePosition<TableDefinition, Cut, Bookmark> resume(
+            DatabasePosition<TableDefinition, Cut, Bookmark> saved) {
+        Bookmark bookmark = requireNonNull(saved.bookmark());
+        try {
+            Timeline current = Timeline.current(session);
+            Lsn fork = current.forkFrom(bookmark.timeline(), endpoint).orElse(null);
+            if (fork == null) {
+                return saved;
+            }
+            DatabasePosition<TableDefinition, Cut, Bookmark> position = saved.at(bookmark.on(current));
+            for (TableState<TableDefinition, Cut> table : saved.inventory().tables()) {
+                if (table.coverage().held(cut -> cut.end().isAfter(fork)) != Held.NONE) {
+                    position = position.with(table.reloading());
+                }
+            }
+            return position;
+        } catch (SQLException e) {
+            throw ServerFailures.explain(endpoint, e);
+        }
     }
 
     @Override

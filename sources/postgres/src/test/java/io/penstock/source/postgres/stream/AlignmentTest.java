@@ -35,7 +35,7 @@ class AlignmentTest {
             if (name.equals("-")) {
                 dropped.add(number);
             } else {
-                live.add(new ColumnDefinition(number, name, typeOf(name), ColumnType.TEXT, true));
+                live.add(new ColumnDefinition(number, name, typeOf(name), ColumnType.TEXT, true, ""));
             }
         }
         return new CatalogTable(
