@@ -170,6 +170,20 @@ class KafkaReadingIT {
     }
 
     @Test
+    void aTopicThatIsCreatedAgainUnderARunIsReadFromItsStartOnce() {
+        broker.send(topic, "{'n':0}", "{'n':1}");
+        try (Subscriber subscriber = subscriber("on-gap", "skip", "discovery-interval", Duration.ofHours(1))
+                .open()) {
+            subscriber.until(poll -> poll.progress() == Poll.Progress.CAUGHT_UP);
+            KafkaBroker.await(broker.admin().deleteTopics(List.of(topic)).all());
+            broker.send(broker.create(topic, 1), "{'n':2}");
+            subscriber.until(poll -> subscriber.changes().size() == 3).close();
+
+            assertThat(numbers(subscriber.catchUp())).containsExactly(0L, 1L, 2L);
+        }
+    }
+
+    @Test
     void theBacklogIsTheMessagesPastTheCommittedPosition() {
         broker.send(topic, "{'n':0}", "{'n':1}");
         Position committed = subscriber().catchUp().position();

@@ -189,9 +189,7 @@ final class KafkaSource implements Source {
             try {
                 records = cluster.poll(fetched.isEmpty() || (sampling && isBacklog()) ? PATIENCE : Duration.ZERO);
             } catch (OffsetOutOfRangeException gap) {
-                topics.passGap(gap);
-                reassign();
-                outbox.move();
+                passGap(gap);
                 return;
             }
             reached.putAll(records.nextOffsets());
@@ -210,6 +208,15 @@ final class KafkaSource implements Source {
                     .collect(groupingBy(ConsumerRecord::topic))
                     .forEach((topic, sample) -> topics.reader(topic).sample(sample));
         }
+    }
+
+    /** A topic that was created again shows as a gap too, and must be read from its start rather than from its end. */
+    private void passGap(OffsetOutOfRangeException gap) {
+        if (!topics.discover()) {
+            topics.passGap(gap);
+        }
+        reassign();
+        outbox.move();
     }
 
     /** Whether messages that were there at the start have yet to be fetched. */
