@@ -1,14 +1,8 @@
 package io.penstock.it.campaign;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import com.google.common.base.Ascii;
+import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
-import com.google.common.collect.TreeMultiset;
-import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
-import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -23,12 +17,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionTimeoutException;
 
 /** Strikes a running pipeline with random faults, and after each round compares its targets with the source. */
-final class Campaign implements AutoCloseable {
+final class Campaign {
     private enum Fault {
         KILL_PENSTOCK,
         KILL_CLICKHOUSE,
@@ -44,21 +36,27 @@ final class Campaign implements AutoCloseable {
     }
 
     private static final int FAULTS_PER_ROUND = 22;
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** All, unless {@code -Dpenstock.kinds} lists some, to provoke a rare failure again. */
+    private static final List<Fault> KINDS = Optional.ofNullable(System.getProperty("penstock.kinds"))
+            .map(names -> Stream.of(names.split(",")).map(Fault::valueOf).toList())
+            .orElse(List.of(Fault.values()));
 
     private final Shop shop;
-    private final Random random;
-    private final ClickHouseServer server = ClickHouseServer.dedicated();
-    private final FaultProxy proxy = new FaultProxy(server.port());
     private final Copies copies;
+    private final FaultProxy proxy;
+    private final Supervisor supervisor;
+    private final Random random;
     private final Deque<Fault> deck = new ArrayDeque<>();
-    private final Multiset<String> tally = TreeMultiset.create();
-    private Penstock.Running running;
+    private final Multiset<Fault> struck = EnumMultiset.create(Fault.class);
+    private int changes;
 
-    private Campaign(Shop shop, long seed, Path folder) throws IOException {
+    private Campaign(Shop shop, Copies copies, Supervisor supervisor, long seed) {
         this.shop = shop;
-        this.random = new Random(seed);
-        this.copies = new Copies(shop, server, proxy.url(), folder);
+        this.copies = copies;
+        this.proxy = copies.proxy();
+        this.supervisor = supervisor;
+        this.random = new Random(seed * 31 + shop.getClass().getName().hashCode());
     }
 
     /** The seed, {@code -Dpenstock.seed}, picks the faults and changes, though not how they fall in time. It closes the shop. */
@@ -66,36 +64,50 @@ final class Campaign implements AutoCloseable {
         long seed = Long.getLong("penstock.seed", 1);
         int faults = Integer.getInteger("penstock.faults", Scratch.size(132, 5));
         try (shop;
-                Campaign campaign =
-                        new Campaign(shop, seed * 31 + shop.getClass().getName().hashCode(), folder)) {
+                Copies copies = new Copies(shop, folder);
+                Supervisor supervisor = new Supervisor(shop, copies.file())) {
+            Campaign campaign = new Campaign(shop, copies, supervisor, seed);
             try {
                 for (int left = faults; left > 0; left -= FAULTS_PER_ROUND) {
                     campaign.round(Math.min(left, FAULTS_PER_ROUND));
                 }
             } finally {
-                System.out.println(shop.getClass().getSimpleName() + ", seed " + seed + ": " + campaign.tally);
+                System.out.println(shop.getClass().getSimpleName() + ", seed " + seed + ": " + campaign.figures());
             }
         }
     }
 
+    private String figures() {
+        return "%d faults %s; %d changes; %s; %d starts %s"
+                .formatted(
+                        struck.size(),
+                        struck,
+                        changes,
+                        copies.compared(),
+                        supervisor.starts().size(),
+                        supervisor.starts());
+    }
+
     private void round(int faults) throws Exception {
-        try (Workload workload = new Workload(shop, random.nextLong())) {
-            running = Penstock.installed().start("run", copies.file());
-            for (int struck = 0; struck < faults; struck++) {
+        Workload workload = new Workload(shop, random.nextLong());
+        try (workload) {
+            supervisor.restart("for a round");
+            for (int turn = 0; turn < faults; turn++) {
                 // Some faults strike while the pipeline is still recovering from the last.
-                if (struck == 0 || random.nextInt(4) > 0) {
+                if (turn == 0 || random.nextInt(4) > 0) {
                     int before = proxy.inserts();
-                    awaitThat(() -> proxy.inserts() > before);
+                    supervisor.awaitThat(() -> proxy.inserts() > before);
                 }
                 workload.hurry();
                 Thread.sleep(random.nextInt(600));
                 Fault fault = draw();
                 strike(fault);
-                tally.add(fault.name());
-                supervise();
+                struck.add(fault);
+                supervisor.supervise();
             }
         }
-        running.kill();
+        changes += workload.changes();
+        supervisor.catchUp();
         proxy.releaseStalled();
         copies.assertEqual();
     }
@@ -103,8 +115,8 @@ final class Campaign implements AutoCloseable {
     /** Every kind comes once before any comes again. */
     private Fault draw() {
         if (deck.isEmpty()) {
-            List<Fault> all = new ArrayList<>(List.of(Fault.values()));
-            all.replaceAll(fault -> shop.wire().isEmpty()
+            List<Fault> all = new ArrayList<>(KINDS);
+            all.replaceAll(fault -> !shop.staysOnItsPort()
                             && Set.of(Fault.CUT_SOURCE, Fault.STALL_SOURCE).contains(fault)
                     ? Fault.KILL_PENSTOCK
                     : fault);
@@ -116,14 +128,14 @@ final class Campaign implements AutoCloseable {
 
     private void strike(Fault fault) throws Exception {
         switch (fault) {
-            case KILL_PENSTOCK -> restart();
+            case KILL_PENSTOCK -> supervisor.restart("after a kill");
             case KILL_CLICKHOUSE -> {
-                server.kill();
-                server.start();
+                copies.server().kill();
+                copies.server().start();
             }
             case KILL_SOURCE -> shop.crash();
-            case CUT_SOURCE -> shop.wire().orElseThrow().cut();
-            case STALL_SOURCE -> shop.wire().orElseThrow().stall(Duration.ofMillis(random.nextInt(2000)));
+            case CUT_SOURCE -> copies.wire().cut();
+            case STALL_SOURCE -> copies.wire().stall(Duration.ofMillis(random.nextInt(2000)));
             case CUT_REQUEST -> mistreat(FaultProxy.Fault.CUT_REQUEST, anyRequest());
             case LOSE_RESPONSE -> mistreat(FaultProxy.Fault.LOSE_RESPONSE, anyRequest());
             case TOO_MANY_PARTS -> mistreat(FaultProxy.Fault.TOO_MANY_PARTS, FaultProxy.INSERT);
@@ -148,13 +160,13 @@ final class Campaign implements AutoCloseable {
         if (fault != FaultProxy.Fault.TOO_MANY_PARTS && random.nextInt(3) == 0) {
             proxy.arm(fault, "ALTER TABLE");
         }
-        awaitThat(() -> !proxy.isArmedFor(request));
+        supervisor.awaitThat(() -> !proxy.isArmedFor(request));
     }
 
     /** The next checkpoint goes to a device that is always full. */
     private void fillDisk() throws IOException {
         Path draft = copies.state().resolve("checkpoint.new");
-        awaitThat(() -> {
+        supervisor.awaitThat(() -> {
             try {
                 Files.createSymbolicLink(draft, Path.of("/dev/full"));
                 return true;
@@ -162,56 +174,9 @@ final class Campaign implements AutoCloseable {
                 return false;
             }
         });
-        awaitThat(() -> running.err().contains("No space left on device"));
-        running.await().assertFailed(1, "Cannot use the state folder");
+        supervisor.awaitThat(() -> supervisor.running().err().contains("No space left on device"));
+        supervisor.running().await().assertFailed(1, "Cannot use the state folder");
         Files.delete(draft);
-        restart();
-    }
-
-    private void restart() {
-        running.kill();
-        running = Penstock.installed().start("run", copies.file());
-    }
-
-    /** As a service manager would. A run may end when a server is down as it starts, but never by a bug, or with no reason given. */
-    private void supervise() {
-        if (!running.process().isAlive()) {
-            String error =
-                    running.await().assertFailed(1, "error: ").err().replaceFirst("(?s).*\n?error: ([^\n]*).*", "$1");
-            tally.add("stopped by " + Ascii.truncate(error.replaceAll("\\d+", "N"), 160, "..."));
-            assertThat(tally.size())
-                    .as(error)
-                    .isLessThan(3
-                            * (1
-                                    + Stream.of(Fault.values())
-                                            .mapToInt(fault -> tally.count(fault.name()))
-                                            .sum()));
-            restart();
-        }
-    }
-
-    private void awaitThat(Callable<Boolean> condition) {
-        try {
-            await().atMost(PATIENCE)
-                    .pollInSameThread()
-                    .pollInterval(Duration.ofMillis(20))
-                    .until(() -> {
-                        boolean alive = running.process().isAlive();
-                        boolean met = condition.call();
-                        if (!met && !alive) {
-                            supervise();
-                        }
-                        return met;
-                    });
-        } catch (ConditionTimeoutException e) {
-            throw new AssertionError("The pipeline is stuck, with the log:\n" + running.err(), e);
-        }
-    }
-
-    @Override
-    public void close() throws IOException {
-        Optional.ofNullable(running).ifPresent(Penstock.Running::kill);
-        proxy.close();
-        server.kill();
+        supervisor.restart("after a full disk");
     }
 }

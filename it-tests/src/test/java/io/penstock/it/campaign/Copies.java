@@ -10,7 +10,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import io.penstock.it.fixture.ClickHouseServer;
-import io.penstock.it.fixture.Penstock;
+import io.penstock.it.fixture.FaultProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,8 +20,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** A pipeline that copies a shop into a table of every engine that suits it, and the comparison of those with the shop. */
-final class Copies {
+/** A ClickHouse server with a copy of a shop in every engine that suits it, and the file of a pipeline that reaches both by proxies. */
+final class Copies implements AutoCloseable {
     /** For each database, how {@code items} and {@code events} are written there. */
     private static final Map<String, List<String>> ENGINES = ImmutableMap.of(
             "replacing", List.of("engine = ReplacingMergeTree", "engine = MergeTree, mode = append"),
@@ -33,27 +33,48 @@ final class Copies {
     private static final Set<String> BOOKKEEPING = Set.of("_version", "_deleted", "_sign");
 
     private final Shop shop;
-    private final ClickHouseServer server;
+    private final ClickHouseServer server = ClickHouseServer.dedicated();
+    private final FaultProxy proxy = new FaultProxy(server.port());
+    private final Wire wire;
     private final Path file;
+    private long rowsCompared;
+    private long cellsCompared;
 
-    /** The URL is the server's, or that of a proxy in front of it. */
-    Copies(Shop shop, ClickHouseServer server, String url, Path folder) throws IOException {
+    Copies(Shop shop, Path folder) throws IOException {
         this.shop = shop;
-        this.server = server;
+        wire = new Wire(shop.port());
         String retry = "retry { initial-delay = 50ms, max-delay = 500ms }";
         file = Files.writeString(
                 folder.resolve("shop.conf"),
-                "source { " + shop.source() + ", " + retry + " }\n"
+                "source { " + shop.source(wire.port()) + ", " + retry + " }\n"
                         + ENGINES.entrySet().stream()
                                 .map(target ->
                                         "targets.%s { url = \"%s/%1$s\", %s, flush { rows = 2000, interval = 300ms }, tables = [{ from = items, %s }, { from = events, %s }] }\n"
                                                 .formatted(
                                                         target.getKey(),
-                                                        url,
+                                                        proxy.url(),
                                                         retry,
                                                         target.getValue().get(0),
                                                         target.getValue().get(1)))
                                 .collect(joining()));
+    }
+
+    ClickHouseServer server() {
+        return server;
+    }
+
+    /** The proxy in front of ClickHouse. */
+    FaultProxy proxy() {
+        return proxy;
+    }
+
+    /** The proxy in front of the shop. */
+    Wire wire() {
+        return wire;
+    }
+
+    String compared() {
+        return rowsCompared + " rows and " + cellsCompared + " cells compared";
     }
 
     Path file() {
@@ -64,9 +85,9 @@ final class Copies {
         return file.resolveSibling("state/shop");
     }
 
-    /** Catches up, and compares every cell by means that share nothing with Penstock. Nothing may be running or changing. */
+    /** Compares every cell by means that share nothing with Penstock. Nothing may be running or changing. */
     void assertEqual() throws Exception {
-        Penstock.installed().run("run", file, "--until-caught-up").assertSucceeded();
+
         for (String table : List.of("items", "events")) {
             Multiset<Map<String, String>> expected = HashMultiset.create(shop.rows(table));
             for (String database : ENGINES.keySet()) {
@@ -91,6 +112,9 @@ final class Copies {
                     .filter(i -> cells.get(i) != null && !BOOKKEEPING.contains(names.get(i)))
                     .forEach(i -> row.put(names.get(i), cells.get(i)));
             found.add(row);
+            rowsCompared++;
+            cellsCompared +=
+                    names.stream().filter(name -> !BOOKKEEPING.contains(name)).count();
         }
         assertThat(Map.of(
                         "lacks",
@@ -113,5 +137,12 @@ final class Copies {
                 .sorted()
                 .limit(10)
                 .toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        wire.close();
+        proxy.close();
+        server.kill();
     }
 }

@@ -4,6 +4,7 @@ import static io.penstock.it.fixture.KafkaBroker.message;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.net.HostAndPort;
 import io.penstock.it.fixture.KafkaBroker;
 import java.io.IOException;
 import java.time.Duration;
@@ -124,8 +125,8 @@ final class KafkaShop implements Shop {
     }
 
     @Override
-    public String source() {
-        return "type = kafka, bootstrap-servers = \"" + broker.address() + "\", topics = [items, events], keyed = true";
+    public String source(int port) {
+        return "type = kafka, bootstrap-servers = \"127.0.0.1:" + port + "\", topics = [items, events], keyed = true";
     }
 
     @Override
@@ -135,8 +136,14 @@ final class KafkaShop implements Shop {
     }
 
     @Override
-    public Optional<Wire> wire() {
-        return Optional.empty();
+    public int port() {
+        return HostAndPort.fromString(broker.address()).getPort();
+    }
+
+    /** The broker advertises its own address. */
+    @Override
+    public boolean staysOnItsPort() {
+        return false;
     }
 
     @Override

@@ -20,7 +20,6 @@ import org.bson.conversions.Bson;
 /** A replica set. Its changes of schema are new fields, and a key changes by a delete and an insert in one transaction. */
 final class MongoShop implements Shop {
     private final MongoServer server = MongoServer.replicaSet();
-    private final Wire wire = new Wire(server.port());
     private long serial;
     private int field;
 
@@ -94,8 +93,8 @@ final class MongoShop implements Shop {
     }
 
     @Override
-    public String source() {
-        return "type = mongodb, url = \"mongodb://127.0.0.1:" + wire.port()
+    public String source(int port) {
+        return "type = mongodb, url = \"mongodb://127.0.0.1:" + port
                 + "/shop?directConnection=true&heartbeatFrequencyMS=500\"";
     }
 
@@ -105,13 +104,12 @@ final class MongoShop implements Shop {
     }
 
     @Override
-    public Optional<Wire> wire() {
-        return Optional.of(wire);
+    public int port() {
+        return server.port();
     }
 
     @Override
-    public void close() throws IOException {
-        wire.close();
+    public void close() {
         server.close();
     }
 }

@@ -2,10 +2,8 @@ package io.penstock.it.campaign;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 
 /**
@@ -15,8 +13,20 @@ import java.util.Random;
 interface Shop extends AutoCloseable {
     int FIRST_ROWS = 5000;
 
-    /** The keys of its source in a pipeline file. */
-    String source();
+    int port();
+
+    /** Whether its clients keep to the address that they are given, so that a proxy there has all their connections. */
+    default boolean staysOnItsPort() {
+        return true;
+    }
+
+    /** The keys of its source in a pipeline file, given a port that leads to it. */
+    String source(int port);
+
+    /** Parts of the errors with which, as its docs say, its changes may stop a pipeline until {@code items} is loaded again. */
+    default List<String> reasonsToResync() {
+        return List.of();
+    }
 
     /** Makes one random change, small or large. While the server is down that fails. */
     void change(Random random) throws Exception;
@@ -27,14 +37,11 @@ interface Shop extends AutoCloseable {
     /** As {@code kill -9} and a restart. */
     void crash() throws Exception;
 
-    /** The proxy that the source connects through, unless its protocol goes round one. */
-    Optional<Wire> wire();
-
     /** The rows of a table as the server itself gives them, each as the text of its cells that are not NULL. */
     List<Map<String, String>> rows(String table) throws Exception;
 
     @Override
-    void close() throws IOException;
+    void close();
 
     static String note(Random random) {
         // Now and then one that PostgreSQL stores out of line, since it does not compress.

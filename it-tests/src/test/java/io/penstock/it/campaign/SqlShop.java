@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.it.fixture.Jdbc;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.PostgresServer;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -32,9 +30,8 @@ abstract class SqlShop implements Shop {
     /** The clause of an ALTER TABLE that makes an integer column a BIGINT. */
     abstract String widening(String column);
 
-    boolean onlyAddsColumns() {
-        return false;
-    }
+    /** A statement that is DDL, and changes nothing that a copy shows. */
+    abstract String analysis();
 
     void createTables() {
         Jdbc.execute(
@@ -102,19 +99,13 @@ abstract class SqlShop implements Shop {
     /** A column is forgotten before a statement whose outcome may stay unknown, and noted only after one. */
     private void alter(Random random, Statement statement) throws SQLException {
         String name = "c" + ++serial;
-        if (onlyAddsColumns() && added.size() > 3) {
-            return;
-        }
-        int kind = added.isEmpty() || onlyAddsColumns() ? 0 : added.size() > 3 ? 1 : random.nextInt(5);
+
+        int kind = added.isEmpty() ? 0 : added.size() > 3 ? 1 : random.nextInt(5);
         switch (kind) {
             case 1 -> statement.execute("ALTER TABLE items DROP COLUMN " + added.removeFirst());
             case 2 -> statement.execute("ALTER TABLE items RENAME COLUMN " + added.removeFirst() + " TO " + name);
             case 3 -> statement.execute("ALTER TABLE items " + widening(added.getFirst()));
-            case 4 ->
-                statement.execute(
-                        random.nextInt(3) == 0
-                                ? "TRUNCATE items"
-                                : "ANALYZE " + (this instanceof MySql ? "TABLE " : "") + "items");
+            case 4 -> statement.execute(random.nextInt(3) == 0 ? "TRUNCATE items" : analysis());
             default ->
                 statement.execute(
                         "ALTER TABLE items ADD COLUMN " + name + " INT" + (random.nextBoolean() ? " DEFAULT 7" : ""));
@@ -146,9 +137,7 @@ abstract class SqlShop implements Shop {
         /** A killed server must itself keep every transaction that its log has. */
         private final MySqlServer server = MySqlServer.start("--innodb-flush-log-at-trx-commit=2");
 
-        private final Wire wire = new Wire(server.port());
-
-        MySql() throws IOException {
+        MySql() {
             server.execute("CREATE DATABASE shop");
             createTables();
         }
@@ -166,8 +155,13 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        public String source() {
-            return "type = mysql, url = \"" + server.url().replace(":" + server.port(), ":" + wire.port()) + "/shop\"";
+        String analysis() {
+            return "ANALYZE TABLE items";
+        }
+
+        @Override
+        public String source(int port) {
+            return "type = mysql, url = \"" + server.url().replace(":" + server.port(), ":" + port) + "/shop\"";
         }
 
         @Override
@@ -176,22 +170,20 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        public Optional<Wire> wire() {
-            return Optional.of(wire);
+        public int port() {
+            return server.port();
         }
 
         @Override
-        public void close() throws IOException {
-            wire.close();
+        public void close() {
             server.close();
         }
     }
 
     static final class Postgres extends SqlShop {
         private final PostgresServer server = PostgresServer.start();
-        private final Wire wire = new Wire(server.port());
 
-        Postgres() throws IOException {
+        Postgres() {
             createTables();
         }
 
@@ -200,10 +192,15 @@ abstract class SqlShop implements Shop {
             return server.connect("postgres");
         }
 
-        /** Other changes, if the pipeline lags behind them, can stop it for a resync, which the campaign does not make. */
         @Override
-        boolean onlyAddsColumns() {
-            return true;
+        String analysis() {
+            return "ANALYZE items";
+        }
+
+        /** The log holds no DDL, and the catalog only the outcome of all that a pipeline lags behind. */
+        @Override
+        public List<String> reasonsToResync() {
+            return List.of("values that the log does not carry", "the log and the catalog do not settle");
         }
 
         @Override
@@ -212,9 +209,8 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        public String source() {
-            return "type = postgres, url = \"" + server.url("postgres").replace(":" + server.port(), ":" + wire.port())
-                    + "\"";
+        public String source(int port) {
+            return "type = postgres, url = \"" + server.url("postgres").replace(":" + server.port(), ":" + port) + "\"";
         }
 
         @Override
@@ -223,13 +219,12 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        public Optional<Wire> wire() {
-            return Optional.of(wire);
+        public int port() {
+            return server.port();
         }
 
         @Override
-        public void close() throws IOException {
-            wire.close();
+        public void close() {
             server.close();
         }
     }

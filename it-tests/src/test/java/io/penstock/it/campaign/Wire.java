@@ -9,12 +9,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A TCP proxy on loopback, in front of a test's server, whose connections can be cut or stalled. */
 final class Wire implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final AtomicLong messagesLeft = new AtomicLong(Long.MAX_VALUE);
     private volatile boolean stalled;
 
     Wire(int serverPort) throws IOException {
@@ -42,6 +44,9 @@ final class Wire implements AutoCloseable {
                 while (stalled) {
                     Thread.sleep(10);
                 }
+                if (count > 0 && messagesLeft.getAndDecrement() == 0) {
+                    cut();
+                }
                 to.getOutputStream().write(buffer, 0, count);
             }
             return null;
@@ -58,6 +63,16 @@ final class Wire implements AutoCloseable {
         for (Socket socket : sockets) {
             socket.close();
         }
+    }
+
+    /** Cuts once it has passed on so many more pieces, each being what one read gave it. */
+    void cutAfter(int messages) {
+        messagesLeft.set(messages);
+    }
+
+    /** Whether the cut that {@link #cutAfter} asked for has come. */
+    boolean hasCut() {
+        return messagesLeft.get() < 0;
     }
 
     void stall(Duration length) throws InterruptedException {

@@ -41,10 +41,15 @@ final class Workload implements AutoCloseable {
         return count;
     }
 
+    /** How many changes succeeded, once it is closed. */
+    int changes() {
+        return made.join();
+    }
+
     @Override
     public void close() {
         wanted = false;
-        assertThat(made.join()).as("the changes made").isPositive();
+        assertThat(changes()).as("the changes made").isPositive();
         shop.settle();
     }
 }

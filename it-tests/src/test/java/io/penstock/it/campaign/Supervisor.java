@@ -1,0 +1,115 @@
+package io.penstock.it.campaign;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import io.penstock.it.fixture.Penstock;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** Keeps a pipeline running, as a service manager and an operator would. A stop that the docs do not allow for fails the test. */
+final class Supervisor implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** A run tries its first connections only once. */
+    private static final Pattern OUTAGE = Pattern.compile(
+            "Cannot reach ClickHouse|cannot take the request now|No connection to|MongoDB cannot be read|did not answer in time"
+                    + "|is not ready|the database system is|terminating connection");
+
+    private final Shop shop;
+    private final Path file;
+    private final Multiset<String> starts = TreeMultiset.create();
+    private Penstock.Running running;
+    private boolean resyncing;
+
+    Supervisor(Shop shop, Path file) {
+        this.shop = shop;
+        this.file = file;
+    }
+
+    Penstock.Running running() {
+        return running;
+    }
+
+    /** How often a process was started, by the reason. */
+    Multiset<String> starts() {
+        return starts;
+    }
+
+    /** Kills the process, if there is one, and starts another. */
+    void restart(String reason) {
+        start(reason, "run", file);
+    }
+
+    private void start(String reason, Object... command) {
+        close();
+        starts.add(reason);
+        resyncing = command[0].equals("resync");
+        running = Penstock.installed().start(command);
+    }
+
+    /** Deals with a process that has ended. */
+    void supervise() {
+        if (running.process().isAlive()) {
+            return;
+        }
+        Penstock.Result end = running.await();
+        if (resyncing && end.status() == 0) {
+            restart("after a resync");
+        } else if (asksForResync(end)) {
+            start("to resync", "resync", file, "items");
+        } else {
+            assertThat(errorOf(end)).as(end::err).containsPattern(OUTAGE);
+            assertThat(end.err()).doesNotContain("has been failing", "Streaming:");
+            restart("after a start in an outage");
+        }
+    }
+
+    private boolean asksForResync(Penstock.Result end) {
+        return shop.reasonsToResync().stream().anyMatch(errorOf(end)::contains);
+    }
+
+    private static String errorOf(Penstock.Result end) {
+        return end.assertFailed(1, "error: ").err().substring(end.err().lastIndexOf("error: "));
+    }
+
+    /** Waits, and keeps the pipeline running meanwhile. */
+    void awaitThat(Callable<Boolean> condition) {
+        try {
+            await().atMost(PATIENCE)
+                    .pollInSameThread()
+                    .pollInterval(Duration.ofMillis(20))
+                    .until(() -> {
+                        boolean alive = running.process().isAlive();
+                        boolean met = condition.call();
+                        if (!met && !alive) {
+                            supervise();
+                        }
+                        return met;
+                    });
+        } catch (ConditionTimeoutException e) {
+            throw new AssertionError("The pipeline is stuck, with the log:\n" + running.err(), e);
+        }
+    }
+
+    /** Runs the pipeline to the end of a shop that no longer changes. */
+    void catchUp() {
+        supervise();
+        start("to catch up", "run", file, "--until-caught-up");
+        if (running.await().status() != 0 && asksForResync(running.await())) {
+            start("to resync", "resync", file, "items");
+        }
+        running.await().assertSucceeded();
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(running).ifPresent(Penstock.Running::kill);
+    }
+}
