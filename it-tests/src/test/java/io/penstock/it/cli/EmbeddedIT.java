@@ -1,10 +1,4 @@
 package io.penstock.it.cli;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.net.URI;
-import java.net.http.HttpResponse;
-import java.net.http.HttpRequest;
-import java.net.http.HttpClient;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,9 +7,15 @@ import static org.awaitility.Awaitility.await;
 import io.penstock.clickhouse.embedded.Engine;
 import io.penstock.it.fixture.Penstock;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -128,11 +128,16 @@ class EmbeddedIT {
         try (Penstock.Running server = serve(penstock)) {
             HttpClient http = HttpClient.newHttpClient();
             Function<String, CompletableFuture<String>> send = query -> http.sendAsync(
-                HttpRequest.newBuilder(URI.create(server.out().strip())).POST(HttpRequest.BodyPublishers.ofString(query)).build(),
-                HttpResponse.BodyHandlers.ofString()).thenApply(HttpResponse::body);
-            send.apply("CREATE TABLE late (n UInt8) ENGINE = MergeTree ORDER BY n").join();
+                            HttpRequest.newBuilder(URI.create(server.out().strip()))
+                                    .POST(HttpRequest.BodyPublishers.ofString(query))
+                                    .build(),
+                            HttpResponse.BodyHandlers.ofString())
+                    .thenApply(HttpResponse::body);
+            send.apply("CREATE TABLE late (n UInt8) ENGINE = MergeTree ORDER BY n")
+                    .join();
             send.apply("INSERT INTO late SELECT 42 + sleep(2)");
-            await().until(() -> send.apply("SELECT query_kind FROM system.processes").join().contains("Insert"));
+            await().until(() ->
+                    send.apply("SELECT query_kind FROM system.processes").join().contains("Insert"));
 
             server.kill();
         }

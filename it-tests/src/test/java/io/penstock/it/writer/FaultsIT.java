@@ -208,6 +208,26 @@ class FaultsIT extends WriterCase {
     }
 
     @Test
+    void anInsertThatIsStalledWhileTheServerRestartsCannotLandLate() throws IOException {
+        ClickHouseServer doomed = ClickHouseServer.dedicated();
+        try (FaultProxy stalling = new FaultProxy(doomed.port());
+                Writing writing = new Writing(stalling.url(), "db", 1, "engine", "MergeTree")) {
+            List<Commit> saved =
+                    writing.write(ITEMS, insert(1, "a", 1)).prepare().get(0);
+            stalling.arm(Fault.STALL, FaultProxy.INSERT);
+            Writing.failureOf(PenstockException.Kind.TRANSIENT, () -> writing.attempt(saved.get(0)));
+            doomed.kill();
+            doomed.start();
+            writing.commit(saved, true);
+
+            assertThat(stalling.releaseStalled()).singleElement().asString().doesNotStartWith("HTTP/1.1 200");
+            assertThat(doomed.lines("SELECT id, name, qty FROM db.items")).containsExactly("1|a|1");
+        } finally {
+            doomed.kill();
+        }
+    }
+
+    @Test
     void tooManyPartsIsTransient() {
         execute("CREATE TABLE $.items (" + ITEM_COLUMNS + ") ENGINE = MergeTree ORDER BY id" + WINDOW
                 + ", parts_to_throw_insert = 1");

@@ -140,6 +140,11 @@ final class Writing implements AutoCloseable {
         stage.parallelStream().forEach(commit -> commit(commit, repeat));
     }
 
+    /** Makes a first attempt at a commit, and no other. */
+    void attempt(Commit commit) {
+        writer.commit(commit, false);
+    }
+
     private void commit(Commit commit, boolean repeat) {
         for (int attempt = 1; ; attempt++) {
             try {

@@ -108,7 +108,8 @@ final class Registry {
                     throw PenstockException.data(
                             "The schema refers to more than the limit of " + MOST_REFERENCES + " others");
                 }
-                JsonNode found = get(path, "the subject " + Cell.show(subject));
+                // Old messages may refer to a version that has been soft-deleted since.
+                JsonNode found = get(path + "?deleted=true", "the subject " + Cell.show(subject));
                 collectReferences(found, texts, asked);
                 texts.putIfAbsent(reference.path("name").asText(), textOf(found));
             }

@@ -174,7 +174,8 @@ class AvroFormatTest {
                                 order,
                                 "references",
                                 List.of(Map.of("name", "money", "subject", "a/b c", "version", 3))),
-                "/subjects/a%2Fb%20c/versions/3", Map.of("subject", "a/b c", "id", 9, "version", 3, "schema", money));
+                "/subjects/a%2Fb%20c/versions/3?deleted=true",
+                        Map.of("subject", "a/b c", "id", 9, "version", 3, "schema", money));
         List<String> asked = new CopyOnWriteArrayList<>();
         HttpServer registry = registry(answers, asked);
         try {
@@ -213,7 +214,7 @@ class AvroFormatTest {
     private static HttpServer registry(Map<String, Object> answers, List<String> asked) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
-            String path = exchange.getRequestURI().getRawPath();
+            String path = exchange.getRequestURI().toString();
             asked.add(path);
             boolean allowed =
                     "Basic bWU6czNjcmV0".equals(exchange.getRequestHeaders().getFirst("Authorization"));

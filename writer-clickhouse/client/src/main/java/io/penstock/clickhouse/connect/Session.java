@@ -10,8 +10,8 @@ import org.slf4j.LoggerFactory;
  * An HTTP session on one node. Requests in it run on that very server, one at a time, and only while it is open.
  *
  * <p>That is how a request whose outcome is unknown is kept from landing late, after newer work. The attempts at some
- * commits use the sessions {@code name-0}, {@code name-1} and so on. A repeat first makes each of those that still
- * exists read-only, which the server allows only once no request is using it. From then on, an earlier request that
+ * commits use the sessions {@code name-0}, {@code name-1} and so on. A repeat first makes each of those
+ * read-only, which the server allows only once no request is using it. From then on, an earlier request that
  * was stuck on the way can write nothing.
  */
 public final class Session {
@@ -24,30 +24,40 @@ public final class Session {
     private static final int MOST_MISSES = 100;
 
     private final Node node;
+    private final int number;
     private final Map<String, String> opening;
     private final Map<String, String> inside;
 
-    private Session(Node node, String id) {
+    private Session(Node node, String name, int number) {
         this.node = node;
-        this.opening = Map.of("session_id", id, "session_timeout", TIMEOUT_SECONDS);
+        this.number = number;
+        this.opening = Map.of("session_id", name + "-" + number, "session_timeout", TIMEOUT_SECONDS);
         this.inside = Node.with(opening, Map.of("session_check", "1"));
     }
 
-    /** Opens a session for a first attempt, or for a repeat once every earlier attempt is shut out. */
-    public static Session open(Node node, String name, boolean repeat) {
-        int attempt = 0;
-        Session session = new Session(node, name + "-0");
-        while (repeat && session.shutOut()) {
-            session = new Session(node, name + "-" + ++attempt);
+    /**
+     * Opens a session for a first attempt, or for a repeat once every earlier attempt is shut out.
+     *
+     * @param spent how many sessions of this name are known to have been used; 0 for a first attempt. They are never opened for
+     *     writing again, even on a server that has restarted and forgotten them
+     */
+    public static Session open(Node node, String name, int spent) {
+        Session session = new Session(node, name, 0);
+        while (spent > 0 && session.shutOut(session.number < spent ? session.opening : session.inside)) {
+            session = new Session(node, name, session.number + 1);
         }
         node.query("SELECT 1", session.opening);
         return session;
     }
 
-    /** Whether the session existed. If a request still holds it, this fails with a transient error. */
-    private boolean shutOut() {
+    public int number() {
+        return number;
+    }
+
+    /** Whether the session exists. If a request still holds it, this fails with a transient error. */
+    private boolean shutOut(Map<String, String> way) {
         try {
-            node.query("SET readonly = 1", inside);
+            node.query("SET readonly = 1", way);
             return true;
         } catch (PenstockException e) {
             if (ErrorCode.SESSION_NOT_FOUND.caused(e) || ErrorCode.READONLY.caused(e)) {

@@ -33,21 +33,21 @@ final class Sessions {
 
         private String name = "";
 
-        /** Whether other sessions of this name may have a request on its way. */
-        private boolean hasPast;
+        /** How many sessions of this name, at least, may have a request on its way. */
+        private int spent;
 
         synchronized void run(String wanted, boolean repeat, Attempt attempt) {
             if (!wanted.equals(name)) {
                 open.values().forEach(Lane::endLater);
                 open.clear();
                 name = wanted;
-                hasPast = false;
+                spent = 0;
             }
-            if (repeat && !hasPast) {
+            if (repeat && spent == 0) {
                 abandon();
             }
             try {
-                attempt.run(node -> open.computeIfAbsent(node, unused -> Session.open(node, wanted, hasPast)));
+                attempt.run(node -> open.computeIfAbsent(node, unused -> Session.open(node, wanted, spent)));
             } catch (RuntimeException e) {
                 abandon();
                 throw e;
@@ -61,8 +61,10 @@ final class Sessions {
         }
 
         private void abandon() {
+            spent = open.values().stream()
+                    .mapToInt(session -> session.number() + 1)
+                    .reduce(Math.max(spent, 1), Math::max);
             open.clear();
-            hasPast = true;
         }
     }
 }

@@ -62,7 +62,7 @@ record StoredRowReader(Queries queries, Layout layout, Runnable awaitCommitted, 
         if (sync.isEmpty()) {
             return node.query(query, settings);
         }
-        Session session = Session.open(node, UUID.randomUUID().toString(), false);
+        Session session = Session.open(node, UUID.randomUUID().toString(), 0);
         session.queryWhereOpened(sync.get(), Map.of());
         byte[] result = session.queryWhereOpened(query, settings);
         session.end();
