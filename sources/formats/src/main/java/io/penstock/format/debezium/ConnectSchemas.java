@@ -10,6 +10,7 @@ import io.penstock.format.cell.JsonCells;
 import io.penstock.format.cell.Misfit;
 import io.penstock.format.cell.Token;
 import io.penstock.format.typed.Field;
+import io.penstock.spi.PenstockException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -69,7 +70,9 @@ final class ConnectSchemas {
             try {
                 return parse(row.apply(JSON.readTree(text)));
             } catch (JsonProcessingException | Misfit e) {
-                throw Envelope.malformed("Its schema " + (e instanceof Misfit ? e.getMessage() : "is not valid JSON"))
+                throw PenstockException.data(
+                                "The record's schema " + (e instanceof Misfit ? e.getMessage() : "is not valid JSON"))
+                        .remedy("Check what wrote the record. For plain JSON, set format = json.")
                         .because(e);
             }
         });

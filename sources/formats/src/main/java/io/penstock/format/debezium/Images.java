@@ -10,6 +10,7 @@ import io.penstock.format.text.Fields;
 import io.penstock.format.text.RecordScanner;
 import io.penstock.format.text.RowBuilder;
 import io.penstock.format.text.Typing;
+import io.penstock.format.typed.Field;
 import io.penstock.format.typed.TypedRows;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Row;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -86,14 +88,16 @@ final class Images {
                 return side.equals("after") ? withoutUnavailable(untyped.build(), image) : untyped.buildPartial();
             }
             ConnectSchemas.Struct struct = schemas.ofImages(schema);
-            return typed.row(struct.fields(), values(struct, image));
+            boolean isNewRow = side.equals("after")
+                    && envelope.member("op").filter(op -> op.is("u")).isEmpty();
+            return typed.row(struct.fields(), values(struct, image, isNewRow));
         });
     }
 
     /** The row of a record that is no envelope, by its schema. */
     Row plain(Map<String, Cell> members, Cell schema) {
         ConnectSchemas.Struct struct = schemas.ofStruct(schema);
-        return typed.row(struct.fields(), values(struct, members));
+        return typed.row(struct.fields(), values(struct, members, true));
     }
 
     /** A row that has only the fields of a message's key. */
@@ -103,7 +107,7 @@ final class Images {
             return untyped.buildPartial();
         }
         ConnectSchemas.Struct struct = schemas.ofStruct(key.schema());
-        return typed.part(struct.fields(), values(struct, key.members()));
+        return typed.part(struct.fields(), values(struct, key.members(), true));
     }
 
     private Row withoutUnavailable(Row row, Map<String, Cell> image) {
@@ -127,26 +131,47 @@ final class Images {
         return known.build();
     }
 
-    private static List<@Nullable Object> values(ConnectSchemas.Struct struct, Map<String, Cell> image) {
+    /** The images of an update or delete need not be whole: what they lack is unknown. */
+    private static List<@Nullable Object> values(ConnectSchemas.Struct struct, Map<String, Cell> image, boolean whole) {
         List<@Nullable Object> values = new ArrayList<>(image.size());
         int found = 0;
         for (int i = 0; i < struct.fields().size(); i++) {
-            String name = struct.fields().get(i).column().name();
+            Field field = struct.fields().get(i);
+            String name = field.column().name();
             Cell cell = image.get(name);
-            found += cell == null ? 0 : 1;
+            if (cell == null) {
+                values.add(whole ? inPlaceOf(field) : TypedRows.UNAVAILABLE);
+                continue;
+            }
+            found++;
             try {
                 values.add(
-                        cell == null || isUnavailable(cell)
+                        isUnavailable(cell)
                                 ? TypedRows.UNAVAILABLE
                                 : struct.types().get(i).read(cell));
             } catch (Misfit e) {
-                throw PenstockException.data("In the field " + Cell.show(name) + ", " + cell + " " + e.getMessage())
-                        .remedy("Check what wrote the envelope: its value does not suit its own schema.");
+                throw unsuited("In the field " + Cell.show(name) + ", " + cell + " " + e.getMessage());
             }
         }
         if (found < image.size()) {
-            throw Envelope.malformed("Its row has a field that its schema lacks");
+            Set<String> surplus = new TreeSet<>(image.keySet());
+            struct.fields().forEach(field -> surplus.remove(field.column().name()));
+            throw unsuited(
+                    "The record has the field " + Cell.show(surplus.iterator().next()) + ", which its schema lacks");
         }
         return values;
+    }
+
+    /** What Kafka Connect reads for a field that a record leaves out. */
+    private static @Nullable Object inPlaceOf(Field missing) {
+        if (missing.fallback() == null && !missing.column().isNullable()) {
+            throw unsuited(
+                    "The record lacks the field " + Cell.show(missing.column().name()) + ", which its schema requires");
+        }
+        return missing.fallback();
+    }
+
+    private static PenstockException unsuited(String problem) {
+        return PenstockException.data(problem).remedy("Check what wrote the record: it does not suit its own schema.");
     }
 }

@@ -23,6 +23,12 @@ class ConnectFormatTest {
                                 .toArray());
     }
 
+    private static String withSchema(String payload) {
+        return "{'schema':{'type':'struct','fields':[{'field':'id','type':'int32'},"
+                + "{'field':'note','type':'string','optional':true},{'field':'qty','type':'int32','default':7}]},"
+                + "'payload':" + payload + "}";
+    }
+
     @Test
     void eachRecordIsAnInsertOfItsSchemasTypes() {
         Reading reading = read(
@@ -36,6 +42,29 @@ class ConnectFormatTest {
                         Column.notNull("id", DataType.INT8),
                         Column.notNull("day", DataType.DATE),
                         Column.nullable("qty", DataType.INT32));
+    }
+
+    @Test
+    void aFieldThatThePayloadLacksTakesItsDefaultOrNull() {
+        assertThat(read(withSchema("{'id':1}")).changes()).containsExactly(Change.insert(Row.of(1L, null, 7L)));
+    }
+
+    @Test
+    void aPayloadThatLacksARequiredFieldIsRefused() {
+        assertThat(read(withSchema("{'note':'a','qty':2}")).failure())
+                .hasMessageContaining("The record lacks the field 'id', which its schema requires");
+    }
+
+    @Test
+    void aFieldThatTheSchemaLacksIsNamed() {
+        assertThat(read(withSchema("{'id':1,'remarks':'a'}")).failure())
+                .hasMessageContaining("The record has the field 'remarks', which its schema lacks");
+    }
+
+    @Test
+    void aSchemaOfNoRowIsRefused() {
+        assertThat(read("{'schema':{'type':'struct'},'payload':{'id':1}}").failure())
+                .hasMessageContaining("The record's schema describes no row");
     }
 
     @Test

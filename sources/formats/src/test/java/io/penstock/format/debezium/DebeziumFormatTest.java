@@ -80,6 +80,18 @@ class DebeziumFormatTest {
     }
 
     @Test
+    void onlyAnUpdateMayLeaveOutARequiredField() {
+        String fields = ID + ",{'field':'qty','type':'int32'}";
+
+        assertThat(read(Map.of(), withSchema(fields, envelope("u", "{'id':1}", "{'id':1}")))
+                        .changes())
+                .containsExactly(Change.update(keyOnly(2), keyOnly(2)));
+        assertThat(read(Map.of(), withSchema(fields, envelope("c", "null", "{'id':1}")))
+                        .message())
+                .contains("The record lacks the field 'qty', which its schema requires");
+    }
+
+    @Test
     void aSchemaUndoesTheEncodings() {
         String fields = ID + """
                 ,{'field':'price','type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2','connect.decimal.precision':'5'}},
