@@ -152,6 +152,8 @@ class ExpressionsTest {
             GETBEFORE(s, "id") + getIndexOfColumn(s, "x")# 5                      # int64
             TO_INT(USERDATA(s, '__shard'))               # 3                      # int32
             TO_INT(substring('x' || data[0], 9))         # null                   # int32
+            TO_INT('')                                   # null                   # int32
+            TO_DATE('', 'dd/MM/yyyy')                    # null                   # instant(3)
             META(s, 'TableName')                         # shop.orders            # text
             data.get('id').toString()                    # 7                      # text
             IS_NULL(s.data.get('age'))                   # true                   # boolean

@@ -71,7 +71,10 @@ final class ConversionFunctions {
 
     /** Striim's parser gives an empty cell as empty text. */
     private static Expression unlessEmpty(Expression value) {
-        return value.kind() != DataType.Kind.TEXT || value.isConstant()
+        if (value.isConstant()) {
+            return "".equals(value.constantValue()) ? Expression.NULL : value;
+        }
+        return value.kind() != DataType.Kind.TEXT
                 ? value
                 : value.map(value.type(), text -> ((String) text).isEmpty() ? null : text)
                         .orNull();
