@@ -87,7 +87,7 @@ public final class Main {
             "FutureReturnValueIgnored") // A failure is not remembered, and comes again when the plugins are asked for.
     private int execute(String[] arguments) {
         // Loading them takes as long as reading the command line.
-        CompletableFuture.runAsync(plugins::get);
+        CompletableFuture.supplyAsync(plugins);
         return new CommandLine(this)
                 .setOut(out)
                 .setErr(err)
