@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +19,9 @@ class DocsIT {
     private static final Path ROOT = Path.of(System.getProperty("penstock.root"));
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```hocon\\n(.*?)^ *```");
     private static final Pattern SOURCE = Pattern.compile("(?m)^ *source *[{=]");
+    private static final Pattern PROFILE = Pattern.compile("(?m)^\"[\\w.]+\" \\{");
+    private static final Pattern CONNECTOR_CONFIG = Pattern.compile("\"penstock\\.config\": \"(.*)\"");
+    private static final Pattern ROUTE_TARGET = Pattern.compile("[{,] target = (\\w+)");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Z][A-Z0-9_]*)}");
 
     private final Penstock penstock = Penstock.installed();
@@ -28,6 +32,30 @@ class DocsIT {
                     .sorted()
                     .toList();
         }
+    }
+
+    private static List<String> configsIn(Path page) throws IOException {
+        String text = Files.readString(page);
+        return Stream.concat(
+                        BLOCK.matcher(text).results().map(block -> block.group(1)),
+                        CONNECTOR_CONFIG.matcher(text).results().map(json -> json.group(1).replace("\\\"", "\"")))
+                .toList();
+    }
+
+    /** Gives a part of a pipeline the source that it lacks, and the targets that its routes name. */
+    private static String completed(String config) {
+        if (SOURCE.matcher(config).find()) {
+            return config;
+        }
+        String source = config.contains("source.snapshot")
+                ? "source { type = mysql, url = \"mysql://loader@db.example.com/shop\" }\n"
+                : "source { type = file, path = orders.csv }\n";
+        String targets = ROUTE_TARGET
+                .matcher(config)
+                .results()
+                .map(route -> "targets.%1$s.database = %1$s\n".formatted(route.group(1)))
+                .collect(Collectors.joining());
+        return source + targets + config;
     }
 
     private void assertValid(List<Path> pipelines) throws IOException {
@@ -54,20 +82,39 @@ class DocsIT {
     }
 
     @Test
-    void everyWholePipelineInTheDocsIsValid(@TempDir Path folder) throws IOException {
+    void everyPipelineAndPartOfOneInTheDocsIsValid(@TempDir Path folder) throws IOException {
         List<Path> pages = new ArrayList<>(filesIn("docs", ".md"));
         pages.add(ROOT.resolve("README.md"));
         List<Path> pipelines = new ArrayList<>();
         for (Path page : pages) {
-            for (MatchResult block :
-                    BLOCK.matcher(Files.readString(page)).results().toList()) {
-                if (SOURCE.matcher(block.group(1)).find()) {
+            for (String config : configsIn(page)) {
+                if (!PROFILE.matcher(config).find()) {
                     pipelines.add(Files.writeString(
-                            folder.resolve(page.getFileName() + "-" + block.start() + ".conf"), block.group(1)));
+                            folder.resolve(page.getFileName() + "-" + pipelines.size() + ".conf"), completed(config)));
                 }
             }
         }
         assertValid(pipelines);
+    }
+
+    @Test
+    void theProfilesInTheDocsServeAnApplication(@TempDir Path folder) throws IOException {
+        Path profiles = Files.writeString(
+                folder.resolve("profiles.conf"), String.join("\n", configsIn(ROOT.resolve("docs/tql.md"))));
+        Path application = Files.writeString(folder.resolve("app.tql"), """
+                CREATE APPLICATION App;
+                CREATE SOURCE Events USING KafkaReader (connectionProfileName: 'admin.events', Topic: 'events')
+                PARSE USING JSONParser () OUTPUT TO Incoming;
+                CREATE TARGET Warehouse USING ClickHouseWriter (
+                  connectionProfileName: 'admin.warehouse', Tables: 'analytics.events') INPUT FROM Incoming;
+                END APPLICATION App;
+                """);
+
+        assertThat(penstock.withEnvironment("CH_PASSWORD", "example")
+                        .run("check", "--offline", "--profiles", profiles, application)
+                        .assertSucceeded()
+                        .out())
+                .isEqualTo(application + " is valid.\n");
     }
 
     @Test
