@@ -38,7 +38,10 @@ class DocsIT {
         String text = Files.readString(page);
         return Stream.concat(
                         BLOCK.matcher(text).results().map(block -> block.group(1)),
-                        CONNECTOR_CONFIG.matcher(text).results().map(json -> json.group(1).replace("\\\"", "\"")))
+                        CONNECTOR_CONFIG
+                                .matcher(text)
+                                .results()
+                                .map(json -> json.group(1).replace("\\\"", "\"")))
                 .toList();
     }
 
