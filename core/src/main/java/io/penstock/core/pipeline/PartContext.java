@@ -71,12 +71,20 @@ class PartContext implements PluginContext {
         private final int parallelism;
         private final Committer committer;
         private final Sharing sharing;
+        private final Consumer<String> claims;
 
-        ForWriter(PartContext services, int parallelism, Committer committer, Sharing sharing) {
+        ForWriter(
+                PartContext services, int parallelism, Committer committer, Sharing sharing, Consumer<String> claims) {
             super(services, services.savedState().orElse(null));
             this.parallelism = parallelism;
             this.committer = committer;
             this.sharing = sharing;
+            this.claims = claims;
+        }
+
+        @Override
+        public void claim(String place) {
+            claims.accept(place);
         }
 
         @Override

@@ -192,12 +192,17 @@ final class Parts implements AutoCloseable {
 
     List<Target> openTargets(Map<String, SavedState> states, Committer committer, Sharing sharing) {
         List<Target> targets = new ArrayList<>();
+        Owners owners = new Owners();
         for (PipelineConfig.Target target : config.targets()) {
             List<ProcessorStep> processors = openProcessors(target.name(), target.processors(), states);
             Part<WriterFactory> part = target.writer();
             int parallelism = part.settings().get(RuntimeOptions.PARALLELISM);
             PartContext.ForWriter context = new PartContext.ForWriter(
-                    context(Target.stateId(target.name()), part, states), parallelism, committer, sharing);
+                    context(Target.stateId(target.name()), part, states),
+                    parallelism,
+                    committer,
+                    sharing,
+                    place -> owners.claim(place, target.name()));
             Writer writer = part.factory().open(part.settings(), context);
             closers.push(writer::close);
             targets.add(new Target(target.name(), processors, writer, context.retrier(), parallelism));

@@ -15,12 +15,19 @@ class MySqlProcessorsIT {
     @TempDir
     private Path folder;
 
+    /** The keys name targets of their own, which may start from the block {@code server}. */
+    private Mirror withTargets(Database source, String keys) throws IOException {
+        Mirror mirror = new Mirror(source, folder, keys);
+        Files.writeString(mirror.file(), Files.readString(mirror.file()).replaceFirst("target", "server"));
+        return mirror;
+    }
+
     @Test
     void aQueryAndARouterKeepEachTableEqualToItsPartOfTheSource() throws IOException {
         Database source = Database.create(
                 "CREATE TABLE people (id INT PRIMARY KEY, region VARCHAR(9), age INT, email VARCHAR(30))",
                 Database.fill("people", 60, "n, ELT(1 + n % 3, 'eu', 'us', NULL), n, CONCAT('P', n, '@X')"));
-        Mirror mirror = new Mirror(source, folder, """
+        Mirror mirror = withTargets(source, """
                 processors = [
                   { type = query, sql = "SELECT * EXCEPT (email), lower(email) AS email FROM input WHERE age >= 18" }
                   { type = router, routes = [
@@ -29,11 +36,8 @@ class MySqlProcessorsIT {
                     { target = cold }
                   ] }
                 ]
-                targets { hot = ${target}, cold = ${target} { engine = CollapsingMergeTree } }
+                targets { hot = ${server}, cold = ${server} { engine = CollapsingMergeTree } }
                 """);
-        Files.writeString(
-                mirror.file(),
-                Files.readString(mirror.file()).replaceFirst("target", "server").replace("${target}", "${server}"));
         assertThat(mirror.command("preview").assertSucceeded().out())
                 .contains("people_eu in hot", "people in cold", "p20@x")
                 .doesNotContain("people in hot", "p17@x");
@@ -68,6 +72,20 @@ class MySqlProcessorsIT {
         mirror.execute("DELETE FROM $target.people_us WHERE id > 40");
         assertThat(mirror.command("verify", "--repair").assertSucceeded().out())
                 .contains("people_us: missing", "people_eu: equals", "in cold: equals");
+    }
+
+    @Test
+    void twoTargetsMayNotKeepOneTable() throws IOException {
+        Database source =
+                Database.create("CREATE TABLE people (id INT PRIMARY KEY)", "INSERT INTO people VALUES (1), (2)");
+        Mirror mirror = withTargets(source, """
+                processors = [{ type = router, shards = 2, routes = [{ target = a }, { target = b }] }]
+                targets { a = ${server}, b = ${server} }
+                """);
+
+        mirror.command("run", "--until-caught-up")
+                .assertFailed(2, "The targets 'a' and 'b' would both write", ".people at http", "parallelism");
+        assertThat(mirror.lines("SELECT id FROM $target.people")).isEmpty();
     }
 
     @Test

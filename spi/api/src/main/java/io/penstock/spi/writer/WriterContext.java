@@ -13,6 +13,14 @@ public interface WriterContext extends PluginContext {
      */
     void awaitCommitted();
 
+    /**
+     * Says that this writer must be the pipeline's only one to write something, such as a table. It may say so again.
+     *
+     * @param place as users know it, and with enough of its server's address to tell it from any other
+     * @throws io.penstock.spi.PenstockException if another target has claimed it in this run
+     */
+    default void claim(String place) {}
+
     /** Anything but {@link Sharing#NONE} only where the factory {@linkplain WriterFactory#validateShared has allowed it}. */
     default Sharing sharing() {
         return Sharing.NONE;

@@ -2,6 +2,7 @@ package io.penstock.clickhouse.connect;
 
 import io.penstock.clickhouse.encode.ByteSource;
 import io.penstock.spi.PluginContext;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,10 @@ public final class Queries {
 
     public ServerInfo info() {
         return server.info();
+    }
+
+    public URI address() {
+        return server.address();
     }
 
     /** Makes a call that is safe to repeat. */

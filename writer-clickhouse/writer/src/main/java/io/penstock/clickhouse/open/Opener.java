@@ -4,6 +4,7 @@ import io.penstock.clickhouse.commit.Deleter;
 import io.penstock.clickhouse.commit.Sealer;
 import io.penstock.clickhouse.commit.Site;
 import io.penstock.clickhouse.config.Route;
+import io.penstock.clickhouse.config.Strategy;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Compression;
 import io.penstock.clickhouse.connect.Queries;
@@ -76,6 +77,9 @@ final class Opener {
 
     TargetTable admit(TableSchema schema, Route route, TableId id) {
         Settings settings = route.settings();
+        if (schema.isChanging() || settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND) != Strategy.APPEND) {
+            context.claim(id + " at " + queries.address());
+        }
         return admission.admit(schema, route, id, planned -> {
             ColumnMapping mapping = ColumnMapping.of(schema, planned, settings, Map.of());
             plan(schema, new Layout(planned, id, mapping.key(), queries.info().codecs()), mapping, settings);
