@@ -65,7 +65,7 @@ final class Campaign {
         int faults = Integer.getInteger("penstock.faults", Scratch.size(132, 5));
         try (shop;
                 Copies copies = new Copies(shop, folder);
-                Supervisor supervisor = new Supervisor(shop, copies.file())) {
+                Supervisor supervisor = new Supervisor(shop, copies)) {
             Campaign campaign = new Campaign(shop, copies, supervisor, seed);
             try {
                 for (int left = faults; left > 0; left -= FAULTS_PER_ROUND) {

@@ -5,11 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
+import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.Penstock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionTimeoutException;
 
@@ -22,15 +24,20 @@ final class Supervisor implements AutoCloseable {
             "Cannot reach ClickHouse|cannot take the request now|No connection to|MongoDB cannot be read|did not answer in time"
                     + "|is not ready|the database system is|terminating connection");
 
+    /** A table was created just before a kill, and its source has gained a column since. */
+    private static final Pattern OUTDATED = Pattern.compile("(\\w+\\.items) has no column for");
+
     private final Shop shop;
+    private final ClickHouseServer server;
     private final Path file;
     private final Multiset<String> starts = TreeMultiset.create();
     private Penstock.Running running;
     private boolean resyncing;
 
-    Supervisor(Shop shop, Path file) {
+    Supervisor(Shop shop, Copies copies) {
         this.shop = shop;
-        this.file = file;
+        this.server = copies.server();
+        this.file = copies.file();
     }
 
     Penstock.Running running() {
@@ -60,13 +67,21 @@ final class Supervisor implements AutoCloseable {
             return;
         }
         Penstock.Result end = running.await();
+        Matcher outdated = OUTDATED.matcher(end.err());
         if (resyncing && end.status() == 0) {
             restart("after a resync");
+        } else if (outdated.find()) {
+            assertThat(server.count(outdated.group(1))).as(end::err).isZero();
+            server.execute("DROP TABLE " + outdated.group(1) + " SYNC");
+            restart("after dropping an empty table");
         } else if (asksForResync(end)) {
             start("to resync", "resync", file, "items");
         } else {
-            assertThat(errorOf(end)).as(end::err).containsPattern(OUTAGE);
-            assertThat(end.err()).doesNotContain("has been failing", "Streaming:");
+            String error = errorOf(end);
+            assertThat(error).as(end::err).containsPattern(OUTAGE);
+            // Saved commits are finished, with retries, before the source is first reached.
+            String failing = error.contains("ClickHouse") ? "has been failing" : "The source has been failing";
+            assertThat(end.err()).doesNotContain(failing, "Streaming:");
             restart("after a start in an outage");
         }
     }

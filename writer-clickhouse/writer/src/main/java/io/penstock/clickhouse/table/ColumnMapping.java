@@ -69,7 +69,8 @@ public record ColumnMapping(
     private static Finding lackOf(Column column, TableSchema schema, TargetTable table, Settings settings) {
         Finding fault = Finding.fault(PenstockException.config(
                         table.id() + " has no column for '" + column.name() + "' of " + schema.name()))
-                .remedy("Add the column to the table, map it with column-map, or list it in exclude-columns.");
+                .remedy("Add the column to the table, map it with column-map, or list it in exclude-columns."
+                        + " A table that is still empty can also be dropped, for Penstock to create.");
         TargetColumn added = TargetColumn.plain(
                 column.name(),
                 NewTable.typeOf(column.name(), column, false, table.definition().family(), settings));
