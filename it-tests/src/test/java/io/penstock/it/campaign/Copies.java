@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Ascii;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
@@ -89,7 +90,7 @@ final class Copies implements AutoCloseable {
     void assertEqual() throws Exception {
 
         for (String table : List.of("items", "events")) {
-            Multiset<Map<String, String>> expected = HashMultiset.create(shop.rows(table));
+            Multiset<String> expected = HashMultiset.create(Lists.transform(shop.rows(table), Copies::text));
             for (String database : ENGINES.keySet()) {
                 assertEqual(database + "." + table, expected);
                 server.execute("OPTIMIZE TABLE " + database + "." + table + " FINAL");
@@ -98,20 +99,20 @@ final class Copies implements AutoCloseable {
         }
     }
 
-    private void assertEqual(String table, Multiset<Map<String, String>> expected) {
+    private void assertEqual(String table, Multiset<String> expected) {
         boolean isPlain = server.lines(
                         "SELECT engine FROM system.tables WHERE database || '.' || name = '" + table + "'")
                 .contains("MergeTree");
         List<List<String>> result = server.rows("SELECT * FROM " + table + (isPlain ? "" : " FINAL")
                 + " SETTINGS output_format_decimal_trailing_zeros = 1 FORMAT TSVWithNames");
         List<String> names = result.get(0);
-        Multiset<Map<String, String>> found = HashMultiset.create();
+        Multiset<String> found = HashMultiset.create();
         for (List<String> cells : result.subList(1, result.size())) {
             Map<String, String> row = new TreeMap<>();
             IntStream.range(0, names.size())
                     .filter(i -> cells.get(i) != null && !BOOKKEEPING.contains(names.get(i)))
                     .forEach(i -> row.put(names.get(i), cells.get(i)));
-            found.add(row);
+            found.add(text(row));
             rowsCompared++;
             cellsCompared +=
                     names.stream().filter(name -> !BOOKKEEPING.contains(name)).count();
@@ -130,10 +131,14 @@ final class Copies implements AutoCloseable {
         }
     }
 
-    private static List<String> some(Multiset<Map<String, String>> rows) {
+    /** The hashes of maps whose cells resemble each other collide. Each cell's length keeps the text unambiguous. */
+    private static String text(Map<String, String> row) {
+        return new TreeMap<>(Maps.transformValues(row, cell -> cell.length() + ":" + cell)).toString();
+    }
+
+    private static List<String> some(Multiset<String> rows) {
         return rows.stream()
-                .map(row -> Maps.transformValues(row, cell -> Ascii.truncate(cell, 30, "..."))
-                        .toString())
+                .map(row -> Ascii.truncate(row, 300, "..."))
                 .sorted()
                 .limit(10)
                 .toList();
