@@ -18,6 +18,7 @@ import io.penstock.spi.writer.Sharing;
 import io.penstock.spi.writer.WriterContext;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -71,10 +72,14 @@ class PartContext implements PluginContext {
         private final int parallelism;
         private final Committer committer;
         private final Sharing sharing;
-        private final Consumer<String> claims;
+        private final BiConsumer<String, Boolean> claims;
 
         ForWriter(
-                PartContext services, int parallelism, Committer committer, Sharing sharing, Consumer<String> claims) {
+                PartContext services,
+                int parallelism,
+                Committer committer,
+                Sharing sharing,
+                BiConsumer<String, Boolean> claims) {
             super(services, services.savedState().orElse(null));
             this.parallelism = parallelism;
             this.committer = committer;
@@ -83,8 +88,8 @@ class PartContext implements PluginContext {
         }
 
         @Override
-        public void claim(String place) {
-            claims.accept(place);
+        public void claim(String place, boolean alone) {
+            claims.accept(place, alone);
         }
 
         @Override

@@ -202,7 +202,7 @@ final class Parts implements AutoCloseable {
                     parallelism,
                     committer,
                     sharing,
-                    place -> owners.claim(place, target.name()));
+                    (place, alone) -> owners.claim(place, target.name(), alone));
             Writer writer = part.factory().open(part.settings(), context);
             closers.push(writer::close);
             targets.add(new Target(target.name(), processors, writer, context.retrier(), parallelism));

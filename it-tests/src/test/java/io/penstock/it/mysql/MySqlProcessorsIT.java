@@ -84,7 +84,7 @@ class MySqlProcessorsIT {
                 """);
 
         mirror.command("run", "--until-caught-up")
-                .assertFailed(2, "The targets 'a' and 'b' would both write", ".people at http", "parallelism");
+                .assertFailed(2, "The targets [a, b] would share", ".people at http", "parallelism");
         assertThat(mirror.lines("SELECT id FROM $target.people")).isEmpty();
     }
 

@@ -14,12 +14,13 @@ public interface WriterContext extends PluginContext {
     void awaitCommitted();
 
     /**
-     * Says that this writer must be the pipeline's only one to write something, such as a table. It may say so again.
+     * Says that this writer is about to write something, such as a table. It may say so again.
      *
      * @param place as users know it, and with enough of its server's address to tell it from any other
-     * @throws io.penstock.spi.PenstockException if another target has claimed it in this run
+     * @param alone whether it could not share the place, as when it removes or replaces rows
+     * @throws io.penstock.spi.PenstockException if another target has claimed it in this run, and either must be alone
      */
-    default void claim(String place) {}
+    default void claim(String place, boolean alone) {}
 
     /** Anything but {@link Sharing#NONE} only where the factory {@linkplain WriterFactory#validateShared has allowed it}. */
     default Sharing sharing() {

@@ -77,9 +77,10 @@ final class Opener {
 
     TargetTable admit(TableSchema schema, Route route, TableId id) {
         Settings settings = route.settings();
-        if (schema.isChanging() || settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND) != Strategy.APPEND) {
-            context.claim(id + " at " + queries.address());
-        }
+        boolean onlyAppends = !schema.isChanging()
+                && !TableOptions.hasMode(settings, TableOptions.Mode.MERGE)
+                && settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND) == Strategy.APPEND;
+        context.claim(id + " at " + queries.address(), !onlyAppends);
         return admission.admit(schema, route, id, planned -> {
             ColumnMapping mapping = ColumnMapping.of(schema, planned, settings, Map.of());
             plan(schema, new Layout(planned, id, mapping.key(), queries.info().codecs()), mapping, settings);
