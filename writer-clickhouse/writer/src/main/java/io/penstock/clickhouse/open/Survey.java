@@ -32,6 +32,9 @@ final class Survey {
     private static final int OPENED_ONE_BY_ONE = 10;
     private static final int TABLES_PER_QUERY = 200;
 
+    /** Large tables are left until they have an event. The server refuses the query at once, from its estimate. */
+    private static final String IF_SMALL = " SETTINGS max_rows_to_read = 50000000, read_overflow_mode = 'throw'";
+
     /** A table that has had no event by then is in no hurry, and is read afresh. */
     private static final Duration SHELF_LIFE = Duration.ofMinutes(1);
 
@@ -66,7 +69,7 @@ final class Survey {
     /** Unsigned, and 0 where no integer column holds versions. */
     long highestVersion(TargetTable table) {
         return Optional.ofNullable(versions.remove(table.id()))
-                .orElseGet(() -> highestVersions(List.of(table)).getOrDefault(table.id(), 0L));
+                .orElseGet(() -> highestVersions(List.of(table), "").getOrDefault(table.id(), 0L));
     }
 
     /** The tables that were read ahead, and have not been asked for. */
@@ -84,7 +87,7 @@ final class Survey {
         try {
             for (List<TableId> some : Iterables.partition(Sets.difference(ledger.tables(), asked), TABLES_PER_QUERY)) {
                 List<TargetTable> found = tables.describeLocal(some);
-                versions.putAll(highestVersions(found));
+                versions.putAll(highestVersions(found, IF_SMALL));
                 found.forEach(table -> described.put(table.id(), table));
             }
         } catch (PenstockException e) {
@@ -93,7 +96,7 @@ final class Survey {
         }
     }
 
-    private Map<TableId, Long> highestVersions(List<TargetTable> some) {
+    private Map<TableId, Long> highestVersions(List<TargetTable> some, String settings) {
         String query = IntStream.range(0, some.size())
                 .boxed()
                 .flatMap(index ->
@@ -101,7 +104,7 @@ final class Survey {
                 .collect(joining(" UNION ALL "));
         return query.isEmpty()
                 ? Map.of()
-                : queries.rows(query).stream()
+                : queries.rows("SELECT * FROM (" + query + ")" + settings).stream()
                         .collect(toMap(
                                 row -> some.get(Integer.parseInt(row.get(0))).id(),
                                 row -> Long.parseUnsignedLong(row.get(1))));
