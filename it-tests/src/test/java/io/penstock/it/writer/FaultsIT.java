@@ -1,6 +1,7 @@
 package io.penstock.it.writer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import com.google.common.io.MoreFiles;
 import io.penstock.clickhouse.connect.ErrorCode;
@@ -12,6 +13,8 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.Truncate;
+import io.penstock.spi.type.TableName;
+import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -202,6 +205,37 @@ class FaultsIT extends WriterCase {
             writing.commit(saved, true);
 
             assertThat(doomed.lines("SELECT id, name, qty FROM db.items FINAL")).containsExactly("1|a|1");
+        } finally {
+            doomed.kill();
+        }
+    }
+
+    @Test
+    void aRestartedServerGetsNoNewTokenWhereRowsWouldThenCountTwice() throws IOException {
+        ClickHouseServer doomed = ClickHouseServer.dedicated();
+        TableSchema stamped = ITEMS.toBuilder().name(TableName.of("stamped")).build();
+        doomed.execute(
+                "CREATE DATABASE db",
+                "CREATE TABLE db.stamped (" + ITEM_COLUMNS
+                        + ", seen DateTime64 DEFAULT now64()) ENGINE = ReplacingMergeTree ORDER BY (id, seen)" + WINDOW,
+                "CREATE TABLE db.sums (qty Int64) ENGINE = SummingMergeTree ORDER BY ()" + WINDOW);
+        try (Writing writing = new Writing(doomed.url(), "db", 1)) {
+            List<List<Commit>> saved = writing.write(ITEMS, insert(1, "a", 5))
+                    .write(stamped, insert(1, "a", 5))
+                    .prepare();
+            doomed.execute(
+                    "CREATE MATERIALIZED VIEW db.summing TO db.sums AS SELECT assumeNotNull(qty) AS qty FROM db.items");
+            saved.forEach(stage -> writing.commit(stage, false));
+            doomed.kill();
+            doomed.start();
+
+            writing.commit(saved.get(saved.size() - 1), true);
+
+            assertAll(
+                    () -> assertThat(doomed.lines("SELECT id, qty FROM db.stamped FINAL"))
+                            .containsExactly("1|5"),
+                    () -> assertThat(doomed.value("SELECT sum(qty) FROM db.sums"))
+                            .isEqualTo("5"));
         } finally {
             doomed.kill();
         }

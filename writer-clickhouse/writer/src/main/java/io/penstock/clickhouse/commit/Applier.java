@@ -157,11 +157,20 @@ public final class Applier {
                 deleter.byKey(insert.keyLiterals(deleter.key(), codecs), "").forEach(this::execute);
                 // The table remembers the first token, even though its rows are now gone.
                 token = UUID.randomUUID().toString();
-            } else if (repeat && insert.terms().mayLandTwice() && serverHasRestarted()) {
-                // A server records a token before it adds the part, and may have died between the two.
+            } else if (repeat && insert.terms().mayLandTwice() && needsNewToken(insert)) {
                 token = UUID.randomUUID().toString();
             }
             sendAsAltered(insert, token);
+        }
+
+        /** A table with no Keeper records a token before it adds the part, and its server may have died between the two. */
+        private boolean needsNewToken(Insert insert) {
+            // A view would get the rows twice, and may be younger than the commit.
+            return serverHasRestarted()
+                    && tables.describe(insert.table())
+                            .filter(table -> table.views().isEmpty()
+                                    && !table.definition().engineName().usesKeeper())
+                            .isPresent();
         }
 
         private boolean serverHasRestarted() {

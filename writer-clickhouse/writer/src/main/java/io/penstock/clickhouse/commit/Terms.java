@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param home the table that they are meant for, even if they first go to one beside it
  * @param checks the constraints that the table had
  * @param mayComeLate whether one of them can be sent after later changes and overwrite none
- * @param mayLandTwice whether the table ends the same if all of them land again, with no token to stop them
+ * @param mayLandTwice whether the table itself ends the same if all of them land again, with no token to stop them
  * @param horizon empty unless other writers share the table's deduplication window
  */
 public record Terms(

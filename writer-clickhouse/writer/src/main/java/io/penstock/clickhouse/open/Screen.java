@@ -67,7 +67,7 @@ final class Screen {
                 layout,
                 constraints,
                 identity.isEmpty() || losesToNewer,
-                ofRepeats == Deduplication.Harm.NONE && layout.table().views().isEmpty());
+                ofRepeats == Deduplication.Harm.NONE && layout.table().placesRepeatsAlike());
     }
 
     /** The first change that the server would refuse, as far as that shows before stored cells are filled in. */

@@ -11,7 +11,6 @@ import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.clickhouse.sql.Expressions;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
-import io.penstock.clickhouse.table.Clause;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
@@ -54,9 +53,7 @@ public final class Layout {
         this.name = name;
         this.table = table;
         Definition definition = table.definition();
-        List<String> placing = new ArrayList<>(definition.clause(Clause.ORDER_BY));
-        placing.addAll(definition.clause(Clause.PARTITION_BY));
-        table.sharding().ifPresent(sharding -> placing.add(sharding.key()));
+        List<String> placing = table.placing();
         for (TargetColumn column : definition.columns()) {
             if (column.isInsertable() || mustBeCarried(column, placing)) {
                 codecs.of(column.type()).ifPresentOrElse(codec -> add(column, codec), () -> unsupported.add(column));

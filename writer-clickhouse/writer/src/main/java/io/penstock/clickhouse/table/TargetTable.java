@@ -4,9 +4,11 @@ import io.penstock.clickhouse.config.Bookkeeping;
 import io.penstock.clickhouse.sql.Expressions;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * An existing table, as the server describes it.
@@ -36,6 +38,24 @@ public record TargetTable(
     /** The table that holds the rows: this one, or a Distributed table's local one. */
     public TableId storage() {
         return sharding.map(Sharding::local).orElse(id);
+    }
+
+    /** The expressions that decide where a row lies: its sorting, partition and sharding keys. */
+    public List<String> placing() {
+        List<String> placing = new ArrayList<>(definition.clause(Clause.ORDER_BY));
+        placing.addAll(definition.clause(Clause.PARTITION_BY));
+        sharding.ifPresent(each -> placing.add(each.key()));
+        return placing;
+    }
+
+    /** Whether a row that is sent twice is sure to lie in one place. A default may draw on any other, so one that varies casts doubt on all. */
+    public boolean placesRepeatsAlike() {
+        Set<String> placers = definition.columnsIn(placing());
+        boolean serverPlaces = definition.columns().stream()
+                .anyMatch(column -> placers.contains(column.name()) && column.kind() != TargetColumn.Kind.PLAIN);
+        boolean varies =
+                definition.columns().stream().map(TargetColumn::expression).anyMatch(Expressions::isVolatile);
+        return !(serverPlaces && varies) && sharding.filter(Sharding::isRandom).isEmpty();
     }
 
     /** An empty table that was made like this one. */
