@@ -37,6 +37,9 @@ public final class Assignment implements AutoCloseable {
 
     private static final Duration RETRY_DELAY = Duration.ofSeconds(3);
 
+    /** A worker takes an offset that it has sought as committed, and tells the group only of one that differs. With this, it does. */
+    private static final String MARK = "stored";
+
     private final Services services;
     private final SinkTaskContext context;
     private final Map<TopicPartition, PartitionLoad> loading = new HashMap<>();
@@ -159,7 +162,7 @@ public final class Assignment implements AutoCloseable {
         Map<TopicPartition, OffsetAndMetadata> stored = new HashMap<>();
         consumed.forEach((partition, offset) -> Optional.ofNullable(loading.get(partition))
                 .flatMap(load -> load.stored(offset.offset()))
-                .ifPresent(next -> stored.put(partition, new OffsetAndMetadata(next))));
+                .ifPresent(next -> stored.put(partition, new OffsetAndMetadata(next, MARK))));
         return stored;
     }
 

@@ -25,6 +25,7 @@ import javax.management.remote.JMXServiceURL;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -125,6 +126,25 @@ class ConnectIT {
             } finally {
                 machine.detach();
             }
+        }
+    }
+
+    @Test
+    void aGroupThatIsBehindTheCheckpointCatchesUpWithNoNewRecord() {
+        String topic = broker.newTopic(1);
+        broker.send(topic, "{'id':1}", "{'id':2}");
+        try (Sink sink = new Sink(worker, topic, "").ofBytes().start()) {
+            sink.awaitThat(() -> sink.committed() == 2);
+            sink.stop();
+            KafkaBroker.await(broker.admin()
+                    .alterConsumerGroupOffsets(
+                            "connect-" + sink.name(), Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(1)))
+                    .all());
+
+            sink.resume();
+
+            sink.awaitThat(() -> sink.committed() == 2);
+            sink.awaitLines("SELECT id FROM $target." + topic + " ORDER BY id", "1", "2");
         }
     }
 
