@@ -36,6 +36,7 @@ class MySqlPipelineIT {
     private Path folder;
 
     @Test
+    @Slow
     void tablesUnderConcurrentWritesEndEqualWhateverIsKilledWhen() throws Exception {
         int rows = Scratch.size(1_000_000, 20_000);
         Database database = Database.create(
@@ -165,6 +166,7 @@ class MySqlPipelineIT {
     }
 
     @Test
+    @Slow
     void anIdleSourceIsNotCopiedTwiceAndLaterChangesLandOnce() throws IOException {
         Database database = Database.create(
                 "CREATE TABLE journal (n INT)",

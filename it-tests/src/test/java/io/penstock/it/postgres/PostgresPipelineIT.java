@@ -46,6 +46,7 @@ class PostgresPipelineIT {
     private Path folder;
 
     @Test
+    @Slow
     void everyEngineEndsEqualUnderConcurrentWritesWhateverIsKilledWhen() throws Exception {
         int rows = Scratch.size(500_000, 40_000);
         Database database =
