@@ -6,7 +6,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "server",
-        description = "Keep the embedded ClickHouse up on loopback until SIGTERM or Ctrl-C, and print its URL.")
+        description =
+                "Keep the embedded ClickHouse up on loopback until SIGTERM or Ctrl-C, and print its URL and how to log in.")
 final class ServerCommand extends Subcommand {
     @Override
     public Integer call() throws InterruptedException {
@@ -15,6 +16,7 @@ final class ServerCommand extends Subcommand {
             main.out().println(console.address());
             main.err()
                     .println("ClickHouse is up, with a query page at " + console.address() + "/play. Ctrl-C stops it.");
+            console.loginHelp().ifPresent(main.err()::println);
             stop.await();
         }
         return DONE;

@@ -1,18 +1,26 @@
 package io.penstock.it.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.penstock.clickhouse.embedded.Engine;
 import io.penstock.it.fixture.Penstock;
+import io.penstock.it.fixture.Scratch;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -102,6 +110,72 @@ class EmbeddedIT {
     }
 
     @Test
+    void onlyTheOwnerGetsInThoughTheFolderWasMadeWithNoPassword() throws Exception {
+        Path home = folder.resolve("data/clickhouse");
+        makeFolderWithNoPassword(home);
+
+        try (Penstock.Running server = serve(penstock)) {
+            String url = server.out().strip();
+            for (String login :
+                    List.of("", "&user=default", "&session_id=1", "&user=penstock", "&user=penstock&password=x")) {
+                assertThat(ask(url + "/?query=SELECT+1" + login).statusCode())
+                        .as(login)
+                        .isGreaterThanOrEqualTo(400);
+            }
+            assertThat(Files.getPosixFilePermissions(home)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
+            assertThat(Files.getPosixFilePermissions(home.resolve("password")))
+                    .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+
+            server.awaitThat(() -> server.err().contains("curl"));
+            String example = server.err()
+                    .lines()
+                    .filter(line -> line.contains("curl"))
+                    .findFirst()
+                    .orElseThrow();
+            Process client = new ProcessBuilder("sh", "-c", example.replace("SELECT 1", "SELECT n FROM kept")).start();
+            assertThat(client.getInputStream()).hasContent("42");
+
+            String password = Files.readString(home.resolve("password"));
+            assertThat(password).hasSizeGreaterThanOrEqualTo(32);
+            assertThat(server.out() + server.err() + Files.readString(home.resolve("server.log")))
+                    .doesNotContain(password);
+            assertThat(ProcessHandle.of(engines().get(0))
+                            .orElseThrow()
+                            .info()
+                            .commandLine()
+                            .orElseThrow())
+                    .doesNotContain(password);
+        }
+    }
+
+    /** Runs the engine as release 0.1.0 did, with no options. */
+    private static void makeFolderWithNoPassword(Path home) throws Exception {
+        Path data = Files.createDirectories(home.resolve("data"));
+        Path lock = home.resolve("users.lock");
+        int port = Scratch.freePort();
+        Process engine;
+        try (FileChannel users = FileChannel.open(lock, CREATE, READ, WRITE)) {
+            users.lock(0, Long.MAX_VALUE, true);
+            engine = Engine.find().server(data, port, lock, List.of()).start();
+            await().until(() -> Files.exists(data.resolve("listening")));
+            String create = "CREATE TABLE kept ENGINE = MergeTree ORDER BY n AS SELECT 42 AS n";
+            assertThat(ask("http://127.0.0.1:" + port + "/?query=" + URLEncoder.encode(create, UTF_8))
+                            .statusCode())
+                    .isEqualTo(200);
+        }
+        engine.waitFor();
+    }
+
+    private static HttpResponse<String> ask(String url) throws IOException, InterruptedException {
+        return HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(URI.create(url))
+                                .POST(HttpRequest.BodyPublishers.noBody())
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
+    }
+
+    @Test
     void twoDataFoldersThatStartTogetherKeepTheirOwnEngines() {
         Penstock other = penstock.withEnvironment("PENSTOCK_DATA_DIR", folder.resolve("other"));
         try (Penstock.Running one = penstock.start("server");
@@ -124,11 +198,14 @@ class EmbeddedIT {
     }
 
     @Test
-    void anInsertThatIsUnderWayWhenPenstockIsKilledEndsBeforeTheEngineDoes() {
+    void anInsertThatIsUnderWayWhenPenstockIsKilledEndsBeforeTheEngineDoes() throws IOException {
         try (Penstock.Running server = serve(penstock)) {
+            String password = Files.readString(folder.resolve("data/clickhouse/password"));
             HttpClient http = HttpClient.newHttpClient();
             Function<String, CompletableFuture<String>> send = query -> http.sendAsync(
                             HttpRequest.newBuilder(URI.create(server.out().strip()))
+                                    .header("X-ClickHouse-User", "penstock")
+                                    .header("X-ClickHouse-Key", password)
                                     .POST(HttpRequest.BodyPublishers.ofString(query))
                                     .build(),
                             HttpResponse.BodyHandlers.ofString())
@@ -192,7 +269,7 @@ class EmbeddedIT {
         String launch = host.subList(0, host.indexOf("--path=" + folder)).stream()
                 .map(word -> "'" + word + "'")
                 .collect(joining(" "));
-        putOnPath("26.10.1.1", "exec " + launch + " \"$2\" \"$3\" \"$4\"");
+        putOnPath("26.10.1.1", "exec " + launch + " \"$2\" \"$3\" \"$4\" \"$5\"");
 
         assertThat(bare.run("sql", "SELECT 6 * 7").assertSucceeded().out()).isEqualTo("42\n");
 

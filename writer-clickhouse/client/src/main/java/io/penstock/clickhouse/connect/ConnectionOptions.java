@@ -68,7 +68,7 @@ public final class ConnectionOptions {
                 .forEach(option -> problems.accept(settings.invalid(option, "is set, but the url does not use TLS")));
         Stream.of(USER, PASSWORD)
                 .filter(option -> !settings.isSet(URL) && settings.isSet(option))
-                .forEach(option -> problems.accept(
-                        settings.invalid(option, "is set with no url, and the embedded ClickHouse takes none")));
+                .forEach(option -> problems.accept(settings.invalid(
+                        option, "is set with no url, and Penstock logs in to the embedded ClickHouse by itself")));
     }
 }

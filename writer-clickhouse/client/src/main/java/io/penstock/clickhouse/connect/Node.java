@@ -12,7 +12,6 @@ import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
-import io.penstock.spi.option.Secret;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Bytes;
 import java.io.ByteArrayOutputStream;
@@ -34,19 +33,14 @@ public final class Node implements AutoCloseable {
     private final String advice;
     private final Client client;
 
-    Node(URI endpoint, Settings settings, String defaultDatabase, String replicaTag) {
+    Node(URI endpoint, Login login, Settings settings, String defaultDatabase, String replicaTag) {
         this.endpoint = endpoint;
         Optional<ServerUrl> url = settings.find(ConnectionOptions.URL);
         advice = url.map(ServerUrl::advice).orElse("The embedded ClickHouse may have been stopped. Run again.");
         Client.Builder builder = new Client.Builder()
                 .addEndpoint(endpoint.toString())
-                .setUsername(url.flatMap(ServerUrl::user)
-                        .or(() -> settings.find(ConnectionOptions.USER))
-                        .orElse("default"))
-                .setPassword(settings.find(ConnectionOptions.PASSWORD)
-                        .or(() -> url.flatMap(ServerUrl::password))
-                        .map(Secret::reveal)
-                        .orElse(""))
+                .setUsername(login.user())
+                .setPassword(login.password().reveal())
                 .setDefaultDatabase(defaultDatabase)
                 .setClientName("penstock")
                 .httpHeader("X-ClickHouse-Replica-Tag", replicaTag)

@@ -10,6 +10,7 @@ import io.penstock.clickhouse.sql.Sql;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,7 +123,22 @@ public final class Server implements AutoCloseable {
     }
 
     private Node node(URI endpoint) {
-        return nodes.computeIfAbsent(endpoint, key -> new Node(key, settings, defaultDatabase, replicaTag));
+        return nodes.computeIfAbsent(
+                endpoint, key -> new Node(key, loginAt(key), settings, defaultDatabase, replicaTag));
+    }
+
+    /** A URL that names the user's own embedded ClickHouse, as {@code penstock server} prints it, needs no login either. */
+    private Login loginAt(URI endpoint) {
+        return embedded == null
+                ? Login.givenIn(settings)
+                        .or(() -> EmbeddedClickHouse.passwordAt(endpoint).map(Login::ofEmbedded))
+                        .orElse(Login.DEFAULT)
+                : Login.ofEmbedded(embedded.password());
+    }
+
+    /** Where the password is kept, if this is the embedded ClickHouse. */
+    Optional<Path> passwordFile() {
+        return Optional.ofNullable(embedded).map(EmbeddedClickHouse::passwordFile);
     }
 
     /** The nodes of a cluster, as the given node knows it: one for each shard, or every replica too. */

@@ -1,11 +1,13 @@
 package io.penstock.clickhouse.connect;
 
 import com.clickhouse.client.api.ServerException;
+import io.penstock.clickhouse.embedded.EmbeddedClickHouse;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.writer.Console;
 import java.io.OutputStream;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs people's own statements. */
 public final class ServerConsole implements Console {
@@ -23,6 +25,16 @@ public final class ServerConsole implements Console {
     @Override
     public String address() {
         return server.address().toString();
+    }
+
+    /** The example gives curl the password through a pipe, since any user can see a command's arguments. */
+    @Override
+    public Optional<String> loginHelp() {
+        return server.passwordFile().map(file ->
+                """
+                Other clients log in as the user %1$s, with the password in %2$s. For example:
+                  sed 's/^/user=%1$s:/' '%3$s' | curl -K - %4$s -d 'SELECT 1'\
+                """.formatted(EmbeddedClickHouse.USER, file, file.toString().replace("'", "'\\''"), address()));
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.option.Secret;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.FileChannel;
@@ -12,6 +13,7 @@ import java.nio.channels.FileLock;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * it, and it stops when the last has gone.
  */
 public final class EmbeddedClickHouse implements AutoCloseable {
+    /** The only user who can log in. */
+    public static final String USER = Credentials.USER;
+
     private static final int STOP_TIMEOUT_SECONDS = 20;
 
     /** File locks belong to a process, so the leases of one process share theirs. */
@@ -35,6 +40,8 @@ public final class EmbeddedClickHouse implements AutoCloseable {
 
     private EmbeddedClickHouse(Path folder) throws IOException {
         this.folder = Files.createDirectories(folder).toRealPath();
+        // The tables' files would give away what the password guards.
+        Files.setPosixFilePermissions(this.folder, PosixFilePermissions.fromString("rwx------"));
         this.users = FileChannel.open(ServerProcess.usersLock(this.folder), CREATE, READ, WRITE);
         this.usersLock = users.lock(0, Long.MAX_VALUE, true);
     }
@@ -63,12 +70,47 @@ public final class EmbeddedClickHouse implements AutoCloseable {
             if (server == null || !server.process().isAlive()) {
                 server = findOrStart();
             }
-            return URI.create("http://127.0.0.1:" + server.port());
+            return server.address();
         } catch (IOException e) {
             throw failure(folder, e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException("Interrupted while the embedded ClickHouse started");
+        }
+    }
+
+    /** The file that holds the password of {@link #USER}. Only its owner can read it. */
+    public Path passwordFile() {
+        return Credentials.passwordFile(folder);
+    }
+
+    /** The password of the engine, once it has an {@link #address}. */
+    public Secret password() {
+        try {
+            return Credentials.password(folder)
+                    .map(Secret::of)
+                    .orElseThrow(
+                            () -> PenstockException.external(
+                                            "The embedded ClickHouse is running with no password file: an older Penstock started it, or the file was removed")
+                                    .at(passwordFile().toString())
+                                    .remedy(
+                                            "Stop the Penstock processes that use it. It gets a password when it next starts."));
+        } catch (IOException e) {
+            throw failure(folder, e);
+        }
+    }
+
+    /** The password for an address at which this user's own engine is listening, and for no other. */
+    public static Optional<Secret> passwordAt(URI address) {
+        try {
+            Path folder = UserFolders.data().toRealPath();
+            return ServerProcess.find(folder)
+                            .filter(engine -> engine.isListeningAt(address, folder))
+                            .isPresent()
+                    ? Credentials.password(folder).map(Secret::of)
+                    : Optional.empty();
+        } catch (IOException noEngineOfOurs) {
+            return Optional.empty();
         }
     }
 

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -94,7 +95,7 @@ public final class EngineHost {
             // The lock is held to the end, so that a new user waits for this process to go before it starts another.
             try (FileChannel channel = FileChannel.open(usersLock, CREATE, WRITE)) {
                 channel.lock();
-                awaitInserts(options);
+                awaitInserts(options, Credentials.password(usersLock.resolveSibling("")));
                 stop.run();
             } catch (IOException e) {
                 System.err.println("Cannot wait for the users of " + usersLock + ", or their inserts: " + e);
@@ -106,7 +107,7 @@ public final class EngineHost {
     }
 
     /** An insert that is ended between recording its token and adding its part would be taken for a duplicate when it is sent again. */
-    private static void awaitInserts(List<String> options) throws IOException {
+    private static void awaitInserts(List<String> options, Optional<String> password) throws IOException {
         if (Files.notExists(Path.of(LISTENING))) {
             return;
         }
@@ -120,6 +121,10 @@ public final class EngineHost {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(STOP_TIMEOUT_SECONDS);
         while (System.nanoTime() - deadline < 0) {
             URLConnection connection = running.openConnection(Proxy.NO_PROXY);
+            password.ifPresent(key -> {
+                connection.setRequestProperty("X-ClickHouse-User", Credentials.USER);
+                connection.setRequestProperty("X-ClickHouse-Key", key);
+            });
             connection.setReadTimeout((int) TimeUnit.SECONDS.toMillis(STOP_TIMEOUT_SECONDS));
             try (InputStream answer = connection.getInputStream()) {
                 if (answer.read() < 0) {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -35,6 +36,18 @@ record ServerProcess(ProcessHandle process, int port) {
                 .map(process -> new ServerProcess(process, Integer.parseInt(fields[1])));
     }
 
+    URI address() {
+        return URI.create("http://127.0.0.1:" + port);
+    }
+
+    boolean isListeningAt(URI address, Path folder) {
+        return address().equals(address) && isListening(folder);
+    }
+
+    private static boolean isListening(Path folder) {
+        return Files.exists(data(folder).resolve(EngineHost.LISTENING));
+    }
+
     static Path usersLock(Path folder) {
         return folder.resolve("users.lock");
     }
@@ -52,7 +65,8 @@ record ServerProcess(ProcessHandle process, int port) {
     private static ServerProcess launch(Path folder, Engine engine, int port) throws IOException {
         Path data = Files.createDirectories(data(folder));
         Files.deleteIfExists(data.resolve(EngineHost.LISTENING));
-        Process process = engine.server(data, port, usersLock(folder), List.of())
+        Process process = engine.server(
+                        data, port, usersLock(folder), List.of("--config-file=" + Credentials.configure(folder, data)))
                 .redirectErrorStream(true)
                 .redirectOutput(log(folder).toFile())
                 .start();
@@ -84,7 +98,7 @@ record ServerProcess(ProcessHandle process, int port) {
     ServerProcess awaitListening(Path folder) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
         while (process.isAlive() && System.nanoTime() - deadline < 0) {
-            if (Files.exists(data(folder).resolve(EngineHost.LISTENING))) {
+            if (isListening(folder)) {
                 return this;
             }
             Thread.sleep(PROBE_MILLIS);
