@@ -138,7 +138,7 @@ class ClickHousePipelineIT {
                 .assertSucceeded();
 
         assertThat(SERVER.lines("SELECT * FROM " + target + ".t"))
-                .containsExactly("1.5|-100:02:03.5|['[1.5,2.0]']|null|[{\"a\":1,\"b\":\"x\"}]");
+                .containsExactly("1.5|-100:02:03.5|['[1.5,2]']|null|[{\"a\":1,\"b\":\"x\"}]");
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.FloatText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -115,6 +116,9 @@ record ChangeFunctions(Scope scope) {
     private static Expression userData(String name) {
         return ofChange(DataType.TEXT, true, change -> {
             Object value = change.userData().get(name);
+            if (value != null && FloatText.isFloat(value)) {
+                return FloatText.of((Number) value);
+            }
             return value instanceof Bytes bytes ? Texts.decode(bytes.asBuffer()) : Objects.toString(value, null);
         });
     }

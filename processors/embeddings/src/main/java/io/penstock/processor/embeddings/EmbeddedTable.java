@@ -15,6 +15,7 @@ import io.penstock.spi.option.Settings;
 import io.penstock.spi.processor.Binding;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.FloatText;
 import io.penstock.spi.type.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
@@ -108,6 +109,6 @@ final class EmbeddedTable {
         if (asArray) {
             return requireNonNullElse(vector, List.of());
         }
-        return vector == null ? null : vector.stream().map(Object::toString).collect(joining(",", "[", "]"));
+        return vector == null ? null : vector.stream().map(FloatText::of).collect(joining(",", "[", "]"));
     }
 }

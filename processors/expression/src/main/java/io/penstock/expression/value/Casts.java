@@ -5,6 +5,7 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.DataType.Kind;
+import io.penstock.spi.type.FloatText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -194,9 +195,7 @@ public final class Casts {
         if (number instanceof Long whole) {
             return BigDecimal.valueOf(whole);
         }
-        return number instanceof BigInteger whole
-                ? new BigDecimal(whole)
-                : new BigDecimal(Texts.shortest((Number) number));
+        return number instanceof BigInteger whole ? new BigDecimal(whole) : FloatText.shortest((Number) number);
     }
 
     /** A number as a value of an integer or decimal type. */

@@ -3,10 +3,10 @@ package io.penstock.expression.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.FloatText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -22,10 +22,6 @@ public final class Texts {
     private static final int MOST_CHARACTERS = 30_000_000;
 
     private static final int MOST_SHOWN = 60;
-    /** A float whose exponent lies between these is written with none. */
-    private static final int LEAST_PLAIN_EXPONENT = -6;
-
-    private static final int MOST_PLAIN_EXPONENT = 20;
 
     private Texts() {}
 
@@ -34,7 +30,7 @@ public final class Texts {
         return switch (type.kind()) {
             case BYTES -> value -> decode(((Bytes) value).asBuffer());
             case DECIMAL -> value -> ((BigDecimal) value).stripTrailingZeros().toPlainString();
-            case FLOAT32, FLOAT64 -> value -> ofFloat((Number) value);
+            case FLOAT32, FLOAT64 -> value -> FloatText.of((Number) value);
             case TIMESTAMP, INSTANT -> value -> Moments.spell(Moments.local(value, type), type.precision());
             case TIME -> value -> Moments.spell((Duration) value, type.precision());
             case ARRAY -> {
@@ -85,26 +81,6 @@ public final class Texts {
             throw PenstockException.data("the bytes are not UTF-8 text, or are cut within a character")
                     .because(e);
         }
-    }
-
-    static String shortest(Number value) {
-        return value instanceof Float single
-                ? NumberOutput.toString(single.floatValue(), true)
-                : NumberOutput.toString(value.doubleValue(), true);
-    }
-
-    private static String ofFloat(Number value) {
-        if (!Double.isFinite(value.doubleValue()) || value.doubleValue() == 0) {
-            return value.toString()
-                    .replace("Infinity", "inf")
-                    .replace("NaN", "nan")
-                    .replace(".0", "");
-        }
-        BigDecimal digits = new BigDecimal(shortest(value)).stripTrailingZeros();
-        int exponent = digits.precision() - digits.scale() - 1;
-        return exponent >= LEAST_PLAIN_EXPONENT && exponent <= MOST_PLAIN_EXPONENT
-                ? digits.toPlainString()
-                : digits.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
     }
 
     /** The start of a value, safe to print. */

@@ -8,6 +8,7 @@ import io.penstock.format.cell.JsonCells;
 import io.penstock.format.cell.Misfit;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.FloatText;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -116,7 +117,9 @@ public final class Values {
             json.writeEndObject();
         } else if (value instanceof BigDecimal decimal) {
             json.writeNumber(decimal.toPlainString());
-        } else if (value == null || value instanceof Number || value instanceof Boolean) {
+        } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
+            json.writeNumber(spell(number));
+        } else if (value == null || value instanceof Boolean) {
             json.writeObject(value);
         } else {
             json.writeString(spell(value));
@@ -127,6 +130,9 @@ public final class Values {
     static String spell(Object value) {
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
+        }
+        if (FloatText.isFloat(value)) {
+            return FloatText.of((Number) value);
         }
         if (value instanceof Bytes bytes) {
             return Base64.getEncoder().encodeToString(bytes.toArray());

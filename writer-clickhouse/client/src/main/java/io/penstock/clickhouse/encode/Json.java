@@ -3,6 +3,8 @@ package io.penstock.clickhouse.encode;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.penstock.spi.type.FloatText;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +63,10 @@ public final class Json {
             Map<String, @Nullable Object> object = new LinkedHashMap<>();
             map.forEach((key, each) -> object.put(Texts.of(key, 0), plain(each)));
             return object;
+        }
+        if (value != null && FloatText.isFloat(value)) {
+            String text = FloatText.of((Number) value);
+            return Double.isFinite(((Number) value).doubleValue()) ? new RawValue(text) : text;
         }
         return value == null || value instanceof Number || value instanceof Boolean ? value : Texts.of(value, 0);
     }

@@ -1,5 +1,6 @@
 package io.penstock.clickhouse.encode;
 
+import io.penstock.spi.type.FloatText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 
@@ -28,8 +29,11 @@ final class Numbers {
         if (value instanceof Boolean flag) {
             return flag ? BigDecimal.ONE : BigDecimal.ZERO;
         }
-        if ((value instanceof Double || value instanceof Float) && !Double.isFinite(((Number) value).doubleValue())) {
-            throw Misfit.outOfRange("is not finite", null);
+        if (FloatText.isFloat(value)) {
+            if (!Double.isFinite(((Number) value).doubleValue())) {
+                throw Misfit.outOfRange("is not finite", null);
+            }
+            return new BigDecimal(FloatText.of((Number) value));
         }
         if (value instanceof Number || (value instanceof String text && text.length() <= MAX_DIGITS)) {
             try {

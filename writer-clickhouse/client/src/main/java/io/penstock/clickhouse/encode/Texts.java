@@ -3,6 +3,7 @@ package io.penstock.clickhouse.encode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.FloatText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -29,6 +30,9 @@ public final class Texts {
     public static String of(Object value, int fractionDigits) {
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
+        }
+        if (FloatText.isFloat(value)) {
+            return FloatText.of((Number) value);
         }
         if (value instanceof Temporal && Temporals.infinity(value) != 0) {
             return Temporals.infinity(value) < 0 ? "-infinity" : "infinity";

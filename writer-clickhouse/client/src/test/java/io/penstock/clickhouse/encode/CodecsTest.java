@@ -167,4 +167,26 @@ class CodecsTest {
         assertThat(roundTrip(EXACT, "String", List.of(minus, plus)))
                 .isEqualTo(Bytes.ofUtf8("[\"-infinity\",\"infinity\"]"));
     }
+
+    @Test
+    void aFloatIsSpeltAsAQuerySpellsIt() {
+        assertThat(Stream.of(
+                        1e10,
+                        2e23,
+                        0.1f,
+                        -0.0,
+                        Double.NaN,
+                        List.of(1.0, 1e-7, Double.NEGATIVE_INFINITY),
+                        Map.of(1e10, 1e10f)))
+                .map(value -> ((Bytes) roundTrip(EXACT, "String", value)).asUtf8())
+                .containsExactly(
+                        "10000000000",
+                        "2e23",
+                        "0.1",
+                        "-0",
+                        "nan",
+                        "[1,1e-7,\"-inf\"]",
+                        "{\"10000000000\":10000000000}");
+        assertThat((BigDecimal) roundTrip(EXACT, "Decimal(38, 0)", 2e23)).isEqualByComparingTo("2e23");
+    }
 }
