@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.FloatText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -92,7 +93,7 @@ record Declared(DataType type) implements Form {
     /** A double counts as the shortest decimal that names it, which is what its writer meant. */
     private static BigDecimal number(BsonValue value) {
         BigDecimal exact =
-                value.isDouble() ? BigDecimal.valueOf(value.asDouble().getValue()) : Numbers.exact(value);
+                value.isDouble() ? new BigDecimal(FloatText.of(value.asDouble().getValue())) : Numbers.exact(value);
         if (exact != null) {
             return exact;
         }
@@ -140,6 +141,9 @@ record Declared(DataType type) implements Form {
 
     /** A value whose own column would be text is spelt as it is there, so that this declaration needs no new copy. */
     private static String text(BsonValue value) {
+        if (value.isDouble()) {
+            return FloatText.of(value.asDouble().getValue());
+        }
         Guess own = Guess.of(value);
         return own == Guess.BINARY ? Json.RELAXED.write(value) : String.valueOf(own.cell(value, Json.RELAXED));
     }

@@ -25,7 +25,7 @@ public final class Shape {
     public static final String ID = "_id";
 
     private static final String WHOLE = "document";
-    private static final int MOST_COLUMNS = 1000;
+    private static final int MOST_COLUMNS = 2000;
     private static final int LONGEST_QUOTE = 100;
 
     private final Typing.Layout layout;

@@ -121,6 +121,14 @@ class ShapeTest {
     }
 
     @Test
+    void aDoubleInAColumnOfTextIsSpeltAsAQuerySpellsIt() {
+        Typing typing = new Typing(Typing.Layout.FIELDS, Json.RELAXED, Map.of("v", DataType.TEXT));
+
+        assertThat(cell(Shape.guess(TABLE, List.of(holding("1e10")), typing), holding("1e10")))
+                .isEqualTo("text 10000000000");
+    }
+
+    @Test
     void noTwoIdsShareACellWhateverTheUsualTypeIsAndEachCellLeadsBack() {
         List<BsonDocument> documents = Stream.of(
                         "1",
@@ -156,10 +164,10 @@ class ShapeTest {
                 .map(Column::name)
                 .containsExactly("_id");
 
-        IntStream.range(0, 1000).forEach(n -> wide.put("f" + n, BsonBoolean.TRUE));
+        IntStream.range(0, 2000).forEach(n -> wide.put("f" + n, BsonBoolean.TRUE));
 
         assertThatThrownBy(() -> Shape.guess(TABLE, List.of(wide), GUESSING))
-                .hasMessageContaining("document 7 would give its table more than 1000 columns");
+                .hasMessageContaining("document 7 would give its table more than 2000 columns");
     }
 
     @Test
