@@ -193,4 +193,12 @@ class FlowTest {
                         .toHocon())
                 .contains("embed-unchanged = true");
     }
+
+    @Test
+    void aDivisionOfWholeNumbersDropsItsFractionAsInStriim() {
+        String tql = FILES + "CREATE CQ Q INSERT INTO T SELECT TO_INT(data[0]) / 2 a, 7/2d b FROM Raw;"
+                + writer("W", "T", "Tables: 'dw.t'");
+
+        assertThat(sqlOf(tql)).isEqualTo("SELECT TO_INT(data()[0]) // 2 AS a, 7//2.0 AS b FROM input");
+    }
 }

@@ -95,6 +95,9 @@ final class Binder extends SqlBaseVisitor<Expression> {
     public Expression visitArithmetic(SqlParser.ArithmeticContext arithmetic) {
         char operator = arithmetic.operator.getText().charAt(0);
         Expression left = bind(arithmetic.value(0));
+        if (arithmetic.operator.getText().equals("//")) {
+            return Arithmetic.divideAsJava(left, bind(arithmetic.value(1)));
+        }
         return new Syntax(arithmetic.value(1))
                 .asSpan()
                 .filter(span -> operator == '+' || operator == '-')

@@ -107,6 +107,9 @@ class ExpressionsTest {
             CASE id WHEN 1 THEN 1 WHEN 7 THEN price END  # 19.99                  # decimal(21,2)
             CASE WHEN nothing > 0 THEN 'a' ELSE NULL END # null                   # text
             coalesce(nothing, id)                        # 7                      # int32
+            -id // 2 * 2                                 # -6                     # int64
+            id // 2e0                                    # 3.5                    # float64
+            toString(5e-324)                             # 5e-324                 # text
             name || '-' || s.id                          # Zoë's-7                # text
             "order by" + `order by`                      # 1.0                    # float64
             raw:a.b::int                                 # 12                     # int32

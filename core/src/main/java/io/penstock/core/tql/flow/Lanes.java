@@ -107,7 +107,7 @@ final class Lanes {
             // By itself, a filter would make a delete of an update that leaves it, and the typed stream a row of that.
             boolean holds = reading.changes() && !events.isTyped() && branch.onlyFiltersUntilTyped(at);
             if (step instanceof Branch.Routing routing) {
-                Sql sql = new Sql(routing.router().alias(), events, report);
+                Sql sql = new Sql(routing.router().alias(), events);
                 Optional<String> condition = withConditions ? Conditions.of(routing, sql) : Optional.empty();
                 condition.ifPresent(
                         holds
@@ -115,7 +115,7 @@ final class Lanes {
                                 : when -> processors.add(
                                         filter(new Draft(routing.router().line()).set("when", when))));
             } else if (step instanceof Branch.Querying querying && holds) {
-                Selection.where(querying.query(), new Sql(querying.query().alias(), events, report))
+                Selection.where(querying.query(), new Sql(querying.query().alias(), events))
                         .ifPresent(held::add);
             } else if (step instanceof Branch.Querying querying) {
                 Selection.Result result =
@@ -153,7 +153,7 @@ final class Lanes {
                 .filter(stream -> !stream.type().matches("(?i)(WA|JSONNode|Avro|Parquet)Event"))
                 .map(stream -> script.find(Script.Type.class, stream.type())
                         .orElseThrow(() -> new Fault(stream.line(), "The file creates no type " + stream.type())));
-        Sql sql = new Sql(query.alias(), input, report);
+        Sql sql = new Sql(query.alias(), input);
         return new Selection(query, input, sql, new Embeddings(this::generator, sql, input, embedsEveryChange))
                 .translate(type, conditions, !reading.tables().isEmpty());
     }

@@ -3,7 +3,6 @@ package io.penstock.core.tql.flow;
 import com.google.common.base.Splitter;
 import io.penstock.core.tql.adapter.Events;
 import io.penstock.core.tql.syntax.Fault;
-import io.penstock.core.tql.syntax.Report;
 import io.penstock.core.tql.syntax.Token;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +29,11 @@ final class Sql {
 
     private final String alias;
     private final Events events;
-    private final Report report;
 
     /** The alias is what the expressions call their stream. */
-    Sql(String alias, Events events, Report report) {
+    Sql(String alias, Events events) {
         this.alias = alias;
         this.events = events;
-        this.report = report;
     }
 
     /** The arguments, if the tokens are one call of a function whose name may have dots. */
@@ -125,15 +122,12 @@ final class Sql {
             text.append(token.spaced() ? "" : " ").append(token.text().startsWith("=") ? "IS NULL" : "IS NOT NULL");
             return 2;
         }
-        if (token.is("/")) {
-            report.note(
-                    token.line(),
-                    "/ keeps the fraction, also of two whole numbers. intDiv(a, b) drops it, as Striim would.");
-        }
         text.append(
                 switch (token.kind()) {
                     case STRING -> literal(token.text());
-                    case NUMBER -> token.text().replaceFirst("(?i)[lfd]$", "");
+                    case NUMBER ->
+                        token.text().replaceFirst("(?i)^(\\d+)[fd]$", "$1.0").replaceFirst("(?i)[lfd]$", "");
+                    case SYMBOL -> token.is("/") ? "//" : token.text();
                     default ->
                         token.is(alias)
                                         && !ahead.apply(-1).is(".")

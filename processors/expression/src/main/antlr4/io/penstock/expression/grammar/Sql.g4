@@ -40,7 +40,7 @@ predicate
 value
     : primary                                 # plain
     | '-' value                               # negation
-    | value operator=('*' | '/' | '%') value  # arithmetic
+    | value operator=('*' | '/' | '//' | '%') value  # arithmetic
     | value operator=('+' | '-') value        # arithmetic
     | value '||' value                        # concatenation
     ;

@@ -12,7 +12,6 @@ import java.util.function.DoubleUnaryOperator;
 /** Functions of numbers. */
 final class NumberFunctions {
     private static final int MOST_PLACES = 76;
-    private static final int DIGITS_OF_A_UINT64 = 20;
 
     private NumberFunctions() {}
 
@@ -25,7 +24,11 @@ final class NumberFunctions {
         functions.define("floor", 1, 2, arguments -> round(arguments, RoundingMode.FLOOR, Math::floor));
         functions.define("ceil ceiling", 1, 2, arguments -> round(arguments, RoundingMode.CEILING, Math::ceil));
         functions.define("modulo mod", 2, 2, arguments -> Arithmetic.apply('%', arguments.get(0), arguments.get(1)));
-        functions.define("intDiv", 2, 2, NumberFunctions::divide);
+        functions.define(
+                "intDiv",
+                2,
+                2,
+                arguments -> Arithmetic.divideIntegers(arguments.anyInteger(0), arguments.anyInteger(1)));
         Map.<String, DoubleUnaryOperator>of(
                         "sqrt",
                         StrictMath::sqrt,
@@ -50,17 +53,6 @@ final class NumberFunctions {
                                 arguments.floating(1),
                                 DataType.FLOAT64,
                                 (x, y) -> StrictMath.pow((Double) x, (Double) y)));
-    }
-
-    /** As with the operators, a UInt64 makes the result a decimal. */
-    private static Expression divide(Arguments arguments) {
-        Expression dividend = arguments.anyInteger(0);
-        DataType type = Types.isLong(dividend.type()) ? DataType.INT64 : DataType.decimal(DIGITS_OF_A_UINT64, 0);
-        return dividend.with(
-                arguments.anyInteger(1),
-                type,
-                (x, y) -> Casts.exact(
-                        Casts.decimal(x).divide(Arithmetic.divisor(Casts.decimal(y)), 0, RoundingMode.DOWN), type));
     }
 
     private static Expression abs(Expression number) {

@@ -13,6 +13,8 @@ public final class Arithmetic {
     /** How many more places a quotient of decimals has than its operands. */
     private static final int QUOTIENT_PLACES = 6;
 
+    private static final int DIGITS_OF_A_UINT64 = 20;
+
     private Arithmetic() {}
 
     /** The expression, which must be a number. */
@@ -55,6 +57,24 @@ public final class Arithmetic {
         return left.with(right, type, (x, y) -> Casts.exact(operation.apply(Casts.decimal(x), Casts.decimal(y)), type));
     }
 
+    /** As {@code /}, but two integers give an integer. */
+    public static Expression divideAsJava(Expression first, Expression second) {
+        Expression left = number(first);
+        Expression right = number(second);
+        return Types.isInteger(left.type()) && Types.isInteger(right.type())
+                ? divideIntegers(left, right)
+                : apply('/', left, right);
+    }
+
+    /** Cuts towards zero. As with the other operators, a UInt64 makes the result a decimal. */
+    public static Expression divideIntegers(Expression dividend, Expression divisor) {
+        DataType type = Types.isLong(dividend.type()) ? DataType.INT64 : DataType.decimal(DIGITS_OF_A_UINT64, 0);
+        return dividend.with(
+                divisor,
+                type,
+                (x, y) -> Casts.exact(Casts.decimal(x).divide(divisor(Casts.decimal(y)), 0, RoundingMode.DOWN), type));
+    }
+
     private static DoubleBinaryOperator onFloats(char operator, boolean ofIntegers) {
         return switch (operator) {
             case '+' -> Double::sum;
@@ -88,7 +108,7 @@ public final class Arithmetic {
         };
     }
 
-    public static BigDecimal divisor(BigDecimal value) {
+    private static BigDecimal divisor(BigDecimal value) {
         return value.signum() == 0 ? BigDecimal.valueOf(divisionByZero()) : value;
     }
 

@@ -34,7 +34,7 @@ public final class QueryOptions {
                     "on-late",
                     OnLate.class,
                     "What to do with a row whose window has closed. One that is dropped is counted.")
-            .withDefault(OnLate.DROP);
+            .withDefault(OnLate.ERROR);
     public static final Option<Duration> IDLE_TIMEOUT = Option.duration(
                     "idle-timeout", "How long a partition may be silent before windows close without it.")
             .withDefault(Duration.ofSeconds(30));

@@ -138,7 +138,7 @@ class WindowsTest extends ProcessorContract {
     }
 
     @Test
-    void aWindowClosesOnceEveryPartitionIsPastItsLatenessAndLaterRowsAreCounted() {
+    void aWindowClosesOnceEveryPartitionIsPastItsLatenessAndLaterRowsAreErrorsOrCounted() {
         open(SUMS);
         send(in("p0", 10, 1), in("p1", 20, 2), in("p0", 200, 4), in("p1", 64, 8));
         assertThat(tick(0)).isEmpty();
@@ -148,6 +148,9 @@ class WindowsTest extends ProcessorContract {
         assertThat(tick(0)).containsExactly("0:19");
 
         open(SUMS);
+        assertThatThrownBy(() -> send(in("p1", 30, 64))).hasMessageContaining("The row is late");
+
+        open(SUMS, "on-late", "drop");
         send(in("p1", 30, 64));
         assertThat(context.metrics().value("window_rows_late", "table", "readings"))
                 .isEqualTo(1);
