@@ -13,12 +13,9 @@ import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.sink.SinkConnector;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Writes topics to ClickHouse, each record once. Its tasks share nothing but the tables and a topic of checkpoints. */
 public final class PenstockSinkConnector extends SinkConnector {
-    private static final Logger LOG = LoggerFactory.getLogger(PenstockSinkConnector.class);
 
     private Map<String, String> properties = Map.of();
 
@@ -49,7 +46,7 @@ public final class PenstockSinkConnector extends SinkConnector {
         properties = new HashMap<>(given);
         Failures.explaining(() -> {
             SinkConfig config = new SinkConfig(given, Installation.plugins());
-            config.warnings().forEach(warning -> LOG.warn("{}", warning));
+
             try (Brokers brokers = new Brokers(config.clientSettings())) {
                 new CheckpointTopic(brokers, config.name(), config.checkpointTopic()).create();
             }

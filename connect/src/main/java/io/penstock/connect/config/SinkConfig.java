@@ -16,7 +16,9 @@ import io.penstock.spi.option.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -44,8 +46,9 @@ public final class SinkConfig {
         this.catalog = catalog;
         Hocon hocon = Hocon.parse(PIPELINE, this.properties.getOrDefault(PIPELINE, ""), under(SECRET_PREFIX));
         pipeline = PipelineFile.readHosted(name(), hocon, new RecordOptions(), catalog);
-        List<PenstockException> problems =
-                Stream.concat(unknownProperties(), statefulProcessors()).toList();
+        List<PenstockException> problems = Stream.of(unknownProperties(), statefulProcessors(), unstatedIsolation())
+                .flatMap(Function.identity())
+                .toList();
         if (!problems.isEmpty()) {
             throw new InvalidConfigException(problems);
         }
@@ -111,18 +114,18 @@ public final class SinkConfig {
                                         "Aggregate in ClickHouse with a materialized view, or run this pipeline with 'penstock run'."));
     }
 
-    /** What may be wrong in the worker's own settings, which a connector cannot see. */
-    public List<String> warnings() {
-        return "read_committed".equalsIgnoreCase(properties.get(ISOLATION))
-                ? List.of()
-                : List.of(
-                        "Records of aborted transactions are loaded unless the worker reads only committed ones. To be sure, set "
-                                + ISOLATION + "=read_committed");
+    /** A connector cannot see the worker's own settings. */
+    private Stream<PenstockException> unstatedIsolation() {
+        return property(ISOLATION).isPresent()
+                ? Stream.empty()
+                : Stream.of(PenstockException.config("The connector does not state " + ISOLATION
+                                + ", and by default a worker also reads the records of aborted transactions")
+                        .remedy("Set " + ISOLATION + "=read_committed."));
     }
 
-    /** Whether the value converter is sure to leave a NULL alone where its field has a default. */
-    public boolean keepsNulls() {
-        return "false".equalsIgnoreCase(properties.get("value.converter.replace.null.with.default"));
+    /** Any property of the connector, unless it is blank. */
+    public Optional<String> property(String name) {
+        return Optional.ofNullable(properties.get(name)).map(String::strip).filter(value -> !value.isEmpty());
     }
 
     private Map<String, String> under(String prefix) {

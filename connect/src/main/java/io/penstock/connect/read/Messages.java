@@ -17,10 +17,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.utils.Utils;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.data.Values;
@@ -28,8 +28,6 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Turns records back into messages, so that they pass the same formats as the Kafka source's and give the same values. Bytes and text stay
@@ -41,22 +39,17 @@ public final class Messages {
 
     private static final String STRUCTS = "connect-json";
     private static final List<String> ENVELOPE_FIELDS = List.of("op", "source", "after");
-    private static final Logger LOG = LoggerFactory.getLogger(Messages.class);
 
     private final JsonConverter withSchemas = converter(Map.of("schemas.enable", true));
     private final JsonConverter plain = converter(Map.of("schemas.enable", false, "decimal.format", "NUMERIC"));
     private final Optional<String> givenFormat;
     private final boolean keyed;
-
-    /** The last schema that was searched for defaults; none is once there is no need. */
-    private @Nullable Schema searched;
-
-    private boolean doubtsNulls;
+    private final WorkerDefaults workerDefaults;
 
     public Messages(SinkConfig config) {
         givenFormat = config.records().find(RecordOptions.FORMAT);
         keyed = config.records().get(MessageFeed.KEYED);
-        doubtsNulls = !config.keepsNulls();
+        workerDefaults = new WorkerDefaults(config);
     }
 
     private static JsonConverter converter(Map<String, Object> settings) {
@@ -73,7 +66,7 @@ public final class Messages {
             return ENVELOPES;
         }
         if (record.value() instanceof Struct struct) {
-            return ENVELOPE_FIELDS.stream().allMatch(name -> struct.schema().field(name) != null) ? ENVELOPES : STRUCTS;
+            return isEnvelope(struct.schema()) ? ENVELOPES : STRUCTS;
         }
         if (record.value() instanceof Map<?, ?> map) {
             return givenFormat.orElseGet(() -> map.keySet().containsAll(ENVELOPE_FIELDS) ? ENVELOPES : JSON);
@@ -81,14 +74,15 @@ public final class Messages {
         return givenFormat.orElse(JSON);
     }
 
+    static boolean isEnvelope(Schema struct) {
+        return ENVELOPE_FIELDS.stream().allMatch(name -> struct.field(name) != null);
+    }
+
     /** The origin is that of the record's partition. */
     Message of(SinkRecord record, Origin origin) {
         try {
+            workerDefaults.check(record);
             byte[] key = bytesOf(record.keySchema(), record.key(), !keyed);
-            if (doubtsNulls && record.valueSchema() != null && record.valueSchema() != searched) {
-                warnOfDefaults(record.valueSchema(), record.topic());
-                searched = record.valueSchema();
-            }
             return new Metadata(
                             record.originalTopic(),
                             record.originalKafkaPartition(),
@@ -100,6 +94,8 @@ public final class Messages {
         } catch (DataException e) {
             throw PenstockException.data("The record does not suit its own schema: " + e.getMessage())
                     .at(origin.place() + " " + record.originalKafkaOffset());
+        } catch (PenstockException e) {
+            throw e.at(origin.place() + " " + record.originalKafkaOffset());
         }
     }
 
@@ -116,30 +112,30 @@ public final class Messages {
         return (typed && value instanceof Struct ? withSchemas : plain).fromConnectData("", schema, value);
     }
 
-    private static Headers headersOf(SinkRecord record) {
+    private Headers headersOf(SinkRecord record) {
         Headers headers = new RecordHeaders();
-        record.headers()
-                .forEach(header -> headers.add(
-                        header.key(),
-                        header.value() == null || header.value() instanceof byte[]
-                                ? (byte[]) header.value()
-                                : Values.convertToString(header.schema(), header.value())
-                                        .getBytes(UTF_8)));
+        record.headers().forEach(header -> headers.add(new ConvertedHeader(header, workerDefaults)));
         return headers;
     }
 
-    private void warnOfDefaults(Schema schema, String topic) {
-        for (Field field : schema.type() == Schema.Type.STRUCT ? schema.fields() : List.<Field>of()) {
-            if (doubtsNulls && field.schema().isOptional() && field.schema().defaultValue() != null) {
-                LOG.warn(
-                        "The field {} of {} has a default, which converters put in the place of NULL unless they are told not to."
-                                + " For the JSON converter, set value.converter.replace.null.with.default=false",
-                        field.name(),
-                        topic);
-                doubtsNulls = false;
-            } else if (!field.name().equals("source")) {
-                warnOfDefaults(field.schema(), topic);
+    /** A header is turned back into bytes only if the pipeline asks for it. */
+    private record ConvertedHeader(org.apache.kafka.connect.header.Header converted, WorkerDefaults workerDefaults)
+            implements Header {
+        @Override
+        public String key() {
+            return converted.key();
+        }
+
+        @Override
+        public byte @Nullable [] value() {
+            Object value = converted.value();
+            if (value == null || value instanceof byte[]) {
+                return (byte[]) value;
             }
+            if (!(value instanceof String)) {
+                workerDefaults.checkParsedHeader(key());
+            }
+            return Values.convertToString(converted.schema(), value).getBytes(UTF_8);
         }
     }
 }

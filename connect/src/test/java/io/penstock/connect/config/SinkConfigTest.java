@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 public class SinkConfigTest {
+    private static final String ISOLATION = "consumer.override.isolation.level";
     private static final Catalog CATALOG = new Catalog(
             ServiceLoader.load(Plugin.class).stream()
                     .flatMap(plugin -> Catalog.of("test", plugin.get()).entries().stream())
@@ -22,8 +23,13 @@ public class SinkConfigTest {
             List.of());
 
     private static Map<String, String> properties(String pipeline, String... more) {
-        Map<String, String> properties = new HashMap<>(
-                Map.of("name", "my sink", "penstock.config", "target.url = \"http://127.0.0.1:8123\"\n" + pipeline));
+        Map<String, String> properties = new HashMap<>(Map.of(
+                "name",
+                "my sink",
+                ISOLATION,
+                "read_committed",
+                "penstock.config",
+                "target.url = \"http://127.0.0.1:8123\"\n" + pipeline));
         for (int i = 0; i < more.length; i += 2) {
             properties.put(more[i], more[i + 1]);
         }
@@ -81,5 +87,14 @@ public class SinkConfigTest {
 
         assertThat(config.checkpointTopic()).isEqualTo("penstock-my_sink");
         assertThat(config.clientSettings()).isEqualTo(Map.of("client.rack", "a"));
+    }
+
+    @Test
+    void theConnectorMustStateItsIsolationLevel() {
+        assertThat(SinkConfig.problemsOf(properties("", ISOLATION, null), CATALOG))
+                .singleElement()
+                .satisfies(problem -> assertThat(problem).hasMessageContaining(ISOLATION));
+        assertThat(SinkConfig.problemsOf(properties("", ISOLATION, "read_uncommitted"), CATALOG))
+                .isEmpty();
     }
 }

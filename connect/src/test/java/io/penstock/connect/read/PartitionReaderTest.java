@@ -1,6 +1,8 @@
 package io.penstock.connect.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.penstock.connect.config.SinkConfig;
@@ -10,6 +12,7 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Operation;
+import io.penstock.spi.event.Origin;
 import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.source.Poll;
@@ -25,18 +28,24 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.storage.SimpleHeaderConverter;
 import org.junit.jupiter.api.Test;
 
 class PartitionReaderTest implements Destination {
+    private static final String CONVERTER = "value.converter";
+    private static final String JSON = JsonConverter.class.getName();
+    private static final String REPLACE_NULL = ".replace.null.with.default";
+
     private final List<Poll> polls = new ArrayList<>();
     private final List<String> rejected = new ArrayList<>();
     private List<Column> target = List.of();
     private PartitionReader reader = reader(PartitionPosition.unread("id"));
     private long offset;
 
-    private PartitionReader reader(PartitionPosition start) {
-        SinkConfig config = SinkConfigTest.config("");
+    private PartitionReader reader(PartitionPosition start, String... properties) {
+        SinkConfig config = SinkConfigTest.config("", properties);
         return new PartitionReader(config, new Messages(config), new TopicPartition("t", 0), start, this);
     }
 
@@ -62,6 +71,8 @@ class PartitionReaderTest implements Destination {
                 .field("qty", SchemaBuilder.int32().optional().defaultValue(7).build())
                 .field("ratio", Schema.FLOAT32_SCHEMA)
                 .build();
+
+        reader = reader(PartitionPosition.unread("id"), CONVERTER, JSON, CONVERTER + REPLACE_NULL, "false");
 
         read(null, new Struct(schema).put("ratio", Float.NaN));
         read(null, new Struct(schema).put("qty", 7).put("ratio", 0.1f));
@@ -112,6 +123,73 @@ class PartitionReaderTest implements Destination {
         assertThat(polls)
                 .map(poll -> poll.position().orElseThrow().describe())
                 .containsExactly("offset 40", "offset 41");
+    }
+
+    private void assertStops(String advice, SinkRecord record, String... properties) {
+        reader = reader(PartitionPosition.unread("id"), properties);
+
+        assertThatThrownBy(() -> reader.read(List.of(record)))
+                .isInstanceOfSatisfying(
+                        PenstockException.class,
+                        e -> assertThat(e.remedy().orElseThrow()).contains(advice));
+        assertThat(changes()).isEmpty();
+    }
+
+    @Test
+    void aDefaultThatTheWorkerMayHavePutInPlaceOfNullStopsTheTask() {
+        Schema inner = SchemaBuilder.struct()
+                .field("qty", SchemaBuilder.int32().optional().defaultValue(7).build())
+                .build();
+        Schema outer = SchemaBuilder.struct()
+                .field("source", SchemaBuilder.array(inner).build())
+                .build();
+        SinkRecord record = new SinkRecord("t", 0, null, null, outer, new Struct(outer).put("source", List.of()), 0);
+
+        assertStops(CONVERTER + REPLACE_NULL, record);
+        assertStops(CONVERTER + REPLACE_NULL, record, CONVERTER, JSON);
+        // A worker passes a converter's settings on only if the connector also names its class.
+        assertStops(CONVERTER + REPLACE_NULL, record, CONVERTER + REPLACE_NULL, "false");
+        assertStops(
+                "transforms.less" + REPLACE_NULL,
+                record,
+                CONVERTER,
+                JSON,
+                CONVERTER + REPLACE_NULL,
+                "false",
+                "transforms",
+                "less",
+                "transforms.less.type",
+                "org.apache.kafka.connect.transforms.ReplaceField$Value");
+        assertStops(
+                "key.converter" + REPLACE_NULL, new SinkRecord("t", 0, inner, new Struct(inner), null, "{\"a\":1}", 0));
+    }
+
+    @Test
+    void aNumberThatTheWorkersOwnConverterMayHaveChangedStopsTheTask() {
+        JsonConverter converter = new JsonConverter();
+        converter.configure(Map.of("schemas.enable", false), false);
+
+        for (String number : List.of("12345678901234567890123", "[0.12345678901234567891]")) {
+            Object value = converter
+                    .toConnectData("t", ("{\"n\":" + number + "}").getBytes(UTF_8))
+                    .value();
+            assertStops("ByteArrayConverter", new SinkRecord("t", 0, null, null, null, value, 0));
+        }
+    }
+
+    @Test
+    void aHeaderThatTheWorkersOwnConverterParsedIsNotPassedOffAsItsText() {
+        SinkRecord record = new SinkRecord("t", 0, null, null, null, "{\"a\":1}", 0);
+        SimpleHeaderConverter converter = new SimpleHeaderConverter();
+        record.headers()
+                .add("zip", converter.toConnectHeader("t", "zip", "1.10".getBytes(UTF_8)))
+                .add("word", converter.toConnectHeader("t", "word", "abc".getBytes(UTF_8)));
+
+        reader.read(List.of(record));
+
+        Origin origin = changes().get(0).origin();
+        assertThat(origin.attribute("header.word")).contains("abc");
+        assertThatThrownBy(() -> origin.attribute("header.zip")).hasMessageContaining("header.converter");
     }
 
     @Override

@@ -363,4 +363,25 @@ class ConnectIT {
             assertThat(problems + worker.log()).doesNotContain(ClickHouseServer.PASSWORD);
         }
     }
+
+    @Test
+    void aNullWhoseFieldHasADefaultStopsTheTaskUntilItsConverterKeepsIt() {
+        String topic = broker.newTopic(1);
+        broker.send(
+                topic,
+                struct(
+                        "{'field':'id','type':'int32'},{'field':'qty','type':'int32','optional':true,'default':7}",
+                        "'id':1,'qty':null"));
+        try (Sink sink = new Sink(worker, topic, "")
+                .with("errors.tolerance", "all")
+                .with("value.converter.replace.null.with.default", "false")
+                .start()) {
+            assertThat(sink.awaitFailure()).contains("offset 0", "qty", "value.converter with");
+
+            sink.with("value.converter", "org.apache.kafka.connect.json.JsonConverter")
+                    .restart();
+
+            sink.awaitLines("SELECT * FROM $target." + topic, "1|null");
+        }
+    }
 }
