@@ -38,6 +38,11 @@ record Bookmark(
                 && finishedAs.modifiedNanos() == now.stamp().modifiedNanos();
     }
 
+    /** Whether a file is this one under any name. Inode numbers are reused, so it must also hold the loaded records. */
+    boolean isOf(DataFile other) {
+        return other.stamp().inode() == inode && RecordDigest.of(this).isStartOf(other);
+    }
+
     boolean isRotated() {
         return !file.equals(bornAs);
     }

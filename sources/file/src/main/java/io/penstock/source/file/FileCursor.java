@@ -2,16 +2,12 @@ package io.penstock.source.file;
 
 import io.penstock.records.TableFeed;
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.event.Origin;
-import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.RecordReader;
 import io.penstock.spi.reject.BadRecord;
 import java.io.EOFException;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,12 +44,8 @@ final class FileCursor implements AutoCloseable {
 
     /** The checksum of a file's first record; empty if it has no whole and sound one. */
     static OptionalLong firstRecordOf(DataFile file) {
-        TableFeed nowhere = new TableFeed(InputTable.named(file.table()), List.of(), UnaryOperator.identity(), false);
-        try (RecordReader reader = file.format().open(file, Origin.UNKNOWN, nowhere)) {
-            return reader.skip() ? OptionalLong.of(reader.checksum()) : OptionalLong.empty();
-        } catch (IOException | PenstockException e) {
-            return OptionalLong.empty();
-        }
+        RecordDigest first = RecordDigest.of(file, 1);
+        return first.records() == 1 ? OptionalLong.of(first.checksum()) : OptionalLong.empty();
     }
 
     /** Passes over some of the records that were loaded before, and says whether all of them are now behind. */

@@ -182,10 +182,15 @@ final class FileFinder {
         return formats.computeIfAbsent(factory, each -> each.create(settings));
     }
 
-    private Optional<DataFile> describe(Path folder, Path file, Path bornAs, boolean mayBeGone) {
-        String fileName = Compression.strip(bornAs.getFileName().toString());
+    /** The table that a file of some name loads. */
+    TableName tableOf(String name) {
+        String fileName = Compression.strip(name.substring(folderOf(name).length()));
         int dot = fileName.lastIndexOf('.');
-        TableName table = TableName.of(settings.find(TABLE).orElse(dot > 0 ? fileName.substring(0, dot) : fileName));
+        return TableName.of(settings.find(TABLE).orElse(dot > 0 ? fileName.substring(0, dot) : fileName));
+    }
+
+    private Optional<DataFile> describe(Path folder, Path file, Path bornAs, boolean mayBeGone) {
+        TableName table = tableOf(bornAs.getFileName().toString());
         RecordFormat format = format(bornAs);
         try {
             return Optional.of(new DataFile(file, nameOf(folder, file), table, format, DataFile.Stamp.of(file), false));

@@ -48,7 +48,7 @@ final class FileSourceFactory implements SourceFactory {
     static final Option<OnReplace> ON_REPLACE = Option.choice(
                     "on-replace",
                     OnReplace.class,
-                    "What to do when a followed file gives way to another, and no rotated copy of it is found.")
+                    "What to do when a followed file gives way to another and no rotated copy of it is found, or a rotated file may be a copy.")
             .withDefault(OnReplace.STOP);
 
     @Override
@@ -95,11 +95,12 @@ final class FileSourceFactory implements SourceFactory {
 
     @Override
     public Source open(Settings settings, SourceContext context) {
-        FilePosition position = context.savedState().map(FilePosition::restore).orElse(FilePosition.START);
+        FilePosition saved = context.savedState().map(FilePosition::restore).orElse(FilePosition.START);
         FileFinder finder = new FileFinder(settings, context.formats());
-        Loader loader = new Loader(position, context);
         Findings findings = new Findings(Findings.Occasion.START);
-        List<DataFile> files = find(settings, finder, position, findings);
+        List<DataFile> files = find(settings, finder, saved, findings);
+        FilePosition position = settings.get(FOLLOW) ? saved : RenamedFiles.follow(saved, files, finder);
+        Loader loader = new Loader(position, context);
         if (settings.get(FOLLOW)) {
             context.vet(findings);
             return new FollowingSource(settings, finder, loader);
@@ -118,8 +119,10 @@ final class FileSourceFactory implements SourceFactory {
     @Override
     public void check(Settings settings, SourceContext context, Findings findings) {
         FilePosition position = context.savedState().map(FilePosition::restore).orElse(FilePosition.START);
-        List<DataFile> files = find(settings, new FileFinder(settings, context.formats()), position, findings);
-        new FileTrials(settings.get(FOLLOW), context).check(files, position, findings);
+        FileFinder finder = new FileFinder(settings, context.formats());
+        List<DataFile> files = find(settings, finder, position, findings);
+        new FileTrials(settings.get(FOLLOW), context)
+                .check(files, RenamedFiles.follow(position, files, finder), findings);
     }
 
     @Override

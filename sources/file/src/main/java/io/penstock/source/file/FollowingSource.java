@@ -36,7 +36,7 @@ final class FollowingSource implements Source {
     private static final Duration NAP = Duration.ofMillis(100);
 
     /** How long a file must be unchanged for its writer, or the rotation that copies it, to be taken as done. */
-    private static final Duration GRACE = Duration.ofSeconds(10);
+    static final Duration GRACE = Duration.ofSeconds(10);
 
     private final FileFinder finder;
     private final Rotations rotations;

@@ -15,6 +15,7 @@ final class WatchedInput implements RecordInput {
 
     private final DataFile file;
     private byte[] last = {};
+    private boolean opened;
     private long count;
     private long countOnDisk;
 
@@ -37,8 +38,13 @@ final class WatchedInput implements RecordInput {
         return file.isGrowing();
     }
 
+    /** Only the first stream is the reader's own. A format may open another to look ahead. */
     @Override
     public InputStream open() throws IOException {
+        if (opened) {
+            return file.open();
+        }
+        opened = true;
         return observed(
                 file.open(packed -> observed(packed, (buffer, offset, length) -> countOnDisk += length)), this::watch);
     }

@@ -295,4 +295,28 @@ class FileSourceTest {
             assertThat(meter.backlog(Optional.empty())).contains(new Amount(0, Amount.Unit.BYTES));
         }
     }
+
+    @Test
+    void aFinishedFileThatIsRenamedOrPackedIsNotLoadedAgainButAnotherWithItsRecordsIs() throws Exception {
+        runs.options.put("table", "t");
+        Path first = runs.write("a.csv", "n\n1\n2\n");
+        Files.setLastModifiedTime(first, FileTime.fromMillis(1000));
+        runs.run();
+        Path renamed = Files.move(first, first.resolveSibling("b.csv"));
+        runs.run();
+        Path packed = first.resolveSibling("b.csv.gz");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
+            Files.copy(renamed, out);
+        }
+        Files.setLastModifiedTime(packed, FileTime.fromMillis(1000));
+        Files.delete(renamed);
+        runs.run();
+        assertThat(runs.rows()).containsExactly(Row.of(1L), Row.of(2L));
+
+        Files.delete(packed);
+        runs.write("c.csv", "n\n1\n2\n");
+        runs.run();
+
+        assertThat(runs.rows()).containsExactly(Row.of(1L), Row.of(2L), Row.of(1L), Row.of(2L));
+    }
 }

@@ -16,6 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -263,5 +264,75 @@ class FollowTest {
         append("app.csv", "n\n3\n");
 
         assertThat(loaded()).containsExactlyInAnyOrder("1", "2", "3");
+    }
+
+    private void setAge(String name, int seconds) throws IOException {
+        Files.setLastModifiedTime(
+                folder.resolve(name), FileTime.from(Instant.now().minusSeconds(seconds)));
+    }
+
+    /** Follows a log that has been read to its end, a minute after it was last written. */
+    private void followLog(String text) throws Exception {
+        runs.options.put("path", folder.resolve("app.csv"));
+        append("app.csv", text);
+        setAge("app.csv", 60);
+        loaded();
+    }
+
+    private void pack(String from, String to) throws IOException {
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve(to)))) {
+            Files.copy(folder.resolve(from), out);
+        }
+    }
+
+    @Test
+    void filesThatWereRotatedUnseenLoadOnceThoughAllStartWithTheSameRecord() throws Exception {
+        followLog("n\nstart\na\n");
+        rename("app.csv", "app.csv.4");
+        append("app.csv.3", "n\nstart\nb\n");
+        append("app.csv.2", "n\nstart\nb\n");
+        pack("app.csv.2", "app.csv.2.gz");
+        append("app.csv.1", "n\nstart\n");
+        append("app.csv", "n\nstart\nc\n");
+
+        assertThat(loaded()).containsExactlyInAnyOrder("start", "a", "start", "b", "start", "b", "start", "start", "c");
+        assertThat(loaded()).hasSize(9);
+    }
+
+    @Test
+    void aFileThatIsCopiedAndEmptiedIsToldFromOthersThatStartAlike() throws Exception {
+        followLog("n\nstart\n");
+        append("app.csv", "a\n");
+        Files.copy(folder.resolve("app.csv"), folder.resolve("app.csv.1"));
+        Files.writeString(folder.resolve("app.csv"), "n\nstart\nb\n");
+        assertThat(loaded()).containsExactlyInAnyOrder("start", "a", "start", "b");
+
+        setAge("app.csv.1", 50);
+        setAge("app.csv", 40);
+        loaded();
+        rename("app.csv.1", "app.csv.3");
+        Files.copy(folder.resolve("app.csv"), folder.resolve("app.csv.2"));
+        setAge("app.csv.2", 30);
+        append("app.csv.1", "n\nstart\nc\n");
+        Files.writeString(folder.resolve("app.csv"), "n\nstart\nd\n");
+
+        assertThat(loaded()).containsExactlyInAnyOrder("start", "a", "start", "b", "start", "c", "start", "d");
+    }
+
+    @Test
+    void aFileThatMayBeACopyOrNotStopsUntilTheUserSaysWhich() throws Exception {
+        followLog("n\na\n");
+        rename("app.csv", "app.csv.2");
+        append("app.csv", "n\nb\nc\n");
+        loaded();
+        append("app.csv.1", "n\nb\n");
+        assertThat(loaded()).containsExactly("a", "b", "c");
+
+        setAge("app.csv.1", 30);
+        assertThatThrownBy(this::loaded).hasMessageContaining("may be a copy of app.csv");
+
+        runs.options.put("on-replace", "load");
+        restarts = true;
+        assertThat(loaded()).containsExactly("a", "b", "c", "b");
     }
 }

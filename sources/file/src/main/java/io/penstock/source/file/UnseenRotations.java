@@ -1,0 +1,149 @@
+package io.penstock.source.file;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.penstock.spi.PenstockException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Gives bookmarks to the files that were both begun and rotated unseen, in one round. A first record does not tell such a file
+ * from the copies that rotation makes, since a writer may start every file alike.
+ *
+ * @param now the bookmarks under the names that their files have now, which this adds to
+ * @param renamed the first names of the files that this round found rotated by renaming, which makes no copies
+ */
+record UnseenRotations(
+        FileFinder finder, FolderCache folders, OnReplace onReplace, Map<String, Bookmark> now, Set<String> renamed) {
+    private static final Comparator<DataFile> OLDEST_FIRST =
+            Comparator.comparingLong(file -> file.stamp().modifiedNanos());
+
+    /** Takes on the files that were rotated since one that is known. */
+    void adoptAfter(Bookmark rotated) {
+        adopt(
+                rotated,
+                name -> RotatedNames.isNumberedLike(name, rotated),
+                modified(rotated).orElse(Long.MAX_VALUE));
+    }
+
+    /** Looks again at what may have been a copy in the making, which is newer than all its series. */
+    void adoptAfterTheNewest() {
+        now.values().stream()
+                .filter(Bookmark::isRotated)
+                .collect(groupingBy(Bookmark::bornAs))
+                .values()
+                .forEach(series -> series.stream()
+                        .max(Comparator.comparingLong(
+                                bookmark -> modified(bookmark).orElse(Long.MIN_VALUE)))
+                        .ifPresent(this::adoptAfter));
+    }
+
+    /** A file that had no record cannot be known by its first. If it has changed, it may have been filled and rotated. */
+    void adoptWhatItBecame(Bookmark bookmark) {
+        DataFile.Stamp empty = bookmark.finishedAs();
+        String born = bookmark.bornAs();
+        if (bookmark.records() == 0
+                && empty != null
+                && finder.locate(born, born).filter(bookmark::isFinishedAt).isEmpty()) {
+            adopt(bookmark, name -> RotatedNames.isNumberedOrDated(name, born), empty.modifiedNanos());
+        }
+    }
+
+    private Optional<Long> modified(Bookmark bookmark) {
+        return locate(bookmark).map(file -> file.stamp().modifiedNanos());
+    }
+
+    private Optional<DataFile> locate(Bookmark bookmark) {
+        return finder.locate(bookmark.file(), bookmark.bornAs());
+    }
+
+    private void adopt(Bookmark bookmark, Predicate<String> named, long since) {
+        String born = bookmark.bornAs();
+        List<DataFile> found = new ArrayList<>(folders.kinOf(bookmark)
+                .filter(name -> !now.containsKey(name) && named.test(name))
+                .flatMap(name -> finder.locate(name, born).stream())
+                .filter(file -> file.stamp().modifiedNanos() >= since && !isBeingPacked(file, born))
+                .toList());
+        found.sort(OLDEST_FIRST);
+        for (int i = 0; i < found.size(); i++) {
+            DataFile file = found.get(i);
+            if (isAFileOfItsOwn(file, born, i == found.size() - 1)) {
+                now.put(
+                        file.name(),
+                        new Bookmark(file.name(), born, file.stamp().inode(), 0, 0, 0, null));
+            }
+        }
+    }
+
+    /** Whether a file stands beside the one that it was packed from. */
+    private boolean isBeingPacked(DataFile file, String born) {
+        OptionalLong first = folders.firstRecordOf(file);
+        return file.compression() != Compression.NONE
+                && finder.locate(Compression.strip(file.name()), born)
+                        .filter(plain -> first.isEmpty() || first.equals(folders.firstRecordOf(plain)))
+                        .isPresent();
+    }
+
+    /** False for a copy, and for what must be looked at again in a later round. */
+    private boolean isAFileOfItsOwn(DataFile file, String born, boolean isNewest) {
+        OptionalLong first = folders.firstRecordOf(file);
+        Optional<Bookmark> current = Optional.ofNullable(now.get(born)).filter(bookmark -> bookmark.records() > 0);
+        if (first.isEmpty()) {
+            return current.isEmpty();
+        }
+        List<Bookmark> alike = now.values().stream()
+                .filter(known -> RotatedNames.isKin(file.name(), known) && first.equals(firstRecordOf(known)))
+                .toList();
+        Optional<DataFile> live = finder.locate(born, born).filter(there -> first.equals(folders.firstRecordOf(there)));
+        if (alike.stream().anyMatch(known -> known.isOf(file))) {
+            return false;
+        }
+        if ((alike.isEmpty() && live.isEmpty()) || renamed.contains(born)) {
+            return true;
+        }
+        RecordDigest records = RecordDigest.of(file.growing());
+        boolean isYoung = file.stamp().age().compareTo(FollowingSource.GRACE) < 0;
+        boolean mayCopyLive = isNewest && live.filter(records::isStartOf).isPresent();
+        if ((isYoung && (mayCopyLive || !records.isSound()))
+                || current.filter(this::wasEmptiedMeanwhile).isPresent()) {
+            return false;
+        }
+        Optional<String> original = mayCopyLive
+                ? Optional.of(born)
+                : alike.stream()
+                        .filter(known -> known.isRotated() && digestOf(known).equals(Optional.of(records)))
+                        .map(Bookmark::file)
+                        .findFirst();
+        if (original.isPresent() && onReplace == OnReplace.STOP) {
+            throw PenstockException.external("The file may be a copy of " + original.get()
+                            + ", which has the same records, or another file that was rotated unseen")
+                    .at(file.name())
+                    .remedy(
+                            "If it is a copy, move it out of the folder. If its records are to load too, run once with on-replace = load.");
+        }
+        return true;
+    }
+
+    private OptionalLong firstRecordOf(Bookmark known) {
+        return known.records() > 0
+                ? OptionalLong.of(known.first())
+                : locate(known).map(folders::firstRecordOf).orElse(OptionalLong.empty());
+    }
+
+    private Optional<RecordDigest> digestOf(Bookmark known) {
+        return known.isFinished()
+                ? Optional.of(RecordDigest.of(known))
+                : locate(known).map(RecordDigest::of);
+    }
+
+    /** The next round will then move its bookmark to the copy. */
+    private boolean wasEmptiedMeanwhile(Bookmark current) {
+        return locate(current).filter(RecordDigest.of(current)::isStartOf).isEmpty();
+    }
+}
