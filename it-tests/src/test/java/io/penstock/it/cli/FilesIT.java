@@ -1,5 +1,6 @@
 package io.penstock.it.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,13 +8,18 @@ import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.Loading;
 import io.penstock.it.fixture.Penstock;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Formats that another program writes, and files that grow. */
 class FilesIT {
@@ -79,5 +85,23 @@ class FilesIT {
         return IntStream.range(first, first + count)
                 .mapToObj(n -> "{\"n\":" + n + ",\"f" + field + "\":" + n + "}\n")
                 .collect(joining());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {"{\"a\":\"|x", "{\"a\":[|1,"})
+    void aHugeValueInASmallFileIsRefusedInASmallHeap(String start, String repeated) throws IOException {
+        Path file = folder.resolve("huge.jsonl.gz");
+        try (Writer out = new OutputStreamWriter(new GZIPOutputStream(Files.newOutputStream(file)), UTF_8)) {
+            out.write("{\"id\":1}\n" + start + repeated.repeat(40_000_000 / repeated.length()));
+        }
+        ClickHouseServer server = ClickHouseServer.shared();
+
+        Penstock.installed()
+                .withEnvironment("JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1")
+                .run("copy", "--from", file, "--to", server.url() + "/" + server.newDatabase())
+                .assertFailed(1, "huge.jsonl.gz line 2", "of the heap");
     }
 }

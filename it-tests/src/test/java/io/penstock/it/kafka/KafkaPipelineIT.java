@@ -199,4 +199,15 @@ class KafkaPipelineIT {
                 .containsExactly("a|1|2", "b|two|2", "d|4|2");
         assertThat(broker.committed(topic)).isEqualTo(5);
     }
+
+    @Test
+    void aTruncateStopsATopicOfSeveralPartitions() throws IOException {
+        broker.send(Stream.of(
+                KafkaBroker.message(topic, 0, "{'id':1}", "{'op':'c','after':{'id':1}}"),
+                KafkaBroker.message(topic, 0, null, "{'op':'t'}")));
+        Loading loading = loading("source.format = debezium-json");
+
+        loading.tryToCatchUp().assertFailed(1, "partition 0 offset 1", "truncate", "4 partitions", "skip-messages");
+        assertThat(loading.lines("SELECT id FROM $target." + topic)).containsExactly("1");
+    }
 }

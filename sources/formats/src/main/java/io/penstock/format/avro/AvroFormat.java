@@ -1,5 +1,6 @@
 package io.penstock.format.avro;
 
+import io.penstock.format.text.ChangeEventGuard;
 import io.penstock.format.text.DeclaredFormat;
 import io.penstock.format.typed.TypedReader;
 import io.penstock.spi.PenstockException;
@@ -23,12 +24,12 @@ public final class AvroFormat implements RecordFormat {
     private static final Option<Path> SCHEMA =
             Option.path("avro-schema", "The .avsc file of messages that are bare records, with no registry.");
 
-    public static final FormatFactory FACTORY = new DeclaredFormat(
+    public static final FormatFactory FACTORY = ChangeEventGuard.around(new DeclaredFormat(
             "avro",
             "Avro container files, and messages in a schema registry's wire format.",
             List.of("avro"),
-            List.of(Registry.URL, Registry.USER, Registry.PASSWORD, SCHEMA),
-            AvroFormat::new);
+            List.of(Registry.URL, Registry.USER, Registry.PASSWORD, Registry.TIMEOUT, SCHEMA),
+            AvroFormat::new));
 
     private static final TypedReader.Opener CONTAINERS = file -> Container.open(file.open());
 

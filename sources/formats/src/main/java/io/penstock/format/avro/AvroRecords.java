@@ -1,6 +1,7 @@
 package io.penstock.format.avro;
 
 import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.HeapLimit;
 import io.penstock.format.cell.JsonCells;
 import io.penstock.format.cell.Misfit;
 import io.penstock.format.typed.Field;
@@ -37,7 +38,6 @@ import org.jspecify.annotations.Nullable;
  * bound on nesting. A failure has no place yet.
  */
 final class AvroRecords {
-    private static final int MOST_ELEMENTS = 2_000_000;
 
     private final List<Schema> schemas;
     private final List<Field> fields = new ArrayList<>();
@@ -101,7 +101,7 @@ final class AvroRecords {
 
     private void startRecord() {
         bytesLeft = Values.MOST_BYTES;
-        elementsLeft = MOST_ELEMENTS;
+        elementsLeft = HeapLimit.MOST_VALUES;
     }
 
     /** Reads one record from bytes that are all in memory. */
@@ -133,7 +133,7 @@ final class AvroRecords {
             throw new Misfit("is nested past the limit of " + JsonCells.MOST_DEPTH + " levels");
         }
         if (--elementsLeft < 0) {
-            throw new Misfit("takes the record past the limit of 2 million values");
+            throw new Misfit("takes the record past " + HeapLimit.VALUES);
         }
         return switch (schema.getType()) {
             case NULL -> null;

@@ -3,6 +3,7 @@ package io.penstock.format.avro;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.HeapLimit;
 import io.penstock.format.typed.Codec;
 import io.penstock.format.typed.Field;
 import io.penstock.format.typed.TypedReader;
@@ -146,6 +147,7 @@ final class Container implements TypedReader.Records {
         if (length < 0 || length > Codec.MOST_BYTES) {
             throw Codec.tooLarge();
         }
+        HeapLimit.BLOCK.check(length, "A block of the file");
         byte[] bytes = input.readNBytes((int) length);
         if (bytes.length < length) {
             throw new EOFException();

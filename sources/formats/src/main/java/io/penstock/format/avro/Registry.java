@@ -11,8 +11,8 @@ import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Secret;
 import io.penstock.spi.option.Settings;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -30,6 +30,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLHandshakeException;
 
 /** Fetches schemas from a registry with Confluent's REST API. An id never changes its schema, so each is kept. */
@@ -42,8 +46,10 @@ final class Registry {
     static final Option<String> USER =
             Option.text("schema-registry.user", "The user, or API key, for basic authentication.");
     static final Option<Secret> PASSWORD = Option.secret("schema-registry.password", "The password, or API secret.");
+    static final Option<Duration> TIMEOUT = Option.duration(
+                    "schema-registry.timeout", "How long a whole answer of the registry may take.")
+            .withDefault(Duration.ofSeconds(30));
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final int MOST_BYTES = 8 << 20;
     private static final int MOST_REFERENCES = 1000;
     private static final int MOST_KEPT = 1000;
@@ -51,13 +57,13 @@ final class Registry {
 
     private final String base;
     private final Optional<String> credentials;
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(PATIENCE)
-            .build();
+    private final Duration timeout;
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final Map<Integer, AvroRecords> kept = new HashMap<>();
 
     Registry(Settings settings) {
+        this.timeout = settings.get(TIMEOUT);
         URI url = settings.get(URL);
         this.base = url.toString().replaceFirst("//[^/@]*@", "//").replaceFirst("/+$", "");
         Optional<String> password = settings.find(PASSWORD).map(Secret::reveal);
@@ -126,17 +132,19 @@ final class Registry {
 
     private JsonNode get(String path, String what) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
-                .header("Accept", "application/vnd.schemaregistry.v1+json, application/json")
-                .timeout(PATIENCE);
+                .header("Accept", "application/vnd.schemaregistry.v1+json, application/json");
         credentials.ifPresent(value -> request.header("Authorization", value));
         try {
-            HttpResponse<InputStream> response = http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
-            try (InputStream body = response.body()) {
-                if (response.statusCode() != HttpURLConnection.HTTP_OK) {
-                    throw refusal(response.statusCode(), what);
-                }
-                return json.readTree(body.readNBytes(MOST_BYTES));
+            ByteArrayOutputStream body = new ByteArrayOutputStream();
+            int status = exchange(request.build(), body);
+            if (status != HttpURLConnection.HTTP_OK) {
+                throw refusal(status, what);
             }
+            return json.readTree(body.toByteArray());
+        } catch (TimeoutException e) {
+            throw PenstockException.transientFailure("The schema registry " + base + " gave no whole answer in time")
+                    .remedy("Check the registry, or raise schema-registry.timeout.")
+                    .because(e);
         } catch (JsonProcessingException e) {
             throw PenstockException.external(base + " did not answer with JSON of up to 8 MiB")
                     .remedy("Check schema-registry.url.")
@@ -154,6 +162,22 @@ final class Registry {
             Thread.currentThread().interrupt();
             throw PenstockException.transientFailure("The wait for the schema registry was interrupted")
                     .because(e);
+        }
+    }
+
+    /** Keeps the start of the body, and returns the status. A request's own timeout would end with the headers. */
+    private int exchange(HttpRequest request, ByteArrayOutputStream body)
+            throws IOException, InterruptedException, TimeoutException {
+        Future<HttpResponse<Void>> pending = http.sendAsync(
+                request,
+                HttpResponse.BodyHandlers.ofByteArrayConsumer(chunk ->
+                        chunk.filter(unused -> body.size() < MOST_BYTES).ifPresent(body::writeBytes)));
+        try {
+            return pending.get(timeout.toMillis(), TimeUnit.MILLISECONDS).statusCode();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
+        } finally {
+            pending.cancel(true);
         }
     }
 

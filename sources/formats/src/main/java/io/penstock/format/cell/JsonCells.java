@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.CharArrayWriter;
 import java.io.IOException;
@@ -59,6 +60,7 @@ public final class JsonCells {
                 throw new Misfit("is not a JSON object or array");
             }
             while (!parser.nextToken().isStructEnd()) {
+                checkCount(parts.size());
                 String name = String.valueOf(parts.size());
                 if (parser.hasToken(JsonToken.FIELD_NAME)) {
                     name = parser.currentName();
@@ -71,6 +73,13 @@ public final class JsonCells {
             return parts;
         } catch (IOException malformed) {
             throw new Misfit("is not valid JSON");
+        }
+    }
+
+    /** Fails unless an array or object that has so many values may have another. */
+    static void checkCount(int values) {
+        if (values >= HeapLimit.MOST_VALUES) {
+            throw new Misfit("is past " + HeapLimit.VALUES);
         }
     }
 
@@ -89,6 +98,9 @@ public final class JsonCells {
             int depth = 0;
             do {
                 JsonToken token = parser.currentToken();
+                if ((long) text.size() + parser.getTextLength() > HeapLimit.NESTED_VALUE.bytes()) {
+                    throw new StreamConstraintsException(HeapLimit.NESTED_VALUE.problem("an object or array"));
+                }
                 if (token.isNumeric()) {
                     generator.writeNumber(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
                 } else {

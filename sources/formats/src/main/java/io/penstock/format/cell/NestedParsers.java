@@ -3,6 +3,7 @@ package io.penstock.format.cell;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
@@ -45,6 +46,7 @@ final class NestedParsers {
         return structure(JsonToken.START_ARRAY, "is not an array such as [1,2]", parser -> {
             List<@Nullable Object> list = new ArrayList<>();
             while (parser.nextToken() != JsonToken.END_ARRAY) {
+                JsonCells.checkCount(list.size());
                 list.add(parsePart(elements, JsonCells.read(parser, part)));
             }
             return Collections.unmodifiableList(list);
@@ -56,6 +58,7 @@ final class NestedParsers {
         return structure(JsonToken.START_OBJECT, "is not a map such as {\"a\":1}", parser -> {
             Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
             while (parser.nextToken() != JsonToken.END_OBJECT) {
+                JsonCells.checkCount(map.size());
                 Object key = parsePart(keys, JsonCells.read(parser, part));
                 if (map.containsKey(key)) {
                     throw new Misfit("has the key " + part + " twice");
@@ -94,6 +97,8 @@ final class NestedParsers {
                 throw new Misfit(problem);
             }
             return value;
+        } catch (StreamConstraintsException e) {
+            throw new Misfit("is past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*", ")"));
         } catch (IOException malformed) {
             throw new Misfit(problem);
         }

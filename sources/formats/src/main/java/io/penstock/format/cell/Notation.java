@@ -44,6 +44,7 @@ public final class Notation {
     final char thousandsSeparator;
     final List<DatePattern> datePatterns;
     final @Nullable EpochUnit epochUnit;
+    private final boolean statesSeparators;
     private final String[] nullTexts;
 
     /** A bit for each of their lengths, modulo 64, which rules most cells out. */
@@ -53,6 +54,7 @@ public final class Notation {
         guessesTypes = settings.get(GUESS_TYPES);
         decimalSeparator = settings.get(DECIMAL_SEPARATOR);
         thousandsSeparator = settings.find(THOUSANDS_SEPARATOR).orElse(NO_SEPARATOR);
+        statesSeparators = settings.isSet(DECIMAL_SEPARATOR) || settings.isSet(THOUSANDS_SEPARATOR);
         datePatterns = settings.find(DATE_FORMAT).orElse(List.of());
         epochUnit = settings.find(EPOCH_UNIT).orElse(null);
         nullTexts = settings.find(NULL_TEXT).orElse(defaultNullTexts).toArray(String[]::new);
@@ -63,13 +65,18 @@ public final class Notation {
         }
     }
 
+    /** Whether the user has said what points and commas in numbers mean. */
+    public boolean statesSeparators() {
+        return statesSeparators;
+    }
+
     /** Whether a cell is NULL in a text column, where quotes make any text stand for itself. */
     boolean isNullAsText(Cell cell) {
         return cell.token == Token.NULL || (cell.token == Token.BARE && isNullText(cell));
     }
 
     /** Whether a cell is NULL in any other column, where an empty cell can mean nothing else. */
-    boolean isNull(Cell cell) {
+    public boolean isNull(Cell cell) {
         return cell.token == Token.NULL || (cell.token.isUntyped() && (cell.length() == 0 || isNullText(cell)));
     }
 

@@ -17,10 +17,12 @@ final class NumberParsers {
 
     private final Numeral numeral;
     private final boolean guessed;
+    private final boolean statesSeparators;
 
     NumberParsers(Notation notation, boolean guessed) {
         this.numeral = new Numeral(notation);
         this.guessed = guessed;
+        this.statesSeparators = notation.statesSeparators();
     }
 
     ValueParser integer(long min, long max) {
@@ -146,7 +148,7 @@ final class NumberParsers {
         return value;
     }
 
-    private static double nonFinite(Cell cell) {
+    private double nonFinite(Cell cell) {
         Double value = Numeral.nonFinite(cell);
         if (value == null) {
             throw notANumber(cell);
@@ -159,7 +161,10 @@ final class NumberParsers {
         return SEPARATED.matcher(text).matches();
     }
 
-    private static Misfit notANumber(Cell cell) {
+    private Misfit notANumber(Cell cell) {
+        if (!statesSeparators && GroupedNumber.matches(cell, ',')) {
+            return GroupedNumber.ambiguity(cell, ',');
+        }
         String otherHint = cell.token.isUntyped() ? "If it stands for a missing value, add it to null-text." : "";
         return new Misfit("is not a number", hasSeparators(cell.text()) ? SEPARATORS_HINT : otherHint);
     }

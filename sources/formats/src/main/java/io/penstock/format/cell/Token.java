@@ -16,10 +16,12 @@ public enum Token {
     BOOLEAN,
     /** A JSON object or array, as JSON text. */
     NESTED,
+    /** A placeholder for a value that the record does not carry. */
+    UNAVAILABLE,
     NULL;
 
     /** Whether the text alone must say what the value is. */
-    boolean isUntyped() {
+    public boolean isUntyped() {
         return this == BARE || this == QUOTED || this == ESCAPED;
     }
 }

@@ -59,7 +59,7 @@ public final class TypeGuess {
     }
 
     public void add(Cell cell, Supplier<String> place) {
-        if (!notation.guessesTypes || notation.isNull(cell)) {
+        if (!notation.guessesTypes || notation.isNull(cell) || cell.token == Token.UNAVAILABLE) {
             return;
         }
         Look look = examine(cell);
@@ -127,6 +127,11 @@ public final class TypeGuess {
             String value = text.example.substring(1, text.example.length() - 1);
             if (OTHER_DATE.matcher(value).matches()) {
                 return Optional.of(blame(text) + " " + TimeParsers.FORMAT_HINT);
+            }
+            Cell example = Cell.of(value, Token.BARE);
+            if (!notation.statesSeparators() && GroupedNumber.matches(example, ',')) {
+                Misfit ambiguity = GroupedNumber.ambiguity(example, ',');
+                return Optional.of(blame(text) + " That " + ambiguity.getMessage() + ". " + ambiguity.hint());
             }
             if (NumberParsers.hasSeparators(value) && value.matches(".*[, \\u00a0\\u202f].*")) {
                 return Optional.of(blame(text) + " " + NumberParsers.SEPARATORS_HINT);

@@ -1,6 +1,7 @@
 package io.penstock.format.debezium;
 
 import io.penstock.format.json.JsonFormats;
+import io.penstock.format.text.ChangeEventGuard;
 import io.penstock.format.text.DeclaredFormat;
 import io.penstock.format.text.Fields;
 import io.penstock.format.text.Meaning;
@@ -19,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Records as Kafka Connect's JSON converter writes them with their schemas. Each is a row to insert. */
 public final class ConnectFormat implements Meaning {
-    public static final FormatFactory FACTORY = new DeclaredFormat(
+    public static final FormatFactory FACTORY = ChangeEventGuard.around(new DeclaredFormat(
             "connect-json",
             "JSON records that each have a Kafka Connect schema and a payload.",
             List.of(),
             TextFormat.OPTIONS,
-            settings -> new TextFormat(settings, JsonFormats.syntax(new ConnectFormat(settings))));
+            settings -> new TextFormat(settings, JsonFormats.syntax(new ConnectFormat(settings)))));
 
     private final Settings settings;
 

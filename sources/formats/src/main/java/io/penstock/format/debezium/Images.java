@@ -1,11 +1,8 @@
 package io.penstock.format.debezium;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import io.penstock.format.cell.Cell;
 import io.penstock.format.cell.Misfit;
-import io.penstock.format.text.ColumnMatcher;
+import io.penstock.format.cell.Token;
 import io.penstock.format.text.Fields;
 import io.penstock.format.text.RecordScanner;
 import io.penstock.format.text.RowBuilder;
@@ -14,36 +11,18 @@ import io.penstock.format.typed.Field;
 import io.penstock.format.typed.TypedRows;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Row;
-import io.penstock.spi.format.InputColumn;
 import io.penstock.spi.format.RecordSink;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes rows of the images and keys in envelopes, by their schemas if they have any. A failure has no place yet. */
 final class Images {
-    /** What Debezium writes for a large value that the database left out of its log, as text, bytes and arrays spell it. */
-    private static final String PLACEHOLDER = "__debezium_unavailable_value";
 
-    private static final Set<String> UNAVAILABLE = Set.of(
-            PLACEHOLDER,
-            Base64.getEncoder().encodeToString(PLACEHOLDER.getBytes(UTF_8)),
-            "[\"" + PLACEHOLDER + "\"]",
-            "[\"" + Base64.getEncoder().encodeToString(PLACEHOLDER.getBytes(UTF_8)) + "\"]",
-            "[\"" + UUID.nameUUIDFromBytes(PLACEHOLDER.getBytes(UTF_8)) + "\"]",
-            PLACEHOLDER.chars().mapToObj(String::valueOf).collect(joining(",", "[", "]")),
-            "{\"" + PLACEHOLDER + "\":\"" + PLACEHOLDER + "\"}");
-
-    private static final int LONGEST_UNAVAILABLE = 128;
-
-    private final RecordSink sink;
     private final DeclaredValues declared;
     private final Fields fields;
     private final RowBuilder untyped;
@@ -52,26 +31,17 @@ final class Images {
 
     Images(Typing typing, DeclaredValues declared, RecordSink sink) {
         this.declared = declared;
-        this.sink = sink;
+
         this.fields = typing.newFields();
         this.untyped = new RowBuilder(fields, typing.withParsers(declared), sink);
         this.typed = new TypedRows(sink);
     }
 
-    private static boolean isUnavailable(Cell cell) {
-        return cell.length() >= PLACEHOLDER.length()
-                && cell.length() <= LONGEST_UNAVAILABLE
-                && UNAVAILABLE.contains(cell.text());
-    }
-
-    /** Gives a scanner's sink the cells that an image really has. */
+    /** Gives a scanner's sink the cells of an image. A placeholder still names its column, so that the row is seen to lack it. */
     static void scan(Map<String, Cell> image, Fields fields, RecordScanner.Sink taker) {
         taker.begin();
-        image.forEach((name, cell) -> {
-            if (!isUnavailable(cell)) {
-                taker.accept(fields.indexOf(name), cell);
-            }
-        });
+        image.forEach((name, cell) -> taker.accept(
+                fields.indexOf(name), Placeholders.isPlaceholder(cell) ? Cell.of("", Token.UNAVAILABLE) : cell));
     }
 
     /** Names the connector that wrote the images to come. */
@@ -85,7 +55,7 @@ final class Images {
         return envelope.image(side).map(image -> {
             if (schema == null) {
                 scan(image, fields, untyped);
-                return side.equals("after") ? withoutUnavailable(untyped.build(), image) : untyped.buildPartial();
+                return side.equals("after") ? untyped.build() : untyped.buildPartial();
             }
             ConnectSchemas.Struct struct = schemas.ofImages(schema);
             boolean isNewRow = side.equals("after")
@@ -110,27 +80,6 @@ final class Images {
         return typed.part(struct.fields(), values(struct, key.members(), true));
     }
 
-    private Row withoutUnavailable(Row row, Map<String, Cell> image) {
-        Row.Builder known = row.toBuilder();
-        image.forEach((name, cell) -> {
-            if (isUnavailable(cell)) {
-                String loose = ColumnMatcher.loosen(name);
-                List<InputColumn> columns = sink.table().used();
-                sink.table()
-                        .schema()
-                        .indexOf(name)
-                        .ifPresentOrElse(
-                                known::setAbsent,
-                                () -> IntStream.range(0, columns.size())
-                                        .filter(i -> ColumnMatcher.loosen(
-                                                        columns.get(i).name())
-                                                .equals(loose))
-                                        .forEach(known::setAbsent));
-            }
-        });
-        return known.build();
-    }
-
     /** The images of an update or delete need not be whole: what they lack is unknown. */
     private static List<@Nullable Object> values(ConnectSchemas.Struct struct, Map<String, Cell> image, boolean whole) {
         List<@Nullable Object> values = new ArrayList<>(image.size());
@@ -146,7 +95,7 @@ final class Images {
             found++;
             try {
                 values.add(
-                        isUnavailable(cell)
+                        Placeholders.isPlaceholder(cell)
                                 ? TypedRows.UNAVAILABLE
                                 : struct.types().get(i).read(cell));
             } catch (Misfit e) {

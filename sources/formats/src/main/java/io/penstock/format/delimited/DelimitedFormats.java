@@ -1,6 +1,7 @@
 package io.penstock.format.delimited;
 
 import io.penstock.format.cell.Notation;
+import io.penstock.format.text.ChangeEventGuard;
 import io.penstock.format.text.DeclaredFormat;
 import io.penstock.format.text.Inserts;
 import io.penstock.format.text.TextFormat;
@@ -25,10 +26,12 @@ public final class DelimitedFormats {
         List<Option<?>> options = new ArrayList<>(Dialect.OPTIONS);
         options.add(Notation.NULL_TEXT);
         options.addAll(TextFormat.OPTIONS);
-        return new DeclaredFormat(name, description, List.of(name), List.copyOf(options), settings -> {
-            Dialect dialect = Dialect.of(settings, delimiter, escaping);
-            return new TextFormat(
-                    settings, new TextFormat.Syntax(DelimitedScanner.opener(dialect), new Inserts(), nullTexts, ""));
-        });
+        return ChangeEventGuard.around(new DeclaredFormat(
+                name, description, List.of(name), List.copyOf(options), settings -> {
+                    Dialect dialect = Dialect.of(settings, delimiter, escaping);
+                    return new TextFormat(
+                            settings,
+                            new TextFormat.Syntax(DelimitedScanner.opener(dialect), new Inserts(), nullTexts, ""));
+                }));
     }
 }

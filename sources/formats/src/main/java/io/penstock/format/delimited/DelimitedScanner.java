@@ -57,7 +57,11 @@ final class DelimitedScanner implements RecordScanner {
     private DelimitedScanner readHeader() throws IOException {
         if (!positional && nextRow()) {
             preamble += splitter.text() + "\n";
-            name(Header.names(header, dialect.header() != null, place()));
+            try {
+                name(Header.names(header, dialect.header() != null, place()));
+            } catch (PenstockException e) {
+                throw e.at(place());
+            }
         }
         return this;
     }
@@ -179,6 +183,11 @@ final class DelimitedScanner implements RecordScanner {
     @Override
     public boolean passOver() {
         return isSplit;
+    }
+
+    @Override
+    public boolean impliesDecimalPoint() {
+        return layout.delimiter() == ',' || layout.escaping() == Escaping.BACKSLASH;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.penstock.format.json;
 
+import io.penstock.format.text.ChangeEventGuard;
 import io.penstock.format.text.DeclaredFormat;
 import io.penstock.format.text.Inserts;
 import io.penstock.format.text.Meaning;
@@ -22,11 +23,11 @@ public final class JsonFormats {
     }
 
     private static FormatFactory factory(String name, String description, String... extensions) {
-        return new DeclaredFormat(
+        return ChangeEventGuard.around(new DeclaredFormat(
                 name,
                 description,
                 List.of(extensions),
                 TextFormat.OPTIONS,
-                settings -> new TextFormat(settings, syntax(new Inserts())));
+                settings -> new TextFormat(settings, syntax(new Inserts()))));
     }
 }

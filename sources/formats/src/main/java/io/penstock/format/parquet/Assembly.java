@@ -1,6 +1,7 @@
 package io.penstock.format.parquet;
 
 import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.HeapLimit;
 import io.penstock.format.cell.JsonCells;
 import io.penstock.format.typed.Field;
 import io.penstock.spi.PenstockException;
@@ -22,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a record together from its columns, as plain values, lists and maps. */
 final class Assembly extends RecordMaterializer<List<@Nullable Object>> {
-    private static final int MOST_VALUES = 2_000_000;
 
     private final List<Field> fields;
     private final Group root;
     private List<@Nullable Object> record = List.of();
-    private int valuesLeft = MOST_VALUES;
+    private int valuesLeft = HeapLimit.MOST_VALUES;
+    private long bytes;
 
     Assembly(MessageType schema) {
         this.root = new Group(schema, 1, values -> record = values);
@@ -43,7 +44,8 @@ final class Assembly extends RecordMaterializer<List<@Nullable Object>> {
 
     @Override
     public List<@Nullable Object> getCurrentRecord() {
-        valuesLeft = MOST_VALUES;
+        valuesLeft = HeapLimit.MOST_VALUES;
+        bytes = 0;
         return record;
     }
 
@@ -54,7 +56,7 @@ final class Assembly extends RecordMaterializer<List<@Nullable Object>> {
 
     private Converter converter(Type type, int depth, Consumer<@Nullable Object> taker) {
         if (type.isPrimitive()) {
-            return new Leaf(type.asPrimitiveType(), taker);
+            return new Leaf(type.asPrimitiveType(), taker, this::countBytes);
         }
         GroupType group = type.asGroupType();
         if (Nesting.isMap(group)) {
@@ -114,9 +116,15 @@ final class Assembly extends RecordMaterializer<List<@Nullable Object>> {
         return struct;
     }
 
+    /** A dictionary lets a small file repeat a large value many times. */
+    private void countBytes(int more) {
+        bytes += more;
+        HeapLimit.BLOCK.check(bytes, "The record");
+    }
+
     private void count() {
         if (--valuesLeft < 0) {
-            throw PenstockException.data("The record has more values than the limit of 2 million");
+            throw PenstockException.data("The record is past " + HeapLimit.VALUES);
         }
     }
 

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -34,8 +35,10 @@ final class Leaf extends PrimitiveConverter {
     private final DataType type;
     private final boolean halfFloat;
     private final Consumer<@Nullable Object> values;
+    private final IntConsumer sizes;
 
-    Leaf(PrimitiveType column, Consumer<@Nullable Object> values) {
+    Leaf(PrimitiveType column, Consumer<@Nullable Object> values, IntConsumer sizes) {
+        this.sizes = sizes;
         this.name = column.getName();
         this.type = typeOf(column);
         this.halfFloat = column.getLogicalTypeAnnotation() instanceof Float16LogicalTypeAnnotation;
@@ -127,6 +130,7 @@ final class Leaf extends PrimitiveConverter {
             if (value.length() > Values.MOST_BYTES) {
                 throw new Misfit("is longer than the limit of 30 million bytes");
             }
+            sizes.accept(value.length());
             values.accept(halfFloat ? halfFloat(value.get2BytesLittleEndian()) : convert(value));
         } catch (Misfit e) {
             throw PenstockException.data("A value of " + Cell.show(name) + " " + e.getMessage());

@@ -1,5 +1,6 @@
 package io.penstock.format.parquet;
 
+import io.penstock.format.cell.HeapLimit;
 import io.penstock.format.typed.Codec;
 import io.penstock.spi.PenstockException;
 import java.io.IOException;
@@ -10,9 +11,23 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** Unpacks pages, in place of the codecs that Parquet would take from Hadoop. */
 final class Pages implements CompressionCodecFactory {
+    private long unpacked;
+
+    /** Each column holds a page at a time, so those that one record calls for are all in memory together. */
+    void startRecord() {
+        unpacked = 0;
+    }
+
+    private byte[] unpack(Codec codec, byte[] page, int size) {
+        unpacked += codec == Codec.NONE ? 0 : Math.min(size, Codec.MOST_BYTES);
+        HeapLimit.PAGES.check(unpacked, "The sum of the record's pages");
+        return codec.unpack(page, size);
+    }
+
     @Override
     public BytesInputDecompressor getDecompressor(CompressionCodecName name) {
         return new Unpacker(
+                this,
                 switch (name) {
                     case UNCOMPRESSED -> Codec.NONE;
                     case SNAPPY -> Codec.SNAPPY;
@@ -33,18 +48,20 @@ final class Pages implements CompressionCodecFactory {
     @Override
     public void release() {}
 
-    private record Unpacker(Codec codec) implements BytesInputDecompressor {
+    private record Unpacker(Pages pages, Codec codec) implements BytesInputDecompressor {
         @Override
         public BytesInput decompress(BytesInput page, int size) throws IOException {
             return BytesInput.from(
-                    size == 0 ? new byte[0] : codec.unpack(page.toInputStream().readAllBytes(), size));
+                    size == 0
+                            ? new byte[0]
+                            : pages.unpack(codec, page.toInputStream().readAllBytes(), size));
         }
 
         @Override
         public void decompress(ByteBuffer page, int packedSize, ByteBuffer output, int size) {
             byte[] packed = new byte[packedSize];
             page.get(packed);
-            output.put(codec.unpack(packed, size));
+            output.put(pages.unpack(codec, packed, size));
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.penstock.format.parquet;
 
+import io.penstock.format.text.ChangeEventGuard;
 import io.penstock.format.text.DeclaredFormat;
 import io.penstock.format.typed.TypedReader;
 import io.penstock.spi.PenstockException;
@@ -15,8 +16,8 @@ import java.util.List;
 
 /** Parquet, in files. */
 public final class ParquetFormat implements RecordFormat {
-    public static final FormatFactory FACTORY = new DeclaredFormat(
-            "parquet", "Parquet files.", List.of("parquet"), List.of(), settings -> new ParquetFormat());
+    public static final FormatFactory FACTORY = ChangeEventGuard.around(new DeclaredFormat(
+            "parquet", "Parquet files.", List.of("parquet"), List.of(), settings -> new ParquetFormat()));
 
     private ParquetFormat() {}
 

@@ -32,12 +32,14 @@ final class ParquetRecords implements TypedReader.Records {
     private static final int HEAP_SHARE = 3;
 
     private final ParquetFileReader file;
+    private final Pages unpacking;
     private final MessageColumnIO columns;
     private final Assembly assembly;
     private org.apache.parquet.io.@Nullable RecordReader<List<@Nullable Object>> group;
     private long left;
 
-    private ParquetRecords(ParquetFileReader file) {
+    private ParquetRecords(ParquetFileReader file, Pages unpacking) {
+        this.unpacking = unpacking;
         this.file = file;
         MessageType schema = file.getFileMetaData().getSchema();
         this.columns = new ColumnIOFactory(file.getFileMetaData().getCreatedBy()).getColumnIO(schema);
@@ -60,14 +62,15 @@ final class ParquetRecords implements TypedReader.Records {
                         () -> PenstockException.data("A Parquet file cannot be read while it is compressed as a whole")
                                 .remedy("Unpack it first."));
         checkEnds(path);
+        Pages unpacking = new Pages();
         ParquetReadOptions options = ParquetReadOptions.builder(new PlainParquetConfiguration())
-                .withCodecFactory(new Pages())
+                .withCodecFactory(unpacking)
                 .usePageChecksumVerification(true)
                 .build();
         ParquetFileReader file = null;
         try {
             file = ParquetFileReader.open(new LocalInputFile(path), options);
-            return new ParquetRecords(file);
+            return new ParquetRecords(file, unpacking);
         } catch (IOException | RuntimeException e) {
             if (file != null) {
                 file.close();
@@ -113,6 +116,7 @@ final class ParquetRecords implements TypedReader.Records {
     @Override
     public @Nullable List<@Nullable Object> next() {
         try {
+            unpacking.startRecord();
             while (left == 0) {
                 group = null;
                 PageReadStore pages = file.readNextRowGroup();
@@ -123,6 +127,7 @@ final class ParquetRecords implements TypedReader.Records {
                 group = columns.getRecordReader(pages, assembly);
             }
             left--;
+            unpacking.startRecord();
             return requireNonNull(group).read();
         } catch (IOException | RuntimeException e) {
             throw explain(e);

@@ -11,8 +11,13 @@ import java.util.Map;
 
 /** The names of the fields that a file, or a run of messages, has shown so far. Each keeps its index. */
 public final class Fields {
-    /** The most fields that one table may have. */
+    /** The most fields that one input or table may have. */
     public static final int MOST = 10_000;
+
+    /** The most columns that a table may gather from records that each have only some of them. */
+    private static final int MOST_GATHERED = 2000;
+
+    private static final int LONGEST_NAME = 1000;
 
     private final List<String> declared;
     private final List<String> names = new ArrayList<>();
@@ -34,6 +39,17 @@ public final class Fields {
                 .remedy("Check that the format and delimiter are right, or nest the fields that vary.");
     }
 
+    /** Whether a table would get too many columns, given how many fields its widest record has. Each row pays for them all. */
+    public static boolean isTooSparse(int columns, int widestRecord) {
+        return columns > Math.max(MOST_GATHERED, widestRecord);
+    }
+
+    public static PenstockException tooSparse() {
+        return PenstockException.data("The records have more different fields than the limit of " + MOST_GATHERED)
+                .remedy(
+                        "Where the keys are data, nest them under one field, or load each record whole with format = raw.");
+    }
+
     /** The index of a field, which is added if it is new. A failure has no place yet. */
     public int indexOf(String name) {
         Integer index = indexes.get(name);
@@ -42,6 +58,11 @@ public final class Fields {
         }
         if (names.size() == MOST) {
             throw tooMany();
+        }
+        if (name.length() > LONGEST_NAME) {
+            throw PenstockException.data("The name " + Cell.show(name) + " is longer than the limit of " + LONGEST_NAME
+                            + " characters")
+                    .remedy("Check that the format is right, or shorten the name.");
         }
         if (name.isEmpty() || !UTF_8.newEncoder().canEncode(name)) {
             throw PenstockException.data("The key " + Cell.show(name) + " cannot name a column")

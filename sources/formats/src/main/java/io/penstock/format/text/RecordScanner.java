@@ -56,6 +56,11 @@ public interface RecordScanner {
         return text();
     }
 
+    /** Whether the syntax is one that people who write decimal commas seldom use. */
+    default boolean impliesDecimalPoint() {
+        return true;
+    }
+
     /** The line on which the last record began. */
     long line();
 

@@ -1,6 +1,7 @@
 package io.penstock.format.text;
 
 import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.GroupedNumber;
 import io.penstock.format.cell.Misfit;
 import io.penstock.format.cell.Token;
 import io.penstock.format.cell.TypeGuess;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowBuilder implements RecordScanner.Sink {
     private static final int UNMATCHED = -2;
     private static final int NO_SLOT = -1;
+    private static final Object ABSENT = new Object();
 
     /** A cell that the table must grow for. */
     private record Deferred(int field, Cell cell) {}
@@ -38,6 +40,7 @@ public final class RowBuilder implements RecordScanner.Sink {
     private InputTable table;
     private @Nullable ColumnMatcher matcher;
     private ValueParser[] parsers = {};
+    private boolean[] holdsNumbers = {};
 
     /** For each field, its column among all the table's, and that column's slot in a row. */
     private int[] columnOfField = {};
@@ -65,6 +68,10 @@ public final class RowBuilder implements RecordScanner.Sink {
         table = sink.table();
         matcher = null;
         parsers = table.used().stream().map(typing.parsers()).toArray(ValueParser[]::new);
+        holdsNumbers = new boolean[parsers.length];
+        for (int slot = 0; slot < parsers.length; slot++) {
+            holdsNumbers[slot] = typing.points().concerns(table.used().get(slot));
+        }
         filledIn = new long[parsers.length];
         columnOfField = new int[0];
         slotOfField = new int[0];
@@ -100,8 +107,25 @@ public final class RowBuilder implements RecordScanner.Sink {
             }
         } else if (filledIn[slot] == record) {
             fault = twice(table.used().get(slot).name());
+        } else if (cell.token() == Token.UNAVAILABLE) {
+            cells[slot] = ABSENT;
+            filledIn[slot] = record;
+        } else if (holdsNumbers[slot] && GroupedNumber.matches(cell, '.')) {
+            fillAmbiguous(field, slot, cell);
         } else {
             fill(field, slot, cell);
+        }
+    }
+
+    private void fillAmbiguous(int field, int slot, Cell cell) {
+        try {
+            fill(
+                    field,
+                    slot,
+                    typing.points()
+                            .settle(fields.names().get(field), table.used().get(slot), cell));
+        } catch (PenstockException unclear) {
+            fault = unclear;
         }
     }
 
@@ -194,6 +218,10 @@ public final class RowBuilder implements RecordScanner.Sink {
         if (columns.size() > Fields.MOST) {
             throw Fields.tooMany();
         }
+        int added = columns.size() - table.columns().size();
+        if (added > 0 && Fields.isTooSparse(table.used().size() + added, count)) {
+            throw Fields.tooSparse();
+        }
         moveTo(table.withColumns(columns));
         List<Deferred> waiting = List.copyOf(deferred);
         deferred.clear();
@@ -226,7 +254,9 @@ public final class RowBuilder implements RecordScanner.Sink {
         for (int slot = 0; slot < cells.length; slot++) {
             InputColumn column = table.used().get(slot);
             if (filledIn[slot] == record) {
-                row.set(slot, cells[slot]);
+                if (cells[slot] != ABSENT) {
+                    row.set(slot, cells[slot]);
+                }
             } else if (whole && !column.isAbsentWhenMissing()) {
                 row.set(slot, column.fallback().orElse(null));
             } else if (whole && column.basis() != InputColumn.Basis.TARGET) {

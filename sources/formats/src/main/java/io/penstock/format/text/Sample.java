@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.penstock.format.cell.Cell;
 import io.penstock.format.cell.TypeGuess;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.format.InputColumn;
 import io.penstock.spi.format.RecordSink;
@@ -35,12 +36,18 @@ public final class Sample {
     private final BitSet present = new BitSet();
 
     private Supplier<String> place = () -> "";
+    private ThousandsPoints points;
     private boolean nothingToLearn;
+    private int columnCount;
+    private int widestRecord;
+    private @Nullable PenstockException refusal;
 
     Sample(Typing typing, RecordSink sink) {
         this.typing = typing;
         this.sink = sink;
         this.known = sink.table().columns();
+        this.points = typing.points();
+        this.columnCount = sink.table().used().size();
         known.forEach(column -> names.add(column.name()));
     }
 
@@ -60,17 +67,33 @@ public final class Sample {
         return collector;
     }
 
-    /** Whether the last collector's header names only columns that have their types. */
+    /** Whether the last collector's header names only columns that have their types, or the sample is refused already. */
     boolean hasNothingToLearn() {
-        return nothingToLearn;
+        return nothingToLearn || refusal != null;
+    }
+
+    void settleWith(ThousandsPoints ofNextFile) {
+        points = ofNextFile;
+    }
+
+    private void markPresent(int column) {
+        if (!present.get(column)) {
+            present.set(column);
+            if (column >= known.size() && Fields.isTooSparse(++columnCount, widestRecord) && refusal == null) {
+                refusal = Fields.tooSparse().at(place.get());
+            }
+        }
     }
 
     void readingFrom(RecordScanner scanner) {
         place = scanner::place;
     }
 
-    /** Gives the table what the sample holds. */
+    /** Gives the table what the sample holds. If that is too many columns, it fails and gives none. */
     void end() {
+        if (refusal != null) {
+            throw refusal;
+        }
         Map<String, InputColumn> columns = new LinkedHashMap<>();
         sink.table()
                 .columns()
@@ -123,7 +146,8 @@ public final class Sample {
             this.fields = fields;
             this.matcher = new ColumnMatcher(fields, names);
             matchFields(fields.names().size());
-            columns.forEach(present::set);
+            widestRecord = Math.max(widestRecord, columns.size());
+            columns.forEach(Sample.this::markPresent);
         }
 
         @Override
@@ -149,11 +173,13 @@ public final class Sample {
                 }
             }
             matchFields(fields.areUnnamed() ? count : fields.names().size());
+            widestRecord = Math.max(widestRecord, count);
             for (Kept each : kept) {
                 int column = columns.get(each.field());
-                present.set(column);
+                markPresent(column);
                 if (column >= known.size()) {
-                    guesses.get(column - known.size()).add(each.cell(), place);
+                    guesses.get(column - known.size())
+                            .add(points.forGuess(fields.names().get(each.field()), each.cell()), place);
                 }
             }
         }

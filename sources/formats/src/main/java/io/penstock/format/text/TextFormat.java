@@ -86,12 +86,26 @@ public final class TextFormat implements RecordFormat {
         long characters = Math.max(sampleCharacters / files.size(), LEAST_CHARACTERS);
         for (RecordInput file : files) {
             try (TextInput input = new TextInput(file, charset, syntax.closers(), false)) {
+                sample.settleWith(typingOf(file).points());
                 collect(input, sample, records, characters);
             } catch (EOFException cutShort) {
                 // The reader reports it in its turn.
             }
         }
         sample.end();
+    }
+
+    private Typing typingOf(RecordInput file) {
+        return typing.surveyedBy(() -> {
+            SeparatorSurvey survey = new SeparatorSurvey(typing);
+            try (TextInput input = new TextInput(file, charset, syntax.closers(), false)) {
+                survey.add(syntax.opener(), input);
+            } catch (IOException e) {
+                throw PenstockException.external("Cannot read " + file.name() + " a second time: " + e.getMessage())
+                        .because(e);
+            }
+            return survey;
+        });
     }
 
     private void collect(TextInput input, Sample sample, long records, long characters) throws IOException {
@@ -122,10 +136,10 @@ public final class TextFormat implements RecordFormat {
                 && syntax.meaning() instanceof Inserts
                 && charset.equals(UTF_8)
                 && !file.isGrowing()) {
-            return new ParallelReader(file, syntax, typing, origin, sink);
+            return new ParallelReader(file, syntax, typingOf(file), origin, sink);
         }
         TextInput input = new TextInput(file, charset, syntax.closers(), sink.takesBadRecords());
-        return TextReader.open(input, syntax.opener(), syntax.meaning(), typing, origin, sink, 0);
+        return TextReader.open(input, syntax.opener(), syntax.meaning(), typingOf(file), origin, sink, 0);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.penstock.format.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.format.cell.HeapLimit;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.format.Message;
 import io.penstock.spi.format.RecordInput;
@@ -66,6 +67,8 @@ public final class TextInput extends Reader {
     private int readable;
     private long delivered;
     private long recordStart;
+    private long bytesRead;
+    private long recordStartByte;
 
     TextInput(RecordInput file, Charset charset, String closers, boolean keepsText) throws IOException {
         this(
@@ -151,6 +154,7 @@ public final class TextInput extends Reader {
     /** Starts counting towards the size limit anew. A scanner's look-ahead makes the count a little generous. */
     public void startRecord() {
         recordStart = delivered;
+        recordStartByte = bytesRead;
     }
 
     long charactersRead() {
@@ -200,6 +204,11 @@ public final class TextInput extends Reader {
                     "The record is longer than the limit of 30 million characters",
                     "Look for a quote or bracket that is never closed, or shorten the record.");
         }
+        if (bytesRead - recordStartByte > HeapLimit.TEXT_RECORD.bytes()) {
+            throw new Fault(
+                    HeapLimit.TEXT_RECORD.problem("The record"),
+                    "Look for a quote or bracket that is never closed. " + HeapLimit.REMEDY);
+        }
         int count = Math.min(length, readable);
         chars.get(buffer, offset, count);
         readable -= count;
@@ -231,6 +240,7 @@ public final class TextInput extends Reader {
             bytes.compact();
             int count = input.read(bytes.array(), bytes.position(), bytes.remaining());
             drained = count < 0;
+            bytesRead += Math.max(count, 0);
             bytes.position(bytes.position() + Math.max(count, 0)).flip();
             result = decoder.decode(bytes, chars, drained && growth == null);
         }

@@ -13,26 +13,31 @@ import java.util.function.Consumer;
 
 /** Reads messages of text. They share their fields, so that names are matched to columns once. */
 final class TextMessages implements MessageReader {
+    private static final int MOST_SURVEYED = 1000;
+
     private final TextFormat.Syntax syntax;
     private final Charset charset;
     private final Typing typing;
     private final int sampleRecords;
     private final RecordSink sink;
+    private final SeparatorSurvey survey;
     private final Fields fields;
     private final Meaning.Records records;
 
     TextMessages(TextFormat.Syntax syntax, Charset charset, Typing typing, int sampleRecords, RecordSink sink) {
         this.syntax = syntax;
         this.charset = charset;
-        this.typing = typing;
+        this.survey = new SeparatorSurvey(typing);
+        this.typing = typing.surveyedBy(() -> survey);
         this.sampleRecords = sampleRecords;
         this.sink = sink;
         this.fields = typing.newFields();
-        this.records = syntax.meaning().reading(fields, typing, sink);
+        this.records = syntax.meaning().reading(fields, this.typing, sink);
     }
 
     @Override
     public void sample(List<Message> messages) {
+        messages.stream().limit(MOST_SURVEYED).forEach(this::survey);
         Sample sample = new Sample(typing, sink);
         Fields sampled = typing.newFields();
         Meaning.Records collector = syntax.meaning().sampling(sampled, sample);
@@ -46,8 +51,15 @@ final class TextMessages implements MessageReader {
         sample.end();
     }
 
+    private void survey(Message message) {
+        message.value().ifPresent(value -> survey.add(syntax.opener(), new TextInput(message, value, charset)));
+    }
+
     @Override
     public void read(Message message) {
+        if (survey.isEmpty()) {
+            survey(message);
+        }
         try {
             if (message.value().isPresent()) {
                 scan(message, message.value().get(), fields, records, scanner -> {});

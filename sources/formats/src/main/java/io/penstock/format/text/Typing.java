@@ -16,17 +16,28 @@ import java.util.function.Supplier;
  * @param fixedWidth whether records with no names must all have as many cells, though no one scanner sees them all
  */
 public record Typing(
-        Notation notation, Declarations declarations, Function<InputColumn, ValueParser> parsers, boolean fixedWidth) {
+        Notation notation,
+        Declarations declarations,
+        Function<InputColumn, ValueParser> parsers,
+        boolean fixedWidth,
+        ThousandsPoints points) {
     Typing(Notation notation, Declarations declarations) {
-        this(notation, declarations, column -> new ColumnParser(column, notation)::parse, false);
+        this(notation, declarations, column -> new ColumnParser(column, notation)::parse, false, ThousandsPoints.NONE);
     }
 
     public Typing withParsers(Function<InputColumn, ValueParser> others) {
-        return new Typing(notation, declarations, others, fixedWidth);
+        return new Typing(notation, declarations, others, fixedWidth, points);
     }
 
     Typing forMessages() {
-        return new Typing(notation, declarations, parsers, true);
+        return new Typing(notation, declarations, parsers, true, points);
+    }
+
+    /** For one file or topic, which the supplier surveys if that is ever needed. */
+    Typing surveyedBy(Supplier<SeparatorSurvey> surveyor) {
+        return notation.statesSeparators()
+                ? this
+                : new Typing(notation, declarations, parsers, fixedWidth, new ThousandsPoints(surveyor));
     }
 
     public Fields newFields() {

@@ -5,6 +5,7 @@ import io.airlift.compress.Decompressor;
 import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.snappy.SnappyDecompressor;
+import io.penstock.format.cell.HeapLimit;
 import io.penstock.spi.PenstockException;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -59,8 +60,9 @@ public enum Codec {
 
     private static byte[] readAll(InputStream unpacking, int most) throws IOException {
         try (unpacking) {
-            byte[] bytes = unpacking.readNBytes(most);
+            byte[] bytes = unpacking.readNBytes((int) Math.min(most, HeapLimit.BLOCK.bytes()));
             if (unpacking.read() >= 0) {
+                HeapLimit.BLOCK.check(bytes.length + 1L, "A block of the file");
                 throw tooLarge();
             }
             return bytes;
@@ -71,6 +73,7 @@ public enum Codec {
         if (size < 0 || size > most) {
             throw tooLarge();
         }
+        HeapLimit.BLOCK.check(size, "A block of the file");
         byte[] bytes = new byte[size];
         if (decompressor.decompress(block, 0, block.length, bytes, 0, size) != size) {
             throw new EOFException();

@@ -122,6 +122,14 @@ public final class TypedRows {
         if (columns.size() > Fields.MOST) {
             throw Fields.tooMany();
         }
+        if (columns.size() > sink.table().columns().size()
+                && Fields.isTooSparse(
+                        (int) columns.values().stream()
+                                .filter(InputColumn::isUsed)
+                                .count(),
+                        fields.size())) {
+            throw Fields.tooSparse();
+        }
         sink.evolve(sink.table().withColumns(List.copyOf(columns.values())));
         if (sink.table() != table || plans.size() == MOST_PLANS) {
             plans.clear();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import io.penstock.format.Reading;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Row;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -16,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -31,6 +33,7 @@ import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -228,5 +231,61 @@ class AvroFormatTest {
         });
         server.start();
         return server;
+    }
+
+    @Test
+    void debeziumsEnvelopesAreNotLoadedAsRows() throws IOException {
+        Schema envelope = record("""
+                {'name':'before','type':['null',{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}]}]},
+                {'name':'after','type':['null','Value']},{'name':'op','type':'string'}""");
+        byte[] bytes = container(envelope, "null", "{'before':null,'after':{'Value':{'id':1}},'op':'c'}");
+
+        assertThat(Reading.of(AvroFormat.FACTORY, Map.of(), bytes).message())
+                .contains("in record 1", "Debezium change event", "format = avro");
+        assertThat(new Reading()
+                        .values(AvroFormat.FACTORY, Map.of(), (Object) bytes)
+                        .message())
+                .contains("offset 0", "Debezium change event");
+    }
+
+    @Test
+    void aFloatHasOneSpellingInJsonAndInAColumnOfText() throws IOException {
+        byte[] text = container(record("{'name':'v','type':'string'}"), "null", "{'v':'a'}");
+        byte[] number = container(record("{'name':'v','type':'double'}"), "null", "{'v':1e10}");
+        byte[] list = container(
+                record("{'name':'v','type':['null',{'type':'array','items':'double'}]}"),
+                "null",
+                "{'v':{'array':[2e23,1.0]}}");
+
+        assertThat(new Reading()
+                        .values(AvroFormat.FACTORY, Map.of(), text, number, list)
+                        .rows())
+                .containsExactly(Row.of("a"), Row.of("10000000000"), Row.of("[2e23,1]"));
+    }
+
+    @Test
+    @Timeout(value = 10, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aRegistryThatStallsWithinItsAnswerFailsInAWayThatIsRetried() throws IOException {
+        HttpServer registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        registry.createContext("/", exchange -> {
+            exchange.sendResponseHeaders(200, 100);
+            exchange.getResponseBody().write('{');
+            exchange.getResponseBody().flush();
+        });
+        registry.start();
+        try {
+            Map<String, Object> options = Map.of(
+                    "schema-registry.url",
+                    "http://127.0.0.1:" + registry.getAddress().getPort(),
+                    "schema-registry.timeout",
+                    Duration.ofMillis(500));
+
+            Reading reading = new Reading().values(AvroFormat.FACTORY, options, (Object) framed(1, SCHEMA, RECORD));
+
+            assertThat(reading.message()).contains("gave no whole answer", "schema-registry.timeout");
+            assertThat(reading.failure().kind()).isEqualTo(PenstockException.Kind.TRANSIENT);
+        } finally {
+            registry.stop(0);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.format.debezium;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.format.Reading;
@@ -8,13 +9,16 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableSchema;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -200,5 +204,56 @@ class DebeziumFormatTest {
                 .extracting(row -> row.get(1))
                 .containsExactly(
                         "[1]", "007", "7", "1970-01-02", "[1,2]", Bytes.wrap(new byte[] {-1}), Bytes.ofUtf8("x"));
+    }
+
+    private static String placeholderBytes(IntFunction<String> element) {
+        return "__debezium_unavailable_value".chars().mapToObj(element).collect(joining(",", "[", "]"));
+    }
+
+    private static String base64(long unscaled) {
+        return "'"
+                + Base64.getEncoder()
+                        .encodeToString(BigInteger.valueOf(unscaled).toByteArray()) + "'";
+    }
+
+    @Test
+    void aNewRowLacksTheCellOfEveryPlaceholderThoughNoRecordHasShownItsColumn() {
+        Map<String, String> placeholders = Map.of(
+                "'__debezium_unavailable_value'",
+                "'type':'string'",
+                "'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='",
+                "'type':'bytes'",
+                "['__debezium_unavailable_value']",
+                "'type':'array','items':{'type':'string'}",
+                "{'__debezium_unavailable_value':'__debezium_unavailable_value'}",
+                "'type':'map','keys':{'type':'string'},'values':{'type':'string'}",
+                placeholderBytes(String::valueOf),
+                "'type':'array','items':{'type':'int64'}",
+                placeholderBytes(each -> each + ".0"),
+                "'type':'array','items':{'type':'double'}",
+                placeholderBytes(each -> base64(each * 100L)),
+                "'type':'array','items':{'type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2'}}",
+                placeholderBytes(each -> "{'scale':0,'value':" + base64(each) + "}"),
+                "'type':'array','items':{'type':'struct','name':'io.debezium.data.VariableScaleDecimal'}");
+
+        placeholders.forEach((value, type) -> {
+            assertThat(read(Map.of(), insertOf(type, value)).rows()).as(value).containsExactly(keyOnly(2));
+            assertThat(read(Map.of(), envelope("c", "null", "{'id':1,'v':" + value + "}"))
+                            .rows())
+                    .as(value)
+                    .containsExactly(keyOnly(2));
+        });
+    }
+
+    @Test
+    void aPlaceholderLeavesARequiredColumnAbsentAndOtherArraysAreValues() {
+        String other = placeholderBytes(each -> String.valueOf(each + 1));
+
+        assertThat(read(
+                                Map.of("columns", List.of("v: text not null")),
+                                envelope("c", "null", "{'id':1,'v':" + other + "}"),
+                                envelope("u", "null", "{'id':1,'v':'__debezium_unavailable_value'}"))
+                        .rows())
+                .containsExactly(Row.of(1L, other), keyOnly(2));
     }
 }

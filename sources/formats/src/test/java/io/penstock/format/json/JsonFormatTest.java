@@ -10,6 +10,7 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -131,5 +132,43 @@ class JsonFormatTest {
         assertThat(Reading.of(JSON, json(wide)).message()).contains("limit of 10000");
         assertThat(Reading.of(JSON, json("{'a':'") + "x".repeat(31_000_000)).message())
                 .contains("30 million");
+    }
+
+    private static List<String> eachWithANewKey(int count) {
+        return IntStream.range(0, count).mapToObj(i -> json("{'k" + i + "':1}")).toList();
+    }
+
+    @Test
+    void keysThatAreDataAreRefusedBeforeAnyColumnIsMade() {
+        List<String> records = eachWithANewKey(20_000);
+
+        Reading file = Reading.of(JSON, String.join("\n", records));
+        assertThat(file.names()).isEmpty();
+        assertThat(file.message()).contains("in line 2001", "limit of 2000");
+
+        Reading topic = new Reading().values(JSON, Map.of(), records.toArray());
+        assertThat(topic.names()).isEmpty();
+        assertThat(topic.message()).contains("offset 2000", "limit of 2000");
+    }
+
+    @Test
+    void aTableGrowsPastTheLimitOnlyForARecordThatHasAllItsFields() {
+        String wide = IntStream.range(0, 2500).mapToObj(i -> "'k" + i + "':1").collect(joining(",", "{", "}\n"));
+
+        Reading reading = Reading.of(JSON, Map.of("sample-records", 1L), json(wide + "{'k1':2}\n{'other':1}"));
+
+        assertThat(reading.rowsBeforeFailure()).extracting(row -> row.get(1)).containsExactly(1L, 2L);
+        assertThat(reading.message()).contains("in line 3", "limit of 2000");
+    }
+
+    @Test
+    void aLongNameAndALongArrayAreRefused() {
+        Column list = Column.notNull("a", DataType.array(DataType.INT64));
+
+        assertThat(Reading.of(JSON, json("{'" + "k".repeat(1001) + "':1}")).message())
+                .contains("in line 1", "1000 characters");
+        assertThat(Reading.of(JSON, json("{'a':[" + "1,".repeat(2_000_000) + "1]}"), list)
+                        .message())
+                .contains("in line 1", "2 million values");
     }
 }

@@ -108,6 +108,7 @@ final class TopicReader {
         try {
             deletedKey =
                     messages.read(message, partitions.get(record.partition()).deletedKey());
+            checkTruncateHasItsPlace(message);
         } catch (PenstockException e) {
             if (!feed.rejects(explain(e, message))) {
                 throw e;
@@ -119,6 +120,17 @@ final class TopicReader {
         Partition after =
                 new Partition(record.offset() + 1, record.leaderEpoch().orElse(-1), deletedKey);
         outbox.accept(feed, () -> seek(record.partition(), after));
+    }
+
+    /** Partitions have no order between them, so nothing tells which rows of the others came before a truncate. */
+    private void checkTruncateHasItsPlace(Message message) {
+        if (feed.isTruncated() && partitions.size() > 1) {
+            feed.clear();
+            throw PenstockException.data("The message is a truncate, which has no order with the rest of a topic of "
+                            + partitions.size() + " partitions")
+                    .at(message.place())
+                    .remedy("Delete the rows that the source held before it by hand.");
+        }
     }
 
     /** Reads a rejected message outside the stream. */

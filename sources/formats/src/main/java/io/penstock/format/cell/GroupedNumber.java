@@ -1,0 +1,51 @@
+package io.penstock.format.cell;
+
+import java.math.BigDecimal;
+
+/** A number such as {@code 2.000} or {@code 2,000}, whose one separator may begin a fraction or group thousands. */
+public final class GroupedNumber {
+    private static final int GROUP = 3;
+
+    private GroupedNumber() {}
+
+    /** Whether the cell is text of that form, but for spaces around it. It is asked of every number, so it allocates nothing. */
+    public static boolean matches(Cell cell, char separator) {
+        char[] chars = cell.chars;
+        int end = cell.end;
+        while (end > cell.start && Cell.isSpace(chars[end - 1])) {
+            end--;
+        }
+        int at = end - GROUP - 1;
+        if (at <= cell.start || chars[at] != separator || cell.token == Token.NUMBER) {
+            return false;
+        }
+        int start = cell.start;
+        while (Cell.isSpace(chars[start])) {
+            start++;
+        }
+        start += chars[start] == '-' || chars[start] == '+' ? 1 : 0;
+        boolean matches = at > start && at - start <= GROUP && chars[start] != '0';
+        for (int i = start; matches && i < end; i++) {
+            matches = i == at || Numeral.isDigit(chars[i]);
+        }
+        return matches;
+    }
+
+    /** The reading in which the separator groups thousands. */
+    public static Cell ungrouped(Cell cell, char separator) {
+        return Cell.of(cell.text().replace(String.valueOf(separator), ""), cell.token);
+    }
+
+    /** Names both readings, and the options that choose each. */
+    public static Misfit ambiguity(Cell cell, char separator) {
+        String fraction = new BigDecimal(cell.text().strip().replace(separator, '.'))
+                .stripTrailingZeros()
+                .toPlainString();
+        String whole = ungrouped(cell, separator).text().strip();
+        return new Misfit(
+                "may be " + fraction + " or " + whole,
+                "For %1$s, set decimal-separator = \"%2$c\". For %3$s, set thousands-separator = \"%2$c\"%4$s."
+                        .formatted(
+                                fraction, separator, whole, separator == '.' ? " and decimal-separator = \",\"" : ""));
+    }
+}

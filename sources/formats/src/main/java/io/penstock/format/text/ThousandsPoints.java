@@ -1,0 +1,92 @@
+package io.penstock.format.text;
+
+import io.penstock.format.cell.Cell;
+import io.penstock.format.cell.GroupedNumber;
+import io.penstock.format.cell.Misfit;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.format.InputColumn;
+import io.penstock.spi.type.DataType;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles whether {@code 2.000} is 2 or 2000 in one input, where the user has not said. The input is surveyed only once it
+ * has shown such a number. Any thread may ask.
+ */
+final class ThousandsPoints {
+    /** For an input whose separators the user has stated. */
+    static final ThousandsPoints NONE = new ThousandsPoints(null);
+
+    private static final Set<DataType.Kind> FRACTIONS =
+            EnumSet.of(DataType.Kind.DECIMAL, DataType.Kind.FLOAT32, DataType.Kind.FLOAT64);
+    private static final Set<DataType.Kind> INTEGERS = EnumSet.of(
+            DataType.Kind.INT8,
+            DataType.Kind.INT16,
+            DataType.Kind.INT32,
+            DataType.Kind.INT64,
+            DataType.Kind.UINT8,
+            DataType.Kind.UINT16,
+            DataType.Kind.UINT32,
+            DataType.Kind.UINT64);
+
+    private final @Nullable Supplier<SeparatorSurvey> surveyor;
+    private volatile @Nullable SeparatorSurvey survey;
+
+    ThousandsPoints(@Nullable Supplier<SeparatorSurvey> surveyor) {
+        this.surveyor = surveyor;
+    }
+
+    /** Whether the cells of a column must be {@linkplain #settle settled}. */
+    boolean concerns(InputColumn column) {
+        DataType.Kind kind = column.column().type().kind();
+        return surveyor != null && (INTEGERS.contains(kind) || FRACTIONS.contains(kind));
+    }
+
+    /**
+     * An ambiguous cell as its column is to parse it.
+     *
+     * @throws PenstockException with no place, if the input does not settle it
+     */
+    Cell settle(String field, InputColumn column, Cell cell) {
+        boolean mustBeWhole = column.basis() != InputColumn.Basis.GUESSED
+                && INTEGERS.contains(column.column().type().kind());
+        return switch (judge(field, cell, mustBeWhole)) {
+            case FRACTION -> cell;
+            case THOUSANDS -> GroupedNumber.ungrouped(cell, '.');
+            case UNCLEAR -> {
+                Misfit ambiguity = GroupedNumber.ambiguity(cell, '.');
+                throw PenstockException.data(
+                                "In column " + Cell.show(column.name()) + ", " + cell + " " + ambiguity.getMessage())
+                        .remedy(ambiguity.hint());
+            }
+        };
+    }
+
+    /** Any cell as a guess of its type is to see it. An unclear one counts as whole, since a guessed integer can still widen. */
+    Cell forGuess(String field, Cell cell) {
+        return cell.token().isUntyped()
+                        && GroupedNumber.matches(cell, '.')
+                        && judge(field, cell, false) != SeparatorSurvey.Verdict.FRACTION
+                ? GroupedNumber.ungrouped(cell, '.')
+                : cell;
+    }
+
+    private SeparatorSurvey.Verdict judge(String field, Cell cell, boolean mustBeWhole) {
+        if (surveyor == null) {
+            return SeparatorSurvey.Verdict.FRACTION;
+        }
+        SeparatorSurvey known = survey;
+        return (known == null ? surveyOnce(surveyor) : known).judge(field, cell, mustBeWhole);
+    }
+
+    private synchronized SeparatorSurvey surveyOnce(Supplier<SeparatorSurvey> making) {
+        SeparatorSurvey known = survey;
+        if (known == null) {
+            known = making.get();
+            survey = known;
+        }
+        return known;
+    }
+}
