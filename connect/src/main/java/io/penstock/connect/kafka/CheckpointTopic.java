@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Throwables;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.PipelineIdentity;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -65,6 +66,16 @@ public final class CheckpointTopic {
                 rethrowUnless(e, TopicExistsException.class);
             }
         }
+    }
+
+    /** The connector, as targets know it. Kafka gives each topic a random id, so this one lasts as long as the checkpoints do. */
+    public PipelineIdentity identity() {
+        return new PipelineIdentity(
+                brokers.describe(name).topicId() + ":" + connector,
+                "",
+                PipelineIdentity.Kind.PARTITIONED,
+                "the Kafka topic " + name,
+                location -> false);
     }
 
     private static void rethrowUnless(PenstockException failure, Class<?> cause) {

@@ -12,6 +12,7 @@ import io.penstock.core.pipeline.HostedPipeline;
 import io.penstock.core.status.Monitor;
 import io.penstock.spi.Metrics;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Operation;
 import io.penstock.spi.source.Poll;
@@ -62,7 +63,12 @@ final class PartitionLoad implements AutoCloseable {
         Sharing sharing = topic.partitions().size() == 1 ? Sharing.WHOLE_SOURCES : Sharing.SPLIT_SOURCES;
         try {
             pipeline = new HostedPipeline(
-                    config.pipeline(), config.catalog(), last, this::save, monitor, new Hosting(sharing));
+                    config.pipeline(),
+                    config.catalog(),
+                    last,
+                    this::save,
+                    monitor,
+                    new Hosting(services.checkpoints().identity(), sharing));
         } catch (PenstockException e) {
             throw last.map(checkpoint -> e.addToRemedy("The checkpoint is at " + checkpoint.position() + "."))
                     .orElse(e);
@@ -153,10 +159,17 @@ final class PartitionLoad implements AutoCloseable {
     }
 
     private final class Hosting implements Host {
+        private final PipelineIdentity identity;
         private final Sharing sharing;
 
-        Hosting(Sharing sharing) {
+        Hosting(PipelineIdentity identity, Sharing sharing) {
+            this.identity = identity;
             this.sharing = sharing;
+        }
+
+        @Override
+        public PipelineIdentity identity() {
+            return identity;
         }
 
         @Override

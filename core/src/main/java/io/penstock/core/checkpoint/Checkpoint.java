@@ -44,6 +44,12 @@ public record Checkpoint(
         return pending.stream().filter(each -> each.commit().stage() == lowest).toList();
     }
 
+    /** The commits that wait for the next stage. */
+    public List<Pending> laterStages() {
+        int lowest = lowestStage();
+        return pending.stream().filter(each -> each.commit().stage() != lowest).toList();
+    }
+
     /** This checkpoint once its next stage is applied, but for some commits, whose places others take. */
     public Checkpoint withoutNextStage(Map<Pending, Commit> replaced) {
         int lowest = lowestStage();

@@ -1,5 +1,6 @@
 package io.penstock.core.checkpoint;
 
+import io.penstock.spi.PipelineIdentity;
 import java.util.Optional;
 
 /** Keeps a pipeline's one checkpoint. */
@@ -9,4 +10,9 @@ public interface CheckpointStore {
 
     /** Replaces the checkpoint. After a crash or power cut at any moment, the old or the new one is there, whole. */
     void save(Checkpoint checkpoint);
+
+    /** Whose checkpoints these are. The first call may save a new id. */
+    default Optional<PipelineIdentity> identity() {
+        return Optional.empty();
+    }
 }

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.PipelineIdentity;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -46,11 +47,13 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
     private final FileChannel lock;
     private final Path checkpoint;
     private final Path draft;
+    private final boolean isOneOff;
 
     /** Exists from the first checkpoint on, so that a lost checkpoint is not taken for a new pipeline. */
     private final Path started;
 
-    private StateFolder(Path folder, FileChannel lock) {
+    private StateFolder(Path folder, FileChannel lock, boolean isOneOff) {
+        this.isOneOff = isOneOff;
         this.folder = folder;
         this.lock = lock;
         this.checkpoint = folder.resolve(CHECKPOINT);
@@ -60,6 +63,15 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
 
     /** Creates the folder if need be, and takes its lock. The system releases the lock when the process ends. */
     public static StateFolder open(Path folder) {
+        return open(folder, false);
+    }
+
+    /** As {@link #open(Path)}, for a load whose state is removed when it ends. Such a load claims no table. */
+    public static StateFolder openOneOff(Path folder) {
+        return open(folder, true);
+    }
+
+    private static StateFolder open(Path folder, boolean isOneOff) {
         try {
             createDurably(folder.toAbsolutePath());
             FileChannel lock = FileChannel.open(folder.resolve(LOCK), CREATE, WRITE);
@@ -70,7 +82,7 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
                         .remedy("Stop that process first, or give this pipeline a state-dir of its own.");
             }
             lock.lock(PRESENCE, 1, false);
-            return new StateFolder(folder, lock);
+            return new StateFolder(folder, lock, isOneOff);
         } catch (IOException e) {
             throw unusable(folder, e);
         }
@@ -97,6 +109,23 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
             Files.createDirectories(folder);
             sync(parent);
         }
+    }
+
+    @Override
+    public Optional<PipelineIdentity> identity() {
+        if (isOneOff) {
+            return Optional.of(FolderIdentity.oneOff(folder));
+        }
+        if (FolderIdentity.readId(folder).isEmpty()) {
+            try (FileChannel file = FileChannel.open(folder.resolve(FolderIdentity.FILE), CREATE, WRITE)) {
+                file.write(UTF_8.encode(FolderIdentity.newId() + "\n"));
+                file.force(true);
+                sync(folder);
+            } catch (IOException e) {
+                throw unusable(folder, e);
+            }
+        }
+        return Optional.of(FolderIdentity.peek(folder));
     }
 
     @Override
@@ -172,8 +201,13 @@ public final class StateFolder implements CheckpointStore, AutoCloseable {
     /** Forgets the pipeline's progress. It removes only Penstock's own files, whatever else the folder holds. */
     public void reset() {
         try {
-            for (Path file :
-                    List.of(started, checkpoint, draft, folder.resolve(STATUS), folder.resolve(STATUS_DRAFT))) {
+            for (Path file : List.of(
+                    started,
+                    checkpoint,
+                    draft,
+                    folder.resolve(FolderIdentity.FILE),
+                    folder.resolve(STATUS),
+                    folder.resolve(STATUS_DRAFT))) {
                 Files.deleteIfExists(file);
             }
             sync(folder);

@@ -5,8 +5,10 @@ import io.penstock.core.config.CopyRequest;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.pipeline.StopSignal;
+import io.penstock.core.pipeline.UncertainCommit;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,18 +72,31 @@ final class CopyCommand extends Subcommand {
             description = "The column whose range delete+insert replaces.")
     private @Nullable String incrementalKey;
 
+    @Option(names = "--resend", paramLabel = "ID", description = "First send the insert that stopped the copy again.")
+    private @Nullable String resend;
+
+    @Option(names = "--skip", paramLabel = "ID", description = "First leave out the insert that stopped the copy.")
+    private @Nullable String skip;
+
     @Override
     public Integer call() throws InterruptedException {
         StopSignal stop = main.shutdown().intercept();
         Catalog catalog = main.loadPlugins();
         PipelineConfig config =
                 new CopyRequest(from, tables, to, into, strategy, key, incrementalKey).plan(catalog, stateRoot());
-        try (StateFolder state = StateFolder.open(config.stateDir())) {
+        try (StateFolder state = StateFolder.openOneOff(config.stateDir())) {
             boolean complete = false;
             try {
+                if (resend != null) {
+                    InsertsCommand.settle(config, catalog, state, resend, UncertainOutcomeException.Decision.RESEND);
+                }
+                if (skip != null) {
+                    InsertsCommand.settle(config, catalog, state, skip, UncertainOutcomeException.Decision.SKIP);
+                }
                 complete = RunCommand.run(config, catalog, state, Pipeline.Until.FINISHED, stop);
             } catch (PenstockException e) {
                 e.remedy().map(CopyRequest::withFlags).ifPresent(e::remedy);
+                UncertainCommit.offer(e, (decision, id) -> "the same command with --" + decision + " " + id);
                 throw e;
             } finally {
                 if (complete || !state.hasProgress()) {

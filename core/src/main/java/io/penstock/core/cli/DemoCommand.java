@@ -46,7 +46,7 @@ final class DemoCommand extends Subcommand {
     private void load(PipelineConfig bundled, Catalog catalog) throws IOException, InterruptedException {
         StopSignal stop = main.shutdown().intercept();
         Path folder = Files.createTempDirectory("penstock-demo");
-        try (StateFolder state = StateFolder.open(folder)) {
+        try (StateFolder state = StateFolder.openOneOff(folder)) {
             if (!RunCommand.run(bundled, catalog, state, Pipeline.Until.FINISHED, stop)) {
                 throw PenstockException.external("The demo was stopped before its data was loaded");
             }

@@ -40,6 +40,7 @@ import picocli.CommandLine.ScopeType;
             VerifyCommand.class,
             ResyncCommand.class,
             RejectsCommand.class,
+            InsertsCommand.class,
             ResetCommand.class,
             SqlCommand.class,
             ServerCommand.class,

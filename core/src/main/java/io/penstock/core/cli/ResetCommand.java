@@ -21,7 +21,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "reset",
-        description = "Forget a pipeline's progress, and remove what it made at the source. Target tables stay.")
+        description =
+                "Forget a pipeline's progress, release its target tables, and remove what it made at the source. The rows stay.")
 @SuppressWarnings("NullAway.Init")
 final class ResetCommand extends Subcommand {
     @Mixin
@@ -62,6 +63,7 @@ final class ResetCommand extends Subcommand {
     }
 
     private void release(PipelineConfig config, Catalog catalog) {
+        releaseTargets(config, catalog);
         if (stateOnly) {
             return;
         }
@@ -70,6 +72,20 @@ final class ResetCommand extends Subcommand {
                     .forEach(thing -> main.out().println("Removed " + thing + "."));
         } catch (PenstockException e) {
             throw e.addToRemedy("The state was kept. To forget it and leave the source as it is, pass --state-only.");
+        }
+    }
+
+    /** A target that is down does not hold the reset up. Its claims then refuse the next run, which names this command again. */
+    private void releaseTargets(PipelineConfig config, Catalog catalog) {
+        try {
+            Pipeline.releaseTargets(config, catalog).forEach(thing -> main.out().println("Released " + thing + "."));
+        } catch (PenstockException e) {
+            if (e.kind() != PenstockException.Kind.TRANSIENT && !stateOnly) {
+                throw e.addToRemedy("The state was kept. To forget it all the same, pass --state-only.");
+            }
+            main.err()
+                    .println("The target tables were not released, so run this again before the next run. "
+                            + e.getMessage());
         }
     }
 

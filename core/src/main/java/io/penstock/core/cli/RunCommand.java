@@ -4,10 +4,12 @@ import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.pipeline.Pipeline;
 import io.penstock.core.pipeline.StopSignal;
+import io.penstock.core.pipeline.UncertainCommit;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.status.Monitor;
 import io.penstock.core.terminal.ProgressText;
 import io.penstock.core.tql.Imported;
+import io.penstock.spi.PenstockException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -40,6 +42,10 @@ final class RunCommand extends Subcommand {
         SideBySide.run(configs, stop, config -> {
             try (StateFolder state = StateFolder.open(config.stateDir())) {
                 run(config, catalog, state, until, stop, configs.size() == 1);
+            } catch (PenstockException e) {
+                UncertainCommit.offer(
+                        e, UncertainCommit.commandsFor(pipeline.file().toString()));
+                throw e;
             }
         });
         return DONE;

@@ -12,8 +12,10 @@ import io.penstock.core.status.Monitor;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Sifted;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +37,7 @@ final class Committer implements AutoCloseable {
     private final Rejects rejects;
     private final Monitor monitor;
     private final ExecutorService sequence = threads(1, "penstock-checkpoint");
-    private final Map<String, Lanes> lanes = new HashMap<>();
+    private final Map<String, Lanes> lanes = new LinkedHashMap<>();
     private final LongAdder rowsWritten = new LongAdder();
     /** Of all runs, as the last checkpoint saved has it. */
     private volatile long rowsSinceReset;
@@ -78,15 +80,26 @@ final class Committer implements AutoCloseable {
                 requireNonNull(superseded.get(true)));
     }
 
+    /** Finishes one commit of a checkpoint's next stage as a person has decided, and returns what is left of the checkpoint. */
+    Checkpoint settle(
+            Checkpoint checkpoint, Checkpoint.Pending uncertain, UncertainOutcomeException.Decision decision) {
+        requireNonNull(lanes.get(uncertain.target())).target().writer().settle(uncertain.commit(), decision);
+        Checkpoint rest = checkpoint.withPending(checkpoint.pending().stream()
+                .filter(each -> !each.equals(uncertain))
+                .toList());
+        return checkpoint.nextStage().size() == 1 ? withStageBegun(rest) : rest;
+    }
+
     /** Waits for the checkpoint before, then starts on this one, to which it hands on the count of rows written. */
     void submit(Checkpoint next, Runnable whenApplied) {
         awaitIdle();
-        Checkpoint checkpoint = next.withRowsWritten(rowsSinceReset);
+        long rowsBefore = rowsSinceReset;
         RejectStore.Edits edits = rejects.store().cut();
         monitor.checkpointBegun();
         current = CompletableFuture.runAsync(
                 () -> {
                     long start = System.nanoTime();
+                    Checkpoint checkpoint = withStageBegun(next.withRowsWritten(rowsBefore));
                     rejects.save(checkpoint, edits);
                     apply(checkpoint, false, List.of());
                     monitor.checkpointApplied(checkpoint, Duration.ofNanos(System.nanoTime() - start));
@@ -102,6 +115,7 @@ final class Committer implements AutoCloseable {
         while (!rest.pending().isEmpty()) {
             Map<Checkpoint.Pending, Sifted> sifted = applyStage(rest.nextStage(), begun);
             rest = rest.withoutNextStage(Maps.transformValues(sifted, Sifted::rest));
+            rest = sifted.isEmpty() ? withStageBegun(rest) : rest;
             rejects.saveSifted(
                     rest.withPending(Stream.concat(rest.pending().stream(), passedOver.stream())
                             .toList()),
@@ -109,6 +123,20 @@ final class Committer implements AutoCloseable {
             begun = !sifted.isEmpty();
         }
         rowsSinceReset = rest.rowsWritten();
+    }
+
+    /** Lets each writer note what its target holds just before the next stage. */
+    private Checkpoint withStageBegun(Checkpoint checkpoint) {
+        List<Checkpoint.Pending> stage = checkpoint.nextStage();
+        List<Checkpoint.Pending> pending = new ArrayList<>();
+        lanes.forEach((name, owner) -> owner.target()
+                .beginStage(stage.stream()
+                        .filter(each -> each.target().equals(name))
+                        .map(Checkpoint.Pending::commit)
+                        .toList())
+                .forEach(commit -> pending.add(new Checkpoint.Pending(name, commit))));
+        pending.addAll(checkpoint.laterStages());
+        return checkpoint.withPending(pending);
     }
 
     /**

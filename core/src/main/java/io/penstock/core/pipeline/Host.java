@@ -1,12 +1,15 @@
 package io.penstock.core.pipeline;
 
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.writer.Sharing;
 
 /** Another runtime, which reads the records itself and feeds them to a {@link HostedPipeline}. */
 public interface Host {
+    PipelineIdentity identity();
+
     Sharing sharing();
 
     /** The part of the heap that the pipeline may count on just now. */

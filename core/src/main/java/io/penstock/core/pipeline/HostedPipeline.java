@@ -44,7 +44,7 @@ public final class HostedPipeline implements AutoCloseable {
         });
         last.ifPresent(monitor::resumed);
         downstream = new Downstream(
-                new Parts(config, catalog, monitor, new StopSignal()),
+                new Parts(config, Optional.of(host.identity()), catalog, monitor, new StopSignal()),
                 last,
                 new ForwardedRejects(config, host, saver),
                 host.sharing(),

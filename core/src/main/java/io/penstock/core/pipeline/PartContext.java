@@ -5,6 +5,7 @@ import io.penstock.core.config.RuntimeOptions;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.plugin.Role;
 import io.penstock.spi.Metrics;
+import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.check.Findings;
@@ -28,11 +29,18 @@ import org.jspecify.annotations.Nullable;
 /** The services that a source, processor or writer gets, whatever its role, and those that each role adds. */
 class PartContext implements PluginContext {
     private final String pipeline;
+    private final Optional<PipelineIdentity> identity;
     private final @Nullable SavedState savedState;
     private final Metrics metrics;
     private final Retrier retrier;
 
-    PartContext(String pipeline, @Nullable SavedState savedState, Metrics metrics, Retrier retrier) {
+    PartContext(
+            String pipeline,
+            Optional<PipelineIdentity> identity,
+            @Nullable SavedState savedState,
+            Metrics metrics,
+            Retrier retrier) {
+        this.identity = identity;
         this.pipeline = pipeline;
         this.savedState = savedState;
         this.metrics = metrics;
@@ -41,12 +49,17 @@ class PartContext implements PluginContext {
 
     /** The same services, for a part that goes on from the given state. */
     PartContext(PartContext services, @Nullable SavedState savedState) {
-        this(services.pipeline, savedState, services.metrics, services.retrier);
+        this(services.pipeline, services.identity, savedState, services.metrics, services.retrier);
     }
 
     @Override
     public final String pipeline() {
         return pipeline;
+    }
+
+    @Override
+    public final Optional<PipelineIdentity> identity() {
+        return identity;
     }
 
     @Override

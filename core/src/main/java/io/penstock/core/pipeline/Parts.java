@@ -1,6 +1,7 @@
 package io.penstock.core.pipeline;
 
 import io.penstock.core.checkpoint.Checkpoint;
+import io.penstock.core.checkpoint.CheckpointStore;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.config.PipelineConfig.Part;
 import io.penstock.core.config.PipelineFile;
@@ -8,6 +9,7 @@ import io.penstock.core.config.RuntimeOptions;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.status.Monitor;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
@@ -51,6 +53,7 @@ final class Parts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
 
     private final PipelineConfig config;
+    private final Optional<PipelineIdentity> identity;
     private final Catalog catalog;
     private final Monitor monitor;
     private final StopSignal stop;
@@ -61,7 +64,17 @@ final class Parts implements AutoCloseable {
     private final Map<String, List<ProcessorStep>> opened = new HashMap<>();
 
     @Inject
-    Parts(PipelineConfig config, Catalog catalog, Monitor monitor, StopSignal stop) {
+    Parts(PipelineConfig config, CheckpointStore store, Catalog catalog, Monitor monitor, StopSignal stop) {
+        this(config, store.identity(), catalog, monitor, stop);
+    }
+
+    Parts(
+            PipelineConfig config,
+            Optional<PipelineIdentity> identity,
+            Catalog catalog,
+            Monitor monitor,
+            StopSignal stop) {
+        this.identity = identity;
         this.config = config;
         this.catalog = catalog;
         this.monitor = monitor;
@@ -281,12 +294,25 @@ final class Parts implements AutoCloseable {
         return part.factory().release(part.settings(), context(Checkpoint.SOURCE_ID, part, states));
     }
 
+    List<String> releaseTargets() {
+        return config.targets().stream()
+                .flatMap(target -> target
+                        .writer()
+                        .factory()
+                        .release(
+                                target.writer().settings(),
+                                context(Target.stateId(target.name()), target.writer(), Map.of()))
+                        .stream())
+                .toList();
+    }
+
     private PartContext context(String id, Part<?> part, Map<String, SavedState> states) {
         Retrier retrier = new Retrier(
                 part.settings(),
                 stop,
                 monitor.retriesOf(id.equals(Target.stateId(PipelineFile.SOLE_TARGET)) ? PipelineFile.SOLE_TARGET : id));
-        return new PartContext(config.name(), states.get(id), monitor.metrics(), retrier);
+        return new PartContext(
+                config.name(), identity.map(whole -> whole.ofPart(id)), states.get(id), monitor.metrics(), retrier);
     }
 
     /** Closes in the reverse order of opening. By now all is committed or saved, so a failure is only worth a warning. */

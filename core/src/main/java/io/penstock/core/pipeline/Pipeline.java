@@ -4,15 +4,18 @@ import com.google.common.base.Throwables;
 import com.google.inject.Guice;
 import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.core.checkpoint.CheckpointStore;
+import io.penstock.core.checkpoint.FolderIdentity;
 import io.penstock.core.checkpoint.StateFolder;
 import io.penstock.core.config.PipelineConfig;
 import io.penstock.core.plugin.Catalog;
 import io.penstock.core.request.Inbox;
 import io.penstock.core.request.Request;
 import io.penstock.core.status.Monitor;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.writer.Sharing;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import jakarta.inject.Inject;
 import java.time.InstantSource;
 import java.util.List;
@@ -94,11 +97,21 @@ public final class Pipeline {
                         .orElse(Map.of()));
     }
 
+    /** Gives up the tables that the pipeline has claimed at its targets, and says which they were. */
+    public static List<String> releaseTargets(PipelineConfig config, Catalog catalog) {
+        return idleParts(config, catalog).releaseTargets();
+    }
+
     /** Parts that commit nothing. Someone is waiting for them, so they retry nothing either. */
     static Parts idleParts(PipelineConfig config, Catalog catalog) {
         StopSignal stop = new StopSignal();
         stop.raise();
-        return new Parts(config, catalog, new Monitor(config, InstantSource.system()), stop);
+        return new Parts(
+                config,
+                Optional.of(FolderIdentity.peek(config.stateDir())),
+                catalog,
+                new Monitor(config, InstantSource.system()),
+                stop);
     }
 
     /** Runs on the calling thread, which becomes the pipeline thread. */
@@ -130,6 +143,25 @@ public final class Pipeline {
     public void handle(Request.OfRejects request) {
         try (Downstream downstream = resume(store.load(), table -> false)) {
             downstream.flow().handle(request);
+        }
+    }
+
+    /** Finishes one commit whose outcome is uncertain, as a person has decided, and records it as done. */
+    public void settle(String id, UncertainOutcomeException.Decision decision) {
+        Optional<Checkpoint> last = store.load();
+        Checkpoint.Pending uncertain = last.stream()
+                .flatMap(checkpoint -> checkpoint.nextStage().stream())
+                .filter(each -> UncertainCommit.idOf(each.commit()).equals(id))
+                .findFirst()
+                .orElseThrow(() -> PenstockException.external(config.name() + " has no unfinished insert '" + id + "'")
+                        .remedy("Run the pipeline. If an insert is still in doubt, the error names it."));
+        Checkpoint checkpoint = last.orElseThrow();
+        new StateFit(config).check(checkpoint);
+        Rejects rejects = new StoredRejects(config, last, store, monitor, InstantSource.system());
+        try (parts;
+                Committer committer = new Committer(rejects, monitor)) {
+            parts.openTargets(checkpoint.states(), committer, Sharing.NONE).forEach(committer::add);
+            store.save(committer.settle(checkpoint, uncertain, decision));
         }
     }
 

@@ -31,6 +31,11 @@ record Target(String name, List<ProcessorStep> processors, Writer writer, Retrie
                 .toList();
     }
 
+    /** The commits of one stage, as they are to be saved and applied. */
+    List<Commit> beginStage(List<Commit> stage) {
+        return stage.isEmpty() ? stage : retrier.call(retry -> writer.beginStage(stage));
+    }
+
     void saveInto(Map<String, SavedState> states) {
         processors.forEach(step -> step.saveInto(states));
         writer.save().ifPresent(state -> states.put(stateId(name), state));
@@ -44,7 +49,7 @@ record Target(String name, List<ProcessorStep> processors, Writer writer, Retrie
                 return Optional.empty();
             } catch (PenstockException e) {
                 if (!sifts || e.kind() != PenstockException.Kind.DATA) {
-                    throw e;
+                    throw UncertainCommit.explain(e, commit);
                 }
                 return Optional.of(writer.sift(commit, recovered || retry).orElseThrow(() -> e));
             }

@@ -197,7 +197,7 @@ final class Schedule {
                     };
             StopSignal stop = new StopSignal();
             Monitor monitor = new Monitor(config, InstantSource.system());
-            new Pipeline(config, store, new Parts(config, catalog, monitor, stop), monitor, stop)
+            new Pipeline(config, store, new Parts(config, store, catalog, monitor, stop), monitor, stop)
                     .run(Pipeline.Until.FINISHED);
         }
     }

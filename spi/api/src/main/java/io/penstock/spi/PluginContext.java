@@ -8,6 +8,11 @@ public interface PluginContext {
     /** The pipeline's name. */
     String pipeline();
 
+    /** Empty where the pipeline has no state that outlasts the process, as in a test. */
+    default Optional<PipelineIdentity> identity() {
+        return Optional.empty();
+    }
+
     /** What this instance had saved at the point from which it is to go on; empty when it starts from nothing. */
     Optional<SavedState> savedState();
 

@@ -1,5 +1,6 @@
 package io.penstock.testkit;
 
+import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.format.FormatFactory;
 import io.penstock.spi.processor.FunctionFactory;
@@ -24,6 +25,8 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
     private List<FormatFactory> formats = List.of();
     private @Nullable SavedState savedState;
 
+    private @Nullable PipelineIdentity identity;
+    private String pipeline = "test";
     private int parallelism = 1;
     private Sharing sharing = Sharing.NONE;
     private boolean takesBadRecords;
@@ -72,6 +75,21 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
         return takesBadRecords;
     }
 
+    public TestContext named(String pipeline) {
+        this.pipeline = pipeline;
+        return this;
+    }
+
+    public TestContext withIdentity(PipelineIdentity identity) {
+        this.identity = identity;
+        return this;
+    }
+
+    @Override
+    public Optional<PipelineIdentity> identity() {
+        return Optional.ofNullable(identity);
+    }
+
     public TestContext withSharing(Sharing sharing) {
         this.sharing = sharing;
         return this;
@@ -89,7 +107,7 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
 
     @Override
     public String pipeline() {
-        return "test";
+        return pipeline;
     }
 
     @Override

@@ -123,12 +123,26 @@ public interface Writer extends AutoCloseable {
     Optional<SavedState> save();
 
     /**
+     * Returns the commits of one stage, in their order, with whatever the writer needs to note of the target before their first
+     * attempt. It is called on the checkpoint thread, once all earlier stages are applied. The result is saved before any of it is
+     * applied. A transient failure is retried.
+     */
+    default List<Commit> beginStage(List<Commit> stage) {
+        return stage;
+    }
+
+    /**
      * Applies a commit, and returns once the target has it. Applying it again must change nothing. The commits of one
      * {@linkplain Commit#stage stage} come in any order, and side by side. A transient failure is retried.
      *
      * @param repeat whether an earlier attempt, by this process or another, may have reached the target
      */
     void commit(Commit commit, boolean repeat);
+
+    /** Finishes a commit that failed with an {@link UncertainOutcomeException}, as a person has decided for the rows in doubt. */
+    default void settle(Commit commit, UncertainOutcomeException.Decision decision) {
+        throw PenstockException.bug("This target reports uncertain commits, but cannot settle them");
+    }
 
     @Override
     void close();

@@ -4,6 +4,7 @@ import io.penstock.spi.Factory;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Settings;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -28,6 +29,14 @@ public interface WriterFactory extends Factory {
      */
     default Optional<Rehearsal> rehearse(Settings settings, PluginContext context) {
         return Optional.empty();
+    }
+
+    /**
+     * For {@code reset}: gives up what the pipeline has claimed at the target, and says what that was. The context's {@linkplain
+     * PluginContext#identity identity} is a new one if the state was lost.
+     */
+    default List<String> release(Settings settings, PluginContext context) {
+        return List.of();
     }
 
     /** Reports what keeps writers with these valid settings from {@linkplain Sharing sharing} their tables. It must not do I/O. */

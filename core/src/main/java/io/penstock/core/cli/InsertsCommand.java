@@ -1,0 +1,74 @@
+package io.penstock.core.cli;
+
+import io.penstock.core.checkpoint.StateFolder;
+import io.penstock.core.config.PipelineConfig;
+import io.penstock.core.pipeline.Pipeline;
+import io.penstock.core.pipeline.StopSignal;
+import io.penstock.core.plugin.Catalog;
+import io.penstock.core.status.Monitor;
+import io.penstock.spi.writer.UncertainOutcomeException;
+import java.time.InstantSource;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+        name = "inserts",
+        description = "Decide on an insert that stopped a pipeline because it may or may not have landed.",
+        subcommands = {InsertsCommand.ResendCommand.class, InsertsCommand.SkipCommand.class})
+@SuppressWarnings("NullAway.Init")
+final class InsertsCommand {
+    @ParentCommand
+    private Main main;
+
+    static void settle(
+            PipelineConfig config,
+            Catalog catalog,
+            StateFolder state,
+            String id,
+            UncertainOutcomeException.Decision decision) {
+        Pipeline.create(config, catalog, state, new Monitor(config, InstantSource.system()), new StopSignal())
+                .settle(id, decision);
+    }
+
+    private abstract static class DecisionCommand implements Callable<Integer> {
+        @ParentCommand
+        private InsertsCommand inserts;
+
+        @Mixin
+        private PipelineArgument pipeline;
+
+        @Parameters(index = "1", paramLabel = "ID", description = "The insert, as the error names it.")
+        private String id;
+
+        int decide(UncertainOutcomeException.Decision decision, String done) {
+            Catalog catalog = inserts.main.loadPlugins();
+            PipelineConfig config = pipeline.read(catalog);
+            try (StateFolder state = StateFolder.open(config.stateDir())) {
+                settle(config, catalog, state, id, decision);
+            }
+            inserts.main.out().println(done + " " + config.name() + " goes on from there at its next run.");
+            return Subcommand.DONE;
+        }
+    }
+
+    @Command(
+            name = "resend",
+            description = "Send the rows in doubt again. If they had landed, they are then there twice.")
+    static final class ResendCommand extends DecisionCommand {
+        @Override
+        public Integer call() {
+            return decide(UncertainOutcomeException.Decision.RESEND, "Sent the insert again.");
+        }
+    }
+
+    @Command(name = "skip", description = "Leave the rows in doubt out. If they had not landed, they are lost.")
+    static final class SkipCommand extends DecisionCommand {
+        @Override
+        public Integer call() {
+            return decide(UncertainOutcomeException.Decision.SKIP, "Skipped the insert.");
+        }
+    }
+}

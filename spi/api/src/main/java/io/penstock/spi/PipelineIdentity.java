@@ -1,0 +1,28 @@
+package io.penstock.spi;
+
+import java.util.function.Predicate;
+
+/**
+ * Tells one pipeline from every other, so that a target can record who writes to it.
+ *
+ * @param id the same in every run, until the pipeline's state is reset or lost
+ * @param part which of the pipeline's targets this is
+ * @param location where the state is kept, in words for people
+ * @param isRunningAt whether a process is known to be using the state at another such location just now
+ */
+public record PipelineIdentity(String id, String part, Kind kind, String location, Predicate<String> isRunningAt) {
+
+    /** How a pipeline keeps its state. */
+    public enum Kind {
+        /** It forgets its state when it ends, as {@code copy} does, and may then be run again. */
+        ONE_OFF,
+        /** It has one line of checkpoints, which one process at a time continues. */
+        SINGLE,
+        /** It has a line of checkpoints for each partition, and its host fences former owners. */
+        PARTITIONED
+    }
+
+    public PipelineIdentity ofPart(String other) {
+        return new PipelineIdentity(id, other, kind, location, isRunningAt);
+    }
+}
