@@ -106,7 +106,8 @@ class CheckIT {
                 "no_such",
                 "read-only",
                 "lacks INSERT, CREATE TABLE");
-        report.assertFinds("warning", "no deduplication window");
+        report.assertFinds(
+                "warning", "GRANT DROP TABLE", "MODIFY SETTING fsync_after_insert = 1, fsync_part_directory = 1");
         assertThat(report.statements("Target locked", "fault"))
                 .singleElement()
                 .asString()

@@ -105,7 +105,7 @@ class CommandsIT {
                 .assertSucceeded();
 
         assertThat(workspace.server().lines("SHOW TABLES FROM " + workspace.database()))
-                .containsExactly("orders");
+                .containsExactly("_penstock_pipelines", "orders");
     }
 
     @Test

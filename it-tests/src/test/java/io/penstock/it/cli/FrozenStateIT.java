@@ -145,6 +145,9 @@ class FrozenStateIT {
                 .contains("Read 2 changes of 1 table");
         assertThat(orders()).containsExactly("1|11|\u00e9", "2|2|b", "5|5|e");
         assertThat(stock()).containsExactly("1|11");
+        assertThat(server.lines(
+                        "SELECT pipeline, table FROM frozen._penstock_pipelines FINAL WHERE table != '' ORDER BY ALL"))
+                .containsExactly("shop|clicks", "shop|orders", "shop|stock");
         assertThat(server.lines("SELECT toMinute(window_start), n, total FROM frozen.clicks ORDER BY ALL"))
                 .containsExactly("0|1|1", "1|3|14");
     }

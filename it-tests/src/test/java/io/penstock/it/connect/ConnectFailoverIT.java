@@ -69,7 +69,9 @@ class ConnectFailoverIT {
             sink.awaitSpreadOver(steady, shaky);
             sink.awaitThat(() -> sink.committed() == MESSAGES);
 
-            assertThat(sink.lines("SELECT engine FROM system.tables WHERE database = '$target'"))
+            assertThat(
+                            sink.lines(
+                                    "SELECT engine FROM system.tables WHERE database = '$target' AND name NOT LIKE '_penstock%'"))
                     .containsExactly("MergeTree");
             assertThat(sink.lines(
                             "SELECT count(), sum(cityHash64(assumeNotNull(id), assumeNotNull(word))) FROM $target."

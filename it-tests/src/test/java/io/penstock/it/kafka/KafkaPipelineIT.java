@@ -73,7 +73,8 @@ class KafkaPipelineIT {
                         "SELECT count(), uniqExact(id), max(id), countIf(name = concat('näme ', toString(id)) AND cents = id % 977) FROM $target."
                                 + topic))
                 .containsExactly("%d|%1$d|%d|%1$d".formatted(count + 1, count));
-        assertThat(loading.lines("SELECT engine FROM system.tables WHERE database = '$target'"))
+        assertThat(loading.lines(
+                        "SELECT engine FROM system.tables WHERE database = '$target' AND name NOT LIKE '_penstock%'"))
                 .containsExactly("MergeTree");
         assertThat(broker.committed(topic)).isEqualTo(count + 1);
     }

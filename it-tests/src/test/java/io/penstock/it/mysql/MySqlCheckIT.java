@@ -107,7 +107,8 @@ class MySqlCheckIT {
         Stream.of(report.statements("Target", "note"))
                 .forEach(ddl -> clickhouse.execute(ddl.replace(mirror.target(), other)));
         String tables =
-                "SELECT replace(create_table_query, database, '') FROM system.tables WHERE name != 'customers' AND database = '%s' ORDER BY name";
+                "SELECT replace(splitByString(' COMMENT ', create_table_query)[1], database, '') FROM system.tables"
+                        + " WHERE name NOT IN ('customers', '_penstock_pipelines') AND database = '%s' ORDER BY name";
         assertThat(clickhouse.lines(tables.formatted(other)))
                 .hasSize(2)
                 .isEqualTo(clickhouse.lines(tables.formatted(mirror.target())));

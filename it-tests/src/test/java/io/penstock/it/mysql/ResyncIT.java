@@ -47,7 +47,7 @@ class ResyncIT {
 
         assertThat(mirror.lines("SELECT sum(_sign) FROM $target.t")).containsExactly("5400");
         mirror.assertEqual("t", "id, n");
-        assertThat(mirror.lines("SHOW TABLES FROM $target")).containsExactly("t");
+        assertThat(mirror.lines("SHOW TABLES FROM $target")).containsExactly("_penstock_pipelines", "t");
     }
 
     @Test

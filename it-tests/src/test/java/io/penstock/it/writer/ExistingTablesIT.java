@@ -6,6 +6,7 @@ import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.event.SnapshotBoundary;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -135,34 +136,69 @@ class ExistingTablesIT extends WriterCase {
     }
 
     @Test
-    void aSummingTableWithNoWindowIsRefusedUntilItHasOneOrTheRiskIsAccepted() {
+    void aSummingTableAndItsViewNeedNoWindow() {
         create("", "SummingMergeTree ORDER BY id");
+        execute(
+                "CREATE MATERIALIZED VIEW $.totals ENGINE = SummingMergeTree ORDER BY id AS SELECT id, qty FROM $.items");
         try (Writing writing = writing()) {
-            String failure = configError(() -> writing.land(FILE, insert(1, "a", 1)));
-            try (Writing risky = writing("delivery", "at-least-once")) {
-                risky.land(FILE, insert(1, "a", 10));
-            }
-
-            execute(failure.replaceFirst(".*Run: ", ""));
-            writing.restart()
-                    .write(FILE, insert(1, "a", 1))
+            writing.write(FILE, insert(1, "a", 1))
                     .flush(true)
                     .write(FILE, insert(1, "a", 1))
                     .flush(true);
         }
 
-        assertThat(items("items FINAL")).containsExactly("1|a|12");
+        assertThat(items("items FINAL")).containsExactly("1|a|2");
+        assertThat(lines("SELECT id, sum(qty) FROM $.totals GROUP BY id")).containsExactly("1|2");
     }
 
     @Test
-    void aViewThatFeedsASummingTableWithNoWindowIsRefused() {
-        create("", "MergeTree ORDER BY id" + WINDOW);
-        execute(
-                "CREATE MATERIALIZED VIEW $.totals ENGINE = SummingMergeTree ORDER BY id AS SELECT id, qty FROM $.items");
+    void aTableThatWasDroppedIsNotCreatedAgainWithoutItsRows() {
         try (Writing writing = writing()) {
-            assertThat(configError(() -> writing.land(FILE, insert(1, "a", 1))))
-                    .contains("materialized view", "MODIFY SETTING");
+            writing.land(FILE, insert(1, "a", 1));
+            execute("DROP TABLE $.items");
+            assertThat(externalError(() -> writing.restart().write(FILE, insert(2, "b", 2))))
+                    .contains("is gone", "penstock reset");
+            create("", "MergeTree ORDER BY id");
+            writing.restart().land(FILE, insert(2, "b", 2));
         }
+
+        assertThat(items("items")).containsExactly("2|b|2");
+    }
+
+    @Test
+    void anEmptyTableInThePlaceOfAMirrorStopsItUntilItIsLoadedAgain() {
+        try (Writing writing = writing()) {
+            writing.snapshot(ITEMS, item(1, "a", 1));
+            execute("CREATE TABLE $.next AS $.items", "EXCHANGE TABLES $.items AND $.next");
+            assertThat(externalError(() -> writing.restart().write(ITEMS, insert(2, "b", 2))))
+                    .contains("empty table", "penstock resync");
+            writing.restart()
+                    .boundary(ITEMS, SnapshotBoundary.Phase.STARTED, SnapshotBoundary.Scope.REPLACEMENT)
+                    .write(ITEMS, Change.snapshot(item(1, "a", 1)), Change.snapshot(item(2, "b", 2)))
+                    .boundary(ITEMS, SnapshotBoundary.Phase.FINISHED, SnapshotBoundary.Scope.REPLACEMENT);
+        }
+
+        assertThat(items("items FINAL")).containsExactly("1|a|1", "2|b|2");
+    }
+
+    @Test
+    void aViewGetsASnapshotThatIsAppendedAndNeverOneThatBeginsAgain() {
+        create("", "MergeTree ORDER BY id");
+        execute("CREATE MATERIALIZED VIEW $.totals ENGINE = SummingMergeTree ORDER BY () AS SELECT qty FROM $.items");
+        try (Writing writing = writing("strategy", "append")) {
+            writing.boundary(COPY, SnapshotBoundary.Phase.STARTED, SnapshotBoundary.Scope.WHOLE_TABLE)
+                    .land(COPY, Change.snapshot(item(1, "a", 1)));
+            Runnable again = () -> writing.restart()
+                    .boundary(COPY, SnapshotBoundary.Phase.RESTARTED, SnapshotBoundary.Scope.WHOLE_TABLE);
+            assertThat(externalError(again)).contains("would then get its rows twice");
+            execute("TRUNCATE TABLE $.items", "TRUNCATE TABLE $.totals");
+            again.run();
+            writing.write(COPY, Change.snapshot(item(1, "a", 1)))
+                    .boundary(COPY, SnapshotBoundary.Phase.FINISHED, SnapshotBoundary.Scope.WHOLE_TABLE)
+                    .snapshot(COPY, item(2, "b", 10));
+        }
+
+        assertThat(lines("SELECT sum(qty) FROM $.totals")).containsExactly("11");
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import java.io.IOException;
@@ -137,5 +138,33 @@ class LatestRowIT extends WriterCase {
         assertThat(lines(row)).containsExactly("1|null|2|[7,8]");
         execute("OPTIMIZE TABLE $.items FINAL");
         assertThat(lines(row)).containsExactly("1|null|2|[7,8]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ReplacingMergeTree",
+                "CollapsingMergeTree",
+                "VersionedCollapsingMergeTree",
+                "CoalescingMergeTree",
+                "MergeTree"
+            })
+    void aFloatKeyThatChangesOnlyTheSignOfItsZeroStaysOneRow(String engine) {
+        TableSchema readings = TableSchema.builder(TableName.of("readings"))
+                .column(Column.notNull("at", DataType.FLOAT64))
+                .column(Column.notNull("n", DataType.INT32))
+                .key(List.of("at"))
+                .changing(true)
+                .build();
+        String query = "SELECT at, n FROM $.readings" + (engine.equals("MergeTree") ? "" : " FINAL");
+        try (Writing writing = writing("engine", engine)) {
+            writing.land(readings, Change.insert(Row.of(0.0, 1L)))
+                    .land(readings, Change.update(Row.of(0.0, 1L), Row.of(-0.0, 2L)));
+            assertThat(lines(query)).containsExactly("-0|2");
+            writing.land(readings, Change.delete(Row.of(-0.0, 2L)), Change.insert(Row.of(0.0, 3L)));
+            assertThat(lines(query)).containsExactly("0|3");
+            writing.land(readings, Change.delete(Row.of(-0.0, 3L)));
+            assertThat(lines(query)).isEmpty();
+        }
     }
 }

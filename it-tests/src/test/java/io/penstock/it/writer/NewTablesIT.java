@@ -47,7 +47,17 @@ class NewTablesIT extends WriterCase {
                         "_deleted UInt8");
         assertThat(engineOf("items"))
                 .startsWith(
-                        "ReplacingMergeTree(_version, _deleted) ORDER BY id SETTINGS non_replicated_deduplication_window = 10000");
+                        "ReplacingMergeTree(_version, _deleted) ORDER BY id SETTINGS fsync_after_insert = 1, fsync_part_directory = 1,"
+                                + " min_rows_to_fsync_after_merge = 1, non_replicated_deduplication_window = 10000");
+    }
+
+    @Test
+    void settingsTurnSyncingOff() {
+        try (Writing writing = writing("settings", Map.of("fsync_after_insert", "0"))) {
+            writing.land(FILE, insert(1, "a", 1));
+        }
+
+        assertThat(engineOf("items")).contains("fsync_after_insert = 0, fsync_part_directory = 1");
     }
 
     @Test
@@ -80,7 +90,8 @@ class NewTablesIT extends WriterCase {
                 .isEqualTo(
                         "MergeTree PARTITION BY toYear(`placed at`) PRIMARY KEY (id, intHash32(id)) ORDER BY (id, intHash32(id), lower(name))"
                                 + " SAMPLE BY intHash32(id) TTL toDate(`placed at`) + toIntervalYear(90)"
-                                + " SETTINGS index_granularity = 1024, non_replicated_deduplication_window = 10000, storage_policy = 'default'");
+                                + " SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024,"
+                                + " min_rows_to_fsync_after_merge = 1, non_replicated_deduplication_window = 10000, storage_policy = 'default'");
         assertThat(columnsOf("items"))
                 .containsExactly("id Int32", "name String", "qty Nullable(Int32)", "placed at DateTime64(0, 'UTC')");
         assertThat(items("items")).containsExactly("1|a|null", "2|b|null");

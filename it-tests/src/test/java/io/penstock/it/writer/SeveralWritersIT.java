@@ -132,15 +132,14 @@ class SeveralWritersIT {
                 + ".t (id Int32) ORDER BY id SETTINGS non_replicated_deduplication_window = 4");
         try (Writing stopped = writer();
                 Writing busy = writer()) {
-            List<Commit> saved =
-                    stopped.write(table(), Change.insert(Row.of(0L))).prepare().get(0);
+            List<Commit> saved = stopped.begin(
+                    stopped.write(table(), Change.insert(Row.of(0L))).prepare().get(0));
             stopped.commit(saved, false);
             busy.land(table(), Change.insert(Row.of(1L)));
             stopped.restart().commit(saved, true);
             LongStream.rangeClosed(2, 5).forEach(id -> busy.land(table(), Change.insert(Row.of(id))));
 
-            assertThat(Writing.failureOf(EXTERNAL, () -> stopped.restart().commit(saved, true)))
-                    .contains("may have forgotten it");
+            stopped.restart().commit(saved, true);
         }
 
         assertThat(rows("")).containsExactly("0", "1", "2", "3", "4", "5");

@@ -71,7 +71,8 @@ abstract class WriterCase {
     }
 
     List<String> tables() {
-        return lines("SELECT name FROM system.tables WHERE database = '$' ORDER BY name");
+        return lines(
+                "SELECT name FROM system.tables WHERE database = '$' AND name != '_penstock_pipelines' ORDER BY name");
     }
 
     static String configError(Runnable action) {

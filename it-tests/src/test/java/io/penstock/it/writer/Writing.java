@@ -8,7 +8,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.penstock.clickhouse.ClickHousePlugin;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.SavedState;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
@@ -19,6 +18,7 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import io.penstock.spi.writer.Writer;
 import io.penstock.testkit.TestContext;
 import java.time.Duration;
@@ -37,19 +37,20 @@ final class Writing implements AutoCloseable {
     private static final Duration FIRST_DELAY = Duration.ofMillis(20);
 
     private final Settings settings;
-    private final TestContext context = new TestContext();
+    private final TestContext context;
     private Writer writer;
 
     /** The settings are pairs of key and value. */
     Writing(String url, String database, int lanes, Object... settings) {
-        this.settings = settings(settings).withFallback(settings("url", url, "database", database));
-        context.withParallelism(lanes);
-        writer = new ClickHousePlugin().open(this.settings, context);
+        this(
+                settings(settings).withFallback(settings("url", url, "database", database)),
+                new TestContext().withParallelism(lanes));
     }
 
-    private Writing(Settings settings, SavedState state) {
+    Writing(Settings settings, TestContext context) {
         this.settings = settings;
-        writer = new ClickHousePlugin().open(settings, context.resumingFrom(state));
+        this.context = context;
+        writer = new ClickHousePlugin().open(settings, context);
     }
 
     static Writing to(String database, Object... settings) {
@@ -68,7 +69,8 @@ final class Writing implements AutoCloseable {
     Writing restartedWith(Object... changed) {
         close();
         return new Writing(
-                settings(changed).withFallback(settings), context.savedState().orElse(null));
+                settings(changed).withFallback(settings),
+                new TestContext().resumingFrom(context.savedState().orElse(null)));
     }
 
     TestContext context() {
@@ -118,10 +120,11 @@ final class Writing implements AutoCloseable {
     /** With {@code replay}, the process dies each time that a stage has been applied but not yet recorded as done. */
     Writing flush(boolean replay) {
         for (List<Commit> stage : prepare()) {
-            commit(stage, false);
+            List<Commit> begun = begin(stage);
+            commit(begun, false);
             if (replay) {
                 restart();
-                commit(stage, true);
+                commit(begun, true);
             }
         }
         return this;
@@ -134,6 +137,15 @@ final class Writing implements AutoCloseable {
         return List.copyOf(commits.stream()
                 .collect(groupingBy(Commit::stage, TreeMap::new, Collectors.toList()))
                 .values());
+    }
+
+    /** A stage as it is saved just before its first attempt. */
+    List<Commit> begin(List<Commit> stage) {
+        return writer.beginStage(stage);
+    }
+
+    void settle(Commit commit, UncertainOutcomeException.Decision decision) {
+        writer.settle(commit, decision);
     }
 
     void commit(List<Commit> stage, boolean repeat) {

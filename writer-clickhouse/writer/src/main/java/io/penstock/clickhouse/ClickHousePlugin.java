@@ -5,7 +5,10 @@ import io.penstock.clickhouse.compare.ComparedTables;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Compression;
 import io.penstock.clickhouse.connect.ConnectionOptions;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.connect.Server;
 import io.penstock.clickhouse.connect.ServerConsole;
+import io.penstock.clickhouse.owner.ClaimRelease;
 import io.penstock.clickhouse.share.SharingLimits;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.Plugin;
@@ -78,6 +81,17 @@ public final class ClickHousePlugin implements Plugin, WriterFactory {
     @Override
     public Writer open(Settings settings, WriterContext context) {
         return new ClickHouseWriter(settings, context);
+    }
+
+    @Override
+    public List<String> release(Settings settings, PluginContext context) {
+        return Server.connectIfThere(settings, "system", context.pipeline())
+                .map(server -> {
+                    try (server) {
+                        return new ClaimRelease(new Queries(server, context), new Routing(settings), context).run();
+                    }
+                })
+                .orElse(List.of());
     }
 
     @Override

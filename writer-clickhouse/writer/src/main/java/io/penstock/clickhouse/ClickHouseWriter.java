@@ -4,7 +4,10 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.penstock.clickhouse.commit.Applier;
 import io.penstock.clickhouse.commit.Script;
 import io.penstock.clickhouse.commit.Sifter;
+import io.penstock.clickhouse.commit.StageAllocator;
 import io.penstock.clickhouse.commit.Token;
+import io.penstock.clickhouse.commit.WatchedTables;
+import io.penstock.clickhouse.commit.Work;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Queries;
@@ -12,6 +15,9 @@ import io.penstock.clickhouse.connect.Server;
 import io.penstock.clickhouse.load.Loads;
 import io.penstock.clickhouse.open.Ledger;
 import io.penstock.clickhouse.open.OpenTables;
+import io.penstock.clickhouse.open.UnrecordedTables;
+import io.penstock.clickhouse.open.WriterServices;
+import io.penstock.clickhouse.owner.Ownership;
 import io.penstock.clickhouse.schema.SchemaChanges;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.SourceView;
@@ -33,9 +39,11 @@ import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Sifted;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import io.penstock.spi.writer.Writer;
 import io.penstock.spi.writer.WriterContext;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,7 +62,9 @@ final class ClickHouseWriter implements Writer {
     private final SchemaChanges schemaChanges;
     private final Applier applier;
     private final Sifter sifter;
-    private final List<Function<Token, Commit>> resent = new ArrayList<>();
+    private final Ownership ownership;
+    private final UnrecordedTables unrecorded;
+    private final WatchedTables watched;
     private final Script script = new Script();
     private final Optional<RateLimit> rateLimit;
     private final int parallelism;
@@ -70,11 +80,24 @@ final class ClickHouseWriter implements Writer {
         server = Server.connect(settings, "system", context.pipeline());
         Queries queries = new Queries(server, context);
         tables = new Tables(queries);
-        open = new OpenTables(routing, queries, tables, ledger, context, settings.get(ClickHousePlugin.COMPRESSION));
+        ownership = new Ownership(queries, context, ledger.progress());
+        unrecorded = new UnrecordedTables(queries, ledger, context);
+        watched = new WatchedTables(server, tables, routing);
+        open = new OpenTables(
+                routing,
+                new WriterServices(queries, tables, ledger, ownership, unrecorded, watched),
+                context,
+                settings.get(ClickHousePlugin.COMPRESSION));
         loads = new Loads(open, queries, tables, ledger);
         schemaChanges = new SchemaChanges(open, queries, tables, ledger);
-        applier = new Applier(server, tables, routing, open.isShared());
-        sifter = new Sifter(queries, tables);
+        applier = new Applier(server, queries, tables, routing, open.isShared());
+        sifter = new Sifter(queries, tables, watched);
+        try {
+            ownership.resume(ledger.claims());
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
     }
 
     @Override
@@ -91,6 +114,7 @@ final class ClickHouseWriter implements Writer {
         Route route = routing.route(source);
         return route.fixedTarget()
                 .flatMap(tables::describe)
+                .filter(table -> !unrecorded.contains(table))
                 .map(table -> SourceView.of(
                         shown.apply(table), route.settings(), server.info().zone()));
     }
@@ -155,7 +179,7 @@ final class ClickHouseWriter implements Writer {
 
     @Override
     public void resend(SavedState content) {
-        resent.add(sifter.reseal(content));
+        sifter.resend(content);
     }
 
     @Override
@@ -176,9 +200,15 @@ final class ClickHouseWriter implements Writer {
     @Override
     public List<Commit> prepare(String checkpoint) {
         Supplier<Token> tokens = Token.series(checkpoint, parallelism);
-        List<Commit> commits = new ArrayList<>(script.isEmpty() ? open.seal(tokens) : script.drain(tokens));
-        resent.forEach(row -> commits.add(row.apply(tokens.get())));
-        resent.clear();
+        Set<String> databases = new HashSet<>(open.filledDatabases());
+        databases.addAll(script.databases());
+        databases.addAll(sifter.databases());
+        StageAllocator stages = new StageAllocator();
+        List<Commit> commits = new ArrayList<>(script.isEmpty() ? open.seal(tokens, stages) : script.drain(tokens));
+        commits.addAll(sifter.seal(tokens, stages));
+        if (!commits.isEmpty()) {
+            ownership.prepare(ledger.advance(checkpoint), databases, ledger.claims());
+        }
         return commits;
     }
 
@@ -188,8 +218,24 @@ final class ClickHouseWriter implements Writer {
     }
 
     @Override
+    public List<Commit> beginStage(List<Commit> stage) {
+        return watched.withBaselines(stage);
+    }
+
+    @Override
     public void commit(Commit commit, boolean repeat) {
-        applier.apply(commit, repeat);
+        apply(commit, repeat, Optional.empty());
+    }
+
+    @Override
+    public void settle(Commit commit, UncertainOutcomeException.Decision decision) {
+        apply(commit, true, Optional.of(decision));
+    }
+
+    private void apply(Commit commit, boolean repeat, Optional<UncertainOutcomeException.Decision> decision) {
+        Work work = Work.load(commit.content());
+        ownership.beforeCommit(work.token().checkpoint(), commit.table());
+        applier.apply(commit, work, repeat, decision);
     }
 
     @Override

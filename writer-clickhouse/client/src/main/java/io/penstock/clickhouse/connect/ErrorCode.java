@@ -41,6 +41,8 @@ public enum ErrorCode {
     POCO_EXCEPTION(1000, true),
 
     BAD_ARGUMENTS(36, false),
+    UNKNOWN_TABLE(60, false),
+    UNKNOWN_DATABASE(81, false),
     INCORRECT_DATA(117, false),
     READONLY(164, false),
     UNKNOWN_USER(192, false),

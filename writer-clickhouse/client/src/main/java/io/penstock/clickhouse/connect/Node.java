@@ -8,7 +8,6 @@ import com.clickhouse.client.api.query.QueryResponse;
 import com.clickhouse.client.api.query.QuerySettings;
 import com.clickhouse.data.ClickHouseFormat;
 import com.google.common.base.Throwables;
-import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Option;
@@ -28,6 +27,9 @@ import java.util.TreeMap;
 public final class Node implements AutoCloseable {
     /** Below any server's keep-alive timeout, so that no request is sent on a connection that is about to close. */
     private static final int KEEP_ALIVE_SECONDS = 2;
+
+    /** A quarter of the server's default limit on the bytes of a statement, since a character may take several bytes. */
+    private static final int LONG_STATEMENT_CHARACTERS = 1 << 16;
 
     private final URI endpoint;
     private final String advice;
@@ -98,6 +100,10 @@ public final class Node implements AutoCloseable {
     /** Runs a statement, and writes its result as it arrives. */
     public void stream(String sql, Map<String, String> settings, boolean patient, OutputStream result) {
         QuerySettings request = new QuerySettings();
+        if (sql.length() > LONG_STATEMENT_CHARACTERS) {
+            request.serverSetting("max_query_size", Long.toString(4L * sql.length()));
+            request.serverSetting("max_ast_elements", Integer.toString(sql.length()));
+        }
         settings.forEach(request::serverSetting);
         if (patient) {
             request.setNetworkTimeout(0, ChronoUnit.MILLIS);
@@ -111,7 +117,11 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    /** Inserts rows in RowBinaryWithNamesAndTypes, which are already compressed. */
+    /**
+     * Inserts rows in RowBinaryWithNamesAndTypes, which are already compressed.
+     *
+     * @param columns as SQL. They travel in the URL
+     */
     public void insert(
             TableId table, List<String> columns, Compression compression, Bytes rows, Map<String, String> settings) {
         InsertSettings request = new InsertSettings();
@@ -120,13 +130,8 @@ public final class Node implements AutoCloseable {
         }
         settings.forEach(request::serverSetting);
         try {
-            // The client quotes no names.
-            client.insert(
-                            table.sql(),
-                            columns.stream().map(Sql::identifier).toList(),
-                            rows.asStream(),
-                            ClickHouseFormat.RowBinaryWithNamesAndTypes,
-                            request)
+
+            client.insert(table.sql(), columns, rows.asStream(), ClickHouseFormat.RowBinaryWithNamesAndTypes, request)
                     .join()
                     .close();
         } catch (RuntimeException e) {

@@ -38,7 +38,12 @@ public final class Queries {
 
     /** The result of a query whose columns are all of type String. */
     public List<List<String>> rows(String sql) {
-        ByteSource in = new ByteSource(query(sql + "\nFORMAT RowBinaryWithNames", Map.of()));
+        return rows(sql, statement -> query(statement, Map.of()));
+    }
+
+    /** As {@link #rows(String)}, by way of something else that runs statements. */
+    public static List<List<String>> rows(String sql, Function<String, byte[]> runner) {
+        ByteSource in = new ByteSource(runner.apply(sql + "\nFORMAT RowBinaryWithNames"));
         int columns = in.readList(in::readString).size();
         List<List<String>> rows = new ArrayList<>();
         while (in.hasMore()) {

@@ -2,6 +2,9 @@ package io.penstock.clickhouse.sql;
 
 /** A table in ClickHouse. */
 public record TableId(String database, String name) {
+    /** Begins the names of the tables that Penstock keeps for itself in a target's database. */
+    public static final String INTERNAL_PREFIX = "_penstock_";
+
     public String sql() {
         return Sql.identifier(database) + "." + Sql.identifier(name);
     }

@@ -7,6 +7,7 @@ import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.connect.Server;
 import io.penstock.clickhouse.open.Ledger;
 import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.owner.Ownership;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.Definition;
@@ -38,6 +39,7 @@ public final class ClickHouseRehearsal implements Rehearsal {
     private final Optional<Server> server;
     private final Optional<Queries> queries;
     private final Outlook outlook;
+    private final Optional<Ownership> ownership;
     private final Map<List<Object>, PlannedTable> shown = new HashMap<>();
 
     public ClickHouseRehearsal(Settings settings, PluginContext context) {
@@ -45,7 +47,8 @@ public final class ClickHouseRehearsal implements Rehearsal {
         ledger = new Ledger(context.savedState());
         server = Server.connectIfThere(settings, "system", context.pipeline());
         queries = server.map(connected -> new Queries(connected, context));
-        outlook = new Outlook(queries, ledger);
+        outlook = new Outlook(queries, ledger, context);
+        ownership = queries.map(open -> new Ownership(open, context, ledger.progress()));
     }
 
     @Override
@@ -62,7 +65,7 @@ public final class ClickHouseRehearsal implements Rehearsal {
         findings.add(Finding.note(
                 server.map(connected -> "ClickHouse " + connected.info().version() + " at " + connected.address())
                         .orElse("The embedded ClickHouse has no data yet, and was not started")));
-        Optional<ServerChecks> checks = queries.map(open -> new ServerChecks(open, findings));
+        Optional<ServerChecks> checks = queries.map(open -> new ServerChecks(open, ownership.orElseThrow(), findings));
         TableChecks ofTables = new TableChecks(routing, ledger, outlook, checks, findings);
         tables.forEach(table -> findings.passes(() -> ofTables.check(table)));
         checks.ifPresent(ServerChecks::finish);

@@ -70,7 +70,7 @@ final class Grants {
                         Sets.difference(privileges, needed.getOrDefault(database, Set.of())))
                 .filter(others -> !others.isEmpty())
                 .ifPresent(others -> findings.add(Finding.warning("The user " + user + " lacks privileges on "
-                                + database + " that deletes, schema changes and reloads take")
+                                + database + " that deletes, schema changes, reloads and recovery from a crash take")
                         .fix(grant(others, database, user)))));
         if (!queries.info().checksGrants()) {
             findings.add(Finding.note(

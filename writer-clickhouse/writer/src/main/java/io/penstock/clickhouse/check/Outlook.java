@@ -4,6 +4,7 @@ import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.connect.ServerInfo;
 import io.penstock.clickhouse.open.Ledger;
 import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.open.UnrecordedTables;
 import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Definition;
@@ -11,6 +12,7 @@ import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.PluginContext;
 import java.time.DateTimeException;
 import java.util.HashMap;
 import java.util.List;
@@ -24,10 +26,12 @@ final class Outlook {
 
     private final Optional<Queries> queries;
     private final Optional<Tables> tables;
+    private final Optional<UnrecordedTables> unrecorded;
     private final Ledger ledger;
 
     /** There is nobody to query where the embedded ClickHouse has yet to run for the first time. */
-    Outlook(Optional<Queries> queries, Ledger ledger) {
+    Outlook(Optional<Queries> queries, Ledger ledger, PluginContext context) {
+        this.unrecorded = queries.map(open -> new UnrecordedTables(open, ledger, context));
         this.queries = queries;
         this.tables = queries.map(Tables::new);
         this.ledger = ledger;
@@ -41,14 +45,15 @@ final class Outlook {
         return queries.map(Queries::info).orElseGet(ServerInfo::ofEmbedded);
     }
 
-    /** The table of a name, unless that is free or is held only by what a dropped source left. */
+    /** The table of a name, unless that is free or is held only by what a dropped source or a crash left. */
     Optional<TargetTable> find(TableId id) {
         return known.computeIfAbsent(id, unused -> {
             if (ledger.find(id).filter(TableRecord::isLeftover).isPresent()) {
                 ledger.forget(id);
                 return Optional.empty();
             }
-            return tables.flatMap(server -> server.describe(id));
+            return tables.flatMap(server -> server.describe(id))
+                    .filter(table -> !unrecorded.orElseThrow().contains(table));
         });
     }
 

@@ -5,11 +5,16 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.engine.Plan;
+import io.penstock.clickhouse.open.TableRecord;
+import io.penstock.clickhouse.owner.Ownership;
+import io.penstock.clickhouse.owner.TableClaim;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Clause;
 import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.Destinations;
+import io.penstock.clickhouse.table.Durability;
 import io.penstock.clickhouse.table.Fitness;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetTable;
@@ -30,19 +35,23 @@ import java.util.Set;
 final class ServerChecks {
     private final Queries queries;
     private final Findings findings;
+    private final Ownership ownership;
     private final Tables tables;
     private final Fitness fitness;
     private final Deduplication deduplication;
+    private final Durability durability;
     private final Grants grants;
     private final Map<String, Boolean> databases = new HashMap<>();
     private final Set<String> asked = new HashSet<>();
 
-    ServerChecks(Queries queries, Findings findings) {
+    ServerChecks(Queries queries, Ownership ownership, Findings findings) {
+        this.ownership = ownership;
         this.queries = queries;
         this.findings = findings;
         tables = new Tables(queries);
         fitness = new Fitness(queries);
-        deduplication = new Deduplication(queries, tables);
+        deduplication = new Deduplication(queries);
+        durability = new Durability(queries);
         grants = new Grants(queries);
     }
 
@@ -71,6 +80,18 @@ final class ServerChecks {
                     "CREATE TABLE",
                     "DROP TABLE");
         }
+    }
+
+    /** A pipeline that is running is ahead of the state that was read, so its progress is not held against the target's. */
+    void checkOwner(TargetTable table, TableSchema schema, boolean keptByKey) {
+        TableClaim claim = TableRecord.claim(table.id(), table.identity(), keptByKey, schema.name());
+        findings.passes(() -> {
+            if (findings.occasion() == Findings.Occasion.CHECK) {
+                ownership.check(table.id(), claim);
+            } else {
+                ownership.checkClaim(table.id(), claim);
+            }
+        });
     }
 
     void checkFit(TargetTable table, Settings settings) {
@@ -132,9 +153,17 @@ final class ServerChecks {
         if (plan.filter(Plan::clearsBeforeRepeat).isPresent()) {
             grants.need(table.id(), "ALTER DELETE");
         }
-        Deduplication.Harm harm = plan.map(Plan::harmOfRepeats)
+        Deduplication.Harm harm = plan.map(chosen -> chosen.harmOfRepeats(table))
                 .orElse(Deduplication.harmTo(table.definition().family()));
-        deduplication.check(table, harm, settings, findings::add);
+        Destinations destinations = Destinations.of(table, tables);
+        deduplication.check(destinations, harm, settings, findings::add);
+        if (findings.isThorough()) {
+            destinations.all().forEach(each -> durability.check(each.table()).ifPresent(findings::add));
+            if (TableOptions.isExactlyOnce(settings)
+                    && !destinations.harmedByRepeats(harm).isEmpty()) {
+                grants.want(table.id(), "CREATE TABLE", "DROP TABLE");
+            }
+        }
     }
 
     /** Adds what all the tables have in common. */

@@ -117,6 +117,9 @@ final class TableChecks {
                     .forEach(findings::add);
         });
         server.ifPresent(checks -> checks.checkRepeats(table, plan, settings));
+        server.filter(unused -> Outlook.exists(table))
+                .ifPresent(checks -> checks.checkOwner(
+                        table, schema, plan.filter(Plan::folds).isPresent()));
     }
 
     private Optional<Plan> choose(TableSchema schema, Layout layout, ColumnMapping mapping, Settings settings) {

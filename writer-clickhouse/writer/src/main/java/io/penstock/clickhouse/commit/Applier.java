@@ -4,18 +4,23 @@ import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.ErrorCode;
 import io.penstock.clickhouse.connect.Node;
+import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.connect.Server;
 import io.penstock.clickhouse.connect.Session;
-import io.penstock.clickhouse.encode.Codecs;
+import io.penstock.clickhouse.share.SharingLimits;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Deduplication;
+import io.penstock.clickhouse.table.Destinations;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.writer.Commit;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,41 +28,29 @@ import org.slf4j.LoggerFactory;
 /** Sends sealed work to the server. Safe to use from several threads. */
 public final class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
-    private static final String UNLIMITED = Integer.toString(Integer.MAX_VALUE);
-
-    /** Everything that exactness depends on, whatever the server's or the user's defaults are. */
-    private static final Map<String, String> INSERT_SETTINGS = Map.ofEntries(
-            Map.entry("async_insert", "0"),
-            Map.entry("insert_deduplicate", "1"),
-            Map.entry("deduplicate_blocks_in_dependent_materialized_views", "1"),
-            Map.entry("materialized_views_ignore_errors", "0"),
-            Map.entry("distributed_foreground_insert", "1"),
-            // One block: it lands whole or not at all, and has the same deduplication ids each time.
-            Map.entry("max_insert_block_size", UNLIMITED),
-            Map.entry("min_insert_block_size_rows", UNLIMITED),
-            Map.entry("min_insert_block_size_bytes", "0"),
-            Map.entry("input_format_with_names_use_header", "1"),
-            Map.entry("input_format_with_types_use_header", "1"),
-            Map.entry("input_format_skip_unknown_fields", "0"),
-            Map.entry("input_format_null_as_default", "0"),
-            Map.entry("input_format_allow_errors_num", "0"),
-            Map.entry("input_format_allow_errors_ratio", "0"));
-
+    private final InsertSender.Services services;
     private final Server server;
     private final Tables tables;
     private final Routing routing;
     private final boolean isShared;
     private final Sessions sessions = new Sessions();
 
-    public Applier(Server server, Tables tables, Routing routing, boolean isShared) {
+    /** The commits whose attempts have all failed before they sent anything, as when the server was down. */
+    private final Set<Token> unsent = ConcurrentHashMap.newKeySet();
+
+    public Applier(Server server, Queries queries, Tables tables, Routing routing, boolean isShared) {
+        this.services = new InsertSender.Services(server, tables, new Deduplication(queries));
         this.routing = routing;
         this.isShared = isShared;
         this.server = server;
         this.tables = tables;
     }
 
-    public void apply(Commit commit, boolean repeat) {
-        Work work = Work.load(commit.content());
+    /** The decision is a person's, for rows of which it cannot be told whether they landed. */
+    public void apply(Commit commit, Work work, boolean repeat, Optional<UncertainOutcomeException.Decision> decision) {
+        if (!repeat) {
+            unsent.add(work.token());
+        }
         if (repeat && work.forgottenAt() != 0 && Instant.now().getEpochSecond() >= work.forgottenAt()) {
             checkStillRemembered(commit, work);
         }
@@ -67,13 +60,16 @@ public final class Applier {
                         work.token(),
                         commit.stage(),
                         repeat,
-                        sessionOn -> new Attempt(node, sessionOn, work, repeat).run());
+                        sessionOn -> new Attempt(node, sessionOn, work, commit.rows(), decision).run());
                 return true;
             });
         } catch (PenstockException e) {
             if (isShared && ErrorCode.READONLY.caused(e)) {
                 // A task that has been replaced may repeat the commit too, and shuts this attempt out when it does.
                 throw PenstockException.transientFailure(e.getMessage()).because(e);
+            }
+            if (e.getCause() instanceof UncertainOutcomeException) {
+                throw isShared ? e.remedy(SharingLimits.UNCERTAIN_INSERT) : e;
             }
             String saved = "The unfinished work is saved, and is tried again at the next start.";
             throw e.at("writing to " + commit.table()).addToRemedy(saved);
@@ -100,21 +96,30 @@ public final class Applier {
     private final class Attempt {
         private final Node connected;
         private final Work work;
+        private final long rows;
+        private final Optional<UncertainOutcomeException.Decision> decision;
         private final boolean repeat;
         private final Function<Node, Session> sessionOn;
 
-        Attempt(Node connected, Function<Node, Session> sessionOn, Work work, boolean repeat) {
+        Attempt(
+                Node connected,
+                Function<Node, Session> sessionOn,
+                Work work,
+                long rows,
+                Optional<UncertainOutcomeException.Decision> decision) {
             this.sessionOn = sessionOn;
+            this.rows = rows;
+            this.decision = decision;
             this.connected = connected;
             this.work = work;
-            this.repeat = repeat;
+            session(connected);
+            this.repeat = !unsent.remove(work.token());
         }
 
         void run() {
-            session(connected);
             for (int index = 0; index < work.steps().size(); index++) {
                 if (work.steps().get(index) instanceof Insert insert) {
-                    insert(insert, work.token().ofStep(index));
+                    insert(insert, new InsertSender(services, work, index, connected, sessionOn));
                 } else {
                     execute((Statement) work.steps().get(index));
                 }
@@ -132,7 +137,7 @@ public final class Applier {
                 return;
             }
             Map<String, String> settings = statement.kind() == Statement.Kind.COPY
-                    ? Node.with(statement.settings(), token(UUID.randomUUID().toString()))
+                    ? Node.with(statement.settings(), InsertSender.newToken())
                     : statement.settings();
             Statement.Nodes nodes = statement.nodes();
             LOG.debug(
@@ -149,80 +154,25 @@ public final class Applier {
             }
         }
 
-        private void insert(Insert insert, String firstToken) {
-            Codecs codecs = server.info().codecs();
-            String token = firstToken;
-            if (repeat && insert.clearing().isPresent()) {
+        private void insert(Insert insert, InsertSender sender) {
+            // A task that was frozen for a while may have been replaced, and its successor may have sent the insert.
+            boolean mayHaveLanded = repeat || (isShared && !work.token().isFresh());
+            Optional<Destinations> destinations = mayHaveLanded
+                    ? tables.describe(insert.table()).map(table -> Destinations.of(table, tables))
+                    : Optional.empty();
+            if (destinations.isEmpty()) {
+                sender.send();
+            } else if (insert.clearing().isPresent() && !destinations.get().hasViews()) {
                 Deleter deleter = insert.clearing().get();
-                deleter.byKey(insert.keyLiterals(deleter.key(), codecs), "").forEach(this::execute);
+                deleter.byKey(insert.keyLiterals(deleter.key(), server.info().codecs()), "")
+                        .forEach(this::execute);
                 // The table remembers the first token, even though its rows are now gone.
-                token = UUID.randomUUID().toString();
-            } else if (repeat && insert.terms().mayLandTwice() && needsNewToken(insert)) {
-                token = UUID.randomUUID().toString();
+                sender.resend();
+            } else {
+                boolean mayRepeat = !TableOptions.isExactlyOnce(
+                        routing.route(insert.terms().source()).settings());
+                sender.sendAgain(insert.terms().target(destinations.get(), rows), mayRepeat, decision);
             }
-            sendAsAltered(insert, token);
-        }
-
-        /** A table with no Keeper records a token before it adds the part, and its server may have died between the two. */
-        private boolean needsNewToken(Insert insert) {
-            // A view would get the rows twice, and may be younger than the commit.
-            return serverHasRestarted()
-                    && tables.describe(insert.table())
-                            .filter(table -> table.views().isEmpty()
-                                    && !table.definition().engineName().usesKeeper())
-                            .isPresent();
-        }
-
-        private boolean serverHasRestarted() {
-            return session(connected)
-                            .query("SELECT 1 WHERE uptime() <= " + (work.token().ageInSeconds() + 1), Map.of())
-                            .length
-                    > 0;
-        }
-
-        /** A column may have been altered since the rows were sealed. The token still tells whether they landed before that. */
-        private void sendAsAltered(Insert insert, String token) {
-            try {
-                send(insert, token);
-            } catch (PenstockException e) {
-                if (!ErrorCode.INCORRECT_DATA.caused(e)) {
-                    throw e;
-                }
-                sendAsAltered(
-                        tables.describe(insert.table())
-                                .flatMap(table -> insert.encodedFor(
-                                        table.definition(), server.info().codecs()))
-                                .orElseThrow(() -> e),
-                        token);
-            }
-        }
-
-        private void send(Insert insert, String token) {
-            Map<String, String> settings = Node.with(Node.with(INSERT_SETTINGS, insert.settings()), token(token));
-
-            session(connected).call((node, session) -> {
-                // Checked once the session is open: a task that takes over after this shuts the insert out.
-                insert.terms()
-                        .horizon()
-                        .filter(horizon -> (repeat || !Horizon.isFresh(work.token())) && isExact(insert))
-                        .ifPresent(horizon -> horizon.check(node, insert.table()));
-                node.insert(
-                        insert.table(),
-                        insert.columns(),
-                        insert.compression(),
-                        insert.rows(),
-                        Node.with(settings, session));
-                return true;
-            });
-        }
-
-        private boolean isExact(Insert insert) {
-            return routing.route(insert.terms().source()).settings().get(TableOptions.DELIVERY)
-                    == TableOptions.Delivery.EXACTLY_ONCE;
-        }
-
-        private static Map<String, String> token(String token) {
-            return Map.of("insert_deduplication_token", token);
         }
     }
 }

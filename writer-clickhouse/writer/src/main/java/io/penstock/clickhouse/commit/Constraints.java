@@ -48,7 +48,7 @@ public final class Constraints {
         return new Constraints(new Evaluator(queries, layout), checks);
     }
 
-    List<String> checks() {
+    public List<String> checks() {
         return checks;
     }
 

@@ -1,5 +1,7 @@
 package io.penstock.clickhouse.commit;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Tables;
@@ -8,6 +10,7 @@ import io.penstock.spi.writer.Commit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The statements that a barrier comes to. Each group is a stage of its own, done for good before the next begins. */
@@ -60,6 +63,10 @@ public final class Script {
         return Statement.of("DROP TABLE IF EXISTS " + table.sql() + onCluster + " SYNC")
                 .with(Map.of("max_table_size_to_drop", "0"))
                 .ofKind(Statement.Kind.LONG);
+    }
+
+    public Set<String> databases() {
+        return stages.stream().map(stage -> stage.table().database()).collect(toSet());
     }
 
     public boolean isEmpty() {

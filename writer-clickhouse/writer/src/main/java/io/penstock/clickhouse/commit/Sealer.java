@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 /** Seals one table's writes into commits that the server takes whole, and still recognises when they are repeated. */
 public final class Sealer {
     /** The server's default limit. */
-    private static final int PARTITIONS_PER_INSERT = 100;
+    static final int PARTITIONS_PER_INSERT = 100;
 
     /** Beyond this many, one statement over the whole table costs less than one for each partition. */
     private static final int PARTITIONS_WORTH_NAMING = 4;
@@ -43,11 +43,10 @@ public final class Sealer {
     private final Layout layout;
     private final Partitions partitions;
     private final Deleter deleter;
-    private final boolean clearsBeforeRepeat;
+    private final RepeatPolicy repeats;
     private final Deduplication.Window window;
     private final Compression compression;
     private final Terms terms;
-    private final boolean isShared;
 
     /** The window counts parts. Half of it is left for whatever else inserts meanwhile. */
     private final long partsPerStage;
@@ -56,35 +55,38 @@ public final class Sealer {
             Queries queries,
             Layout layout,
             Deleter deleter,
-            boolean clearsBeforeRepeat,
-            Deduplication.Window window,
+            RepeatPolicy repeats,
             Compression compression,
-            Terms terms,
-            boolean isShared) {
+            Terms terms) {
         this.terms = terms;
-        this.isShared = isShared;
+
         this.queries = queries;
         this.layout = layout;
         this.partitions = new Partitions(queries, layout);
         this.deleter = deleter;
-        this.clearsBeforeRepeat = clearsBeforeRepeat;
-        this.window = window;
+        this.repeats = repeats;
+        this.window = repeats.window();
         this.compression = compression;
         this.partsPerStage = window.parts() == 0 ? Long.MAX_VALUE : Math.max(1, window.parts() / 2);
     }
 
     /** Deletes are a stage of their own: a token outlives a delete of its rows, so no insert may be replayed after one. */
-    public List<Commit> seal(Writes writes, Supplier<Token> tokens) {
+    public List<Commit> seal(Writes writes, Supplier<Token> tokens, StageAllocator stages) {
         List<Commit> commits = new ArrayList<>();
         if (!writes.deletes().isEmpty()) {
-            if (isShared) {
+            if (repeats.isShared()) {
                 throw SharingLimits.needsDeletes(layout.name());
             }
             commits.add(Commit.of(
                     layout.table().id().toString(), 0, new Work(tokens.get(), 0, deletes(writes.deletes())).save()));
         }
-        List<Batch> batches = batches(writes.lanes(), commits.size(), tokens);
-        Terms sealed = isShared && window.parts() > 0 && !batches.isEmpty()
+        List<Batch> batches = repeats.watched().isEmpty()
+                ? batches(writes.lanes(), commits.size(), tokens)
+                : oneAtATime(writes.lanes(), commits.size(), tokens, stages);
+        Terms sealed = repeats.isShared()
+                        && layout.table().definition().engineName().usesKeeper()
+                        && window.parts() > 0
+                        && !batches.isEmpty()
                 ? terms.until(Horizon.of(queries, layout.table(), window.parts()))
                 : terms;
         commits.addAll((ParallelEncoder.THREADS > 1 ? batches.parallelStream() : batches.stream())
@@ -99,9 +101,7 @@ public final class Sealer {
         long parts = 0;
         for (Rows lane : lanes) {
             Batch batch = null;
-            for (Piece piece : lane.groups().stream()
-                    .flatMap(group -> split(group.shape(), group.rows()).stream())
-                    .toList()) {
+            for (Piece piece : pieces(lane)) {
                 if (parts + piece.parts() > partsPerStage) {
                     stage++;
                     parts = 0;
@@ -117,9 +117,22 @@ public final class Sealer {
         return batches;
     }
 
+    private List<Batch> oneAtATime(List<Rows> lanes, int firstStage, Supplier<Token> tokens, StageAllocator stages) {
+        return lanes.stream()
+                .flatMap(lane -> pieces(lane).stream())
+                .map(piece -> new Batch(tokens.get(), stages.take(repeats.watched(), firstStage), List.of(piece)))
+                .toList();
+    }
+
+    private List<Piece> pieces(Rows lane) {
+        return lane.groups().stream()
+                .flatMap(group -> split(group.shape(), group.rows()).stream())
+                .toList();
+    }
+
     private List<Step> deletes(List<Image> rows) {
         List<String> keys =
-                rows.stream().map(row -> layout.keyLiteral(layout.keyOf(row))).toList();
+                rows.stream().map(row -> layout.keyLiterals(layout.keyOf(row))).toList();
         BitSet inputs = partitions.inputs();
         if (!inputs.isEmpty()
                 && queries.info().deletesInPartitions()
@@ -198,7 +211,7 @@ public final class Sealer {
                 compression,
                 Insert.pack(columns, compression, piece.rows()::drainTo),
                 settings,
-                Optional.of(deleter).filter(unused -> clearsBeforeRepeat),
+                Optional.of(deleter).filter(unused -> repeats.clearsBeforeRepeat()),
                 sealed);
     }
 }

@@ -1,7 +1,9 @@
 package io.penstock.clickhouse.commit;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Lists;
 import io.penstock.clickhouse.config.Bookkeeping;
 import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.encode.ByteSource;
@@ -10,6 +12,7 @@ import io.penstock.clickhouse.row.Image;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.RowBuffer;
 import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Destination;
 import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.spi.PenstockException;
@@ -20,11 +23,13 @@ import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Sifted;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Takes the rows that break a constraint out of a sealed commit, and seals them again later. Safe to use from several threads. */
 public final class Sifter {
@@ -47,8 +52,13 @@ public final class Sifter {
 
     private final Queries queries;
     private final Tables tables;
+    private final WatchedTables watched;
 
-    public Sifter(Queries queries, Tables tables) {
+    /** The rows that are to be sent again, by their table and columns. For the pipeline thread. */
+    private final Map<List<Object>, Unpacked> resent = new LinkedHashMap<>();
+
+    public Sifter(Queries queries, Tables tables, WatchedTables watched) {
+        this.watched = watched;
         this.queries = queries;
         this.tables = tables;
     }
@@ -68,7 +78,7 @@ public final class Sifter {
         if (refused.isEmpty()) {
             return Optional.empty();
         }
-        SavedState rest = new Work(work.token(), work.forgottenAt(), steps).save();
+        SavedState rest = new Work(work.token(), work.forgottenAt(), steps, work.baseline()).save();
         return Optional.of(new Sifted(
                 Commit.of(commit.table(), commit.rows() - refused.size(), rest).inStage(commit.stage()), refused));
     }
@@ -108,8 +118,8 @@ public final class Sifter {
                 .collect(joining(", "));
     }
 
-    /** What seals a row that was taken out, given a token. */
-    public Function<Token, Commit> reseal(SavedState content) {
+    /** Buffers a row that was taken out. */
+    public void resend(SavedState content) {
         Insert insert = (Insert) Work.load(content).steps().get(0);
         if (!insert.terms().mayComeLate()) {
             throw PenstockException.data(
@@ -124,7 +134,35 @@ public final class Sifter {
                 .ifPresent(failure -> {
                     throw failure;
                 });
-        return token -> Commit.of(insert.table().toString(), 1, new Work(token, 0, List.of(row.insert())).save());
+        resent.computeIfAbsent(
+                        List.of(insert.table(), insert.columns()),
+                        unused -> new Unpacked(row.insert(), row.layout(), row.shape(), new ArrayList<>()))
+                .rows()
+                .addAll(row.rows());
+    }
+
+    /** The databases for which rows are buffered. */
+    public Set<String> databases() {
+        return resent.values().stream()
+                .map(each -> each.insert().table().database())
+                .collect(toSet());
+    }
+
+    /** Seals the buffered rows, in inserts too small to touch more partitions than the server allows. */
+    public List<Commit> seal(Supplier<Token> tokens, StageAllocator stages) {
+        List<Commit> commits = new ArrayList<>();
+        for (Unpacked all : resent.values()) {
+            TableId table = all.insert().table();
+            List<Destination> tables = watched.of(
+                    table, all.insert().terms(), all.insert().clearing().isPresent());
+            for (List<Image> rows : Lists.partition(all.rows(), Sealer.PARTITIONS_PER_INSERT)) {
+                Work work = new Work(tokens.get(), 0, List.of(all.with(table, rows)));
+                commits.add(
+                        Commit.of(table.toString(), rows.size(), work.save()).inStage(stages.take(tables, 0)));
+            }
+        }
+        resent.clear();
+        return commits;
     }
 
     private Optional<Unpacked> unpack(Insert sealed) {

@@ -14,6 +14,9 @@ public record Token(String checkpoint, int number, int lane, long sealedAt) {
     /** For rows that are kept, and get a token only when they are sent. */
     static final Token NONE = new Token("", 0, 0, 0);
 
+    /** So soon after the seal, no other task can have taken the partition over. */
+    private static final long FRESH_SECONDS = 10;
+
     /** The tokens of one checkpoint, dealt to the lanes in turn. */
     public static Supplier<Token> series(String checkpoint, int lanes) {
         AtomicInteger count = new AtomicInteger();
@@ -27,6 +30,10 @@ public record Token(String checkpoint, int number, int lane, long sealedAt) {
     /** The deduplication token of one of the commit's steps. */
     String ofStep(int index) {
         return checkpoint + "-" + number + "-" + index;
+    }
+
+    boolean isFresh() {
+        return Math.abs(ageInSeconds()) < FRESH_SECONDS;
     }
 
     long ageInSeconds() {

@@ -4,6 +4,7 @@ import io.penstock.clickhouse.config.DeleteStrategy;
 import io.penstock.clickhouse.connect.Compression;
 import io.penstock.clickhouse.encode.ByteSink;
 import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.evidence.Baseline;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
@@ -16,9 +17,18 @@ import java.util.stream.Stream;
  * The content of one commit: steps that run in order, and that are safe to run again from the first.
  *
  * @param forgottenAt the epoch second from which the table may no longer recognise the inserts; 0 for never
+ * @param baseline what the tables held before the first attempt, where a repeat may have to find out whether it landed
  */
-public record Work(Token token, long forgottenAt, List<Step> steps) {
-    private static final int VERSION = 1;
+public record Work(Token token, long forgottenAt, List<Step> steps, Baseline baseline) {
+    private static final int VERSION = 2;
+
+    Work(Token token, long forgottenAt, List<Step> steps) {
+        this(token, forgottenAt, steps, Baseline.NONE);
+    }
+
+    Work withBaseline(Baseline taken) {
+        return new Work(token, forgottenAt, steps, taken);
+    }
 
     /** The rows of all inserts come last, so that they are copied only once on the way in, and once on the way out. */
     public SavedState save() {
@@ -50,16 +60,18 @@ public record Work(Token token, long forgottenAt, List<Step> steps) {
                 write((Statement) step, out);
             }
         });
+        baseline.write(out);
         return out.toArray();
     }
 
-    static Work load(SavedState saved) {
+    public static Work load(SavedState saved) {
         ByteBuffer whole = saved.readableUpTo(VERSION).asBuffer();
         ByteSource in = new ByteSource(take(whole, whole.getInt()));
         return new Work(
                 new Token(in.readString(), in.readLength(), in.readLength(), in.readVarLong()),
                 in.readVarLong(),
-                in.readList(() -> in.readBoolean() ? readInsert(in, whole) : readStatement(in)));
+                in.readList(() -> in.readBoolean() ? readInsert(in, whole, saved.version()) : readStatement(in)),
+                saved.version() > 1 ? Baseline.read(in) : Baseline.NONE);
     }
 
     private static byte[] take(ByteBuffer from, int length) {
@@ -104,13 +116,14 @@ public record Work(Token token, long forgottenAt, List<Step> steps) {
         out.writeList(terms.checks(), out::writeString);
         out.writeBoolean(terms.mayComeLate());
         out.writeBoolean(terms.mayLandTwice());
+        out.writeList(terms.key(), out::writeString);
         out.writeList(terms.horizon().stream().toList(), horizon -> {
             out.writeString(horizon.query());
             out.writeVarLong(horizon.limit());
         });
     }
 
-    private static Insert readInsert(ByteSource in, ByteBuffer rows) {
+    private static Insert readInsert(ByteSource in, ByteBuffer rows, int version) {
         return new Insert(
                 new TableId(in.readString(), in.readString()),
                 in.readList(in::readString),
@@ -124,6 +137,7 @@ public record Work(Token token, long forgottenAt, List<Step> steps) {
                         in.readList(in::readString),
                         in.readBoolean(),
                         in.readBoolean(),
+                        version > 1 ? in.readList(in::readString) : List.of(),
                         in.readList(() -> new Horizon(in.readString(), in.readVarLong())).stream()
                                 .findFirst()));
     }

@@ -166,7 +166,7 @@ final class ComparedTable implements StoredTable {
     @Override
     public void find(Collection<Bytes> keys, Consumer<StoredRow> rows) {
         for (String condition :
-                Deleter.conditions(layout.keyNames(), Collections2.transform(keys, layout::keyLiteral))) {
+                Deleter.conditions(layout.keyNames(), Collections2.transform(keys, layout::keyLiterals))) {
             select(condition, rows);
         }
     }

@@ -47,6 +47,11 @@ public enum Family {
         return this == COALESCING || !bookkeeping.isEmpty();
     }
 
+    /** Whether a merge adds up the signs or measures of the rows with one sorting key, so that a repeated row counts for good. */
+    public boolean addsRowsUp() {
+        return this == SUMMING || this == AGGREGATING || bookkeeping.contains(Bookkeeping.SIGN);
+    }
+
     /** Whether Penstock can work out a table of this kind from a source's schema. */
     public boolean isCreatable() {
         return this != AGGREGATING && this != DISTRIBUTED && this != OTHER;

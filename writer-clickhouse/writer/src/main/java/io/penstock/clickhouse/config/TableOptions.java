@@ -114,7 +114,7 @@ public final class TableOptions {
     public static final Option<Delivery> DELIVERY = Option.choice(
                     "delivery",
                     Delivery.class,
-                    "`at-least-once` accepts a table that cannot recognise a repeated insert.")
+                    "`at-least-once` sends an insert again, and may repeat its rows, where it cannot be told whether they landed. The default stops there.")
             .withDefault(Delivery.EXACTLY_ONCE);
 
     static final List<Option<?>> PER_TABLE = List.of(
@@ -194,5 +194,9 @@ public final class TableOptions {
                                 settings.invalid(clause, "does not apply to the " + engine + " engine")));
             }
         });
+    }
+
+    public static boolean isExactlyOnce(Settings settings) {
+        return settings.get(DELIVERY) == Delivery.EXACTLY_ONCE;
     }
 }

@@ -51,6 +51,7 @@ record CoalescingEngine(Layout layout, BooleanSupplier mirrored) implements Engi
         return old != null
                 && now != null
                 && outcome.continuesStoredRow()
+                && now.agreesOnAll(layout.keySlots(), old)
                 && now.agreesOnAll(layout.place(), old)
                 && layout.stored().stream()
                         .noneMatch(slot ->

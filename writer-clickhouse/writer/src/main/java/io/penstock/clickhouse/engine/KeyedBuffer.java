@@ -136,7 +136,7 @@ final class KeyedBuffer implements Buffer {
         }
         Image after = held(given.over(previous));
         Outcome to = from;
-        if (!after.agreesOnAll(keySlots, before)) {
+        if (!after.agreesOnAll(keySlots, before) && !layout.keyOf(after).equals(from.key)) {
             remove(from, before);
             to = outcomeOf(after, insertsAreNew ? null : keySlots);
         }

@@ -9,6 +9,7 @@ import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.TargetColumn;
+import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableSchema;
 import java.util.List;
@@ -64,8 +65,9 @@ public record Plan(Family family, List<String> key, boolean folds, boolean takes
                 };
     }
 
-    public Deduplication.Harm harmOfRepeats() {
-        return clearsBeforeRepeat() ? Deduplication.Harm.NONE : Deduplication.harmTo(family);
+    /** A view cannot be cleared, so a table that feeds one is not either. */
+    public Deduplication.Harm harmOfRepeats(TargetTable table) {
+        return clearsBeforeRepeat() && table.views().isEmpty() ? Deduplication.Harm.NONE : Deduplication.harmTo(family);
     }
 
     /**

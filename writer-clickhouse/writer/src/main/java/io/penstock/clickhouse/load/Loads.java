@@ -91,6 +91,8 @@ public final class Loads {
         if (existing.isEmpty()) {
             ledger.forget(id);
         }
+        // Whatever table stands there now, its rows are about to go.
+        ledger.find(id).filter(record -> !record.isLeftover()).ifPresent(TableRecord::expectReplacement);
         TargetTable table = open.admit(schema, id);
         TableRecord record = ledger.find(id).orElseThrow();
         TableId staging = OpenTables.staging(id);
@@ -128,7 +130,7 @@ public final class Loads {
         boolean empty = !queries.hasRows(table.id().sql());
         Strategy strategy = settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND);
         checkStart(boundary, table, open.record(), settings, empty);
-        if (isStaged(boundary, table, strategy, empty)) {
+        if (isStaged(boundary, table, settings, empty)) {
             stage(boundary.schema(), open, strategy, settings, script);
             return;
         }
@@ -144,10 +146,16 @@ public final class Loads {
                         false));
     }
 
-    private static boolean isStaged(SnapshotBoundary boundary, TargetTable table, Strategy strategy, boolean empty) {
+    /** Rows that are added go straight to a table that has views, which would miss staged ones, unless their keys must first be checked. */
+    private static boolean isStaged(SnapshotBoundary boundary, TargetTable table, Settings settings, boolean empty) {
+        Strategy strategy = settings.find(TableOptions.STRATEGY).orElse(Strategy.APPEND);
+        boolean checksKeys = !settings.isSet(TableOptions.STRATEGY)
+                && boundary.schema().isChanging()
+                && !TableOptions.hasMode(settings, TableOptions.Mode.APPEND);
         return strategy.onlyAdds()
                 ? boundary.scope() == SnapshotBoundary.Scope.WHOLE_TABLE
                         && !empty
+                        && (table.views().isEmpty() || checksKeys)
                         && obstacleToStaging(table, strategy).isEmpty()
                 : strategy != Strategy.TRUNCATE_INSERT;
     }
@@ -184,7 +192,7 @@ public final class Loads {
             throw PenstockException.config("Two sources are loading " + id + " at once")
                     .remedy("Give each a table of its own.");
         }
-        if (isStaged(boundary, table, strategy, empty)) {
+        if (isStaged(boundary, table, settings, empty)) {
             checkStaging(table, strategy, settings);
         }
     }
@@ -216,6 +224,15 @@ public final class Loads {
                     .remedy("Remove them, then start over with 'penstock reset'.");
         }
         TargetTable table = open.table();
+        if (!staged
+                && !table.views().isEmpty()
+                && TableOptions.isExactlyOnce(settings)
+                && queries.hasRows(table.id().sql())) {
+            throw PenstockException.external(
+                            "The interrupted copy into " + table.id() + " must begin again, and the materialized views "
+                                    + table.views() + " would then get its rows twice")
+                    .remedy("Truncate the table and those that its views feed, and run again.");
+        }
         script.add(
                 table.id(),
                 staged

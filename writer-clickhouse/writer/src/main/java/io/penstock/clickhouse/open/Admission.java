@@ -1,13 +1,17 @@
 package io.penstock.clickhouse.open;
 
+import io.penstock.clickhouse.commit.Script;
+import io.penstock.clickhouse.commit.Statement;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.owner.Ownership;
 import io.penstock.clickhouse.share.SharedTables;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.NewTable;
 import io.penstock.clickhouse.table.Tables;
+import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
@@ -30,18 +34,22 @@ final class Admission {
     private final Tables tables;
     private final Survey survey;
     private final Ledger ledger;
+    private final Ownership ownership;
+    private final UnrecordedTables unrecorded;
     private final Claims claims;
     private final Optional<SharedTables> shared;
 
     /** Something else may have written to a table while the pipeline was stopped. */
     private final Set<TableId> seenInThisRun = new HashSet<>();
 
-    Admission(Queries queries, Tables tables, Survey survey, Ledger ledger, Optional<SharedTables> shared) {
+    Admission(WriterServices services, Survey survey, Optional<SharedTables> shared) {
         this.survey = survey;
         this.shared = shared;
-        this.queries = queries;
-        this.tables = tables;
-        this.ledger = ledger;
+        this.queries = services.queries();
+        this.tables = services.tables();
+        this.ledger = services.ledger();
+        this.ownership = services.ownership();
+        this.unrecorded = services.unrecorded();
         this.claims = new Claims(ledger);
     }
 
@@ -54,7 +62,10 @@ final class Admission {
         Optional<TargetTable> leftover = clearLeftover(id, route.settings());
         Optional<TableRecord> known = ledger.find(id);
         known.ifPresent(record -> claims.checkSharing(record, schema, route, id));
-        TargetTable table = survey.describe(id).orElseGet(() -> {
+        Optional<TargetTable> found =
+                survey.describe(id).filter(existing -> !dropIfUnrecorded(existing, schema, route));
+        unrecorded.record(id);
+        TargetTable table = found.orElseGet(() -> {
             claims.checkCreatable(schema, route, id);
             claims.written(id)
                     .ifPresent(lost -> LOG.warn(
@@ -64,13 +75,18 @@ final class Admission {
                     .orElse(route.settings());
             return create(schema, settings, id, beforeCreating);
         });
+        ownership.check(id, TableRecord.claim(id, table.identity(), false, schema.name()));
         route.fixedTarget().ifPresent(unused -> followRerouting(schema, id));
         TableRecord record = known.orElseGet(TableRecord::new);
         boolean unknown = known.isEmpty() || (!record.identity.isEmpty() && !record.identity.equals(table.identity()));
         if (unknown) {
+            boolean hasRows = queries.hasRows(id.sql());
+            if (known.isPresent() && !hasRows && shared.isEmpty()) {
+                claims.checkReplacement(schema, id, record);
+            }
             known.ifPresent(unused -> LOG.warn(
                     "{} was replaced since this pipeline last wrote to it. Rows that it lacks are not sent again", id));
-            record.rows(queries.hasRows(id.sql()) ? TableRecord.Rows.UNKNOWN : TableRecord.Rows.OWN);
+            record.rows(hasRows ? TableRecord.Rows.UNKNOWN : TableRecord.Rows.OWN);
         }
         if (seenInThisRun.add(id) || unknown) {
             record.countAbove(survey.highestVersion(table));
@@ -83,6 +99,32 @@ final class Admission {
         ledger.put(id, record);
         return shared.map(each -> each.fit(schema, table, route.settings(), record.ignoredChanges()))
                 .orElse(table);
+    }
+
+    /** Drops the empty table that a crash left, if the source's columns now call for another. */
+    private boolean dropIfUnrecorded(TargetTable table, TableSchema schema, Route route) {
+        Settings settings = route.settings();
+        if (!unrecorded.contains(table)
+                || spelt(NewTable.define(schema, settings), settings)
+                        .equals(table.definition().columns())) {
+            return false;
+        }
+        ownership.check(table.id(), TableRecord.claim(table.id(), table.identity(), true, schema.name()));
+        LOG.info(
+                "{} was created just before a crash and is still empty, so it is created again with today's columns",
+                table.id());
+        Statement drop = Script.drop(table.id(), TableOptions.onCluster(settings));
+        queries.query(drop.sql(), drop.settings());
+        return true;
+    }
+
+    /** A new table's columns, as the server will describe them. */
+    private List<TargetColumn> spelt(Definition definition, Settings settings) {
+        Set<String> byUser =
+                settings.find(TableOptions.COLUMN_TYPES).orElse(Map.of()).keySet();
+        return definition.columns().stream()
+                .map(column -> byUser.contains(column.name()) ? column.withType(tables.spell(column.type())) : column)
+                .toList();
     }
 
     /** The settings now send a source elsewhere. That is right only if the user has taken its earlier rows there too. */
@@ -150,9 +192,11 @@ final class Admission {
         if (!settings.isSet(TableOptions.COLUMN_TYPES)) {
             beforeCreating.accept(new TargetTable(id, "", definition, Optional.empty(), List.of(), false, 0));
         }
+        ownership.forgetFormer(id);
         String onCluster = TableOptions.onCluster(settings);
         return shared.map(each ->
                         tables.create(id, each.define(definition, schema, settings), onCluster, SharedTables.COMMENT))
-                .orElseGet(() -> tables.create(id, definition, onCluster, ""));
+                .orElseGet(() ->
+                        tables.create(id, definition, onCluster, unrecorded.markFor(spelt(definition, settings))));
     }
 }

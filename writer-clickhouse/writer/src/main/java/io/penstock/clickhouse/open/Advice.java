@@ -27,8 +27,7 @@ public record Advice(TargetTable table, Layout layout, Plan plan, Settings setti
                     + " SETTINGS do_not_merge_across_partitions_select_final = 1, or a moved row can show wrongly");
         }
         if (plan.clearsBeforeRepeat() && !table.views().isEmpty()) {
-            warnings.add(
-                    "The materialized views on " + id + " see each new version of a row at least once, and no deletes");
+            warnings.add("The materialized views on " + id + " see each new version of a row, and no deletes");
         }
         if (!mapping.passedOver().isEmpty()) {
             warnings.add("The columns " + mapping.passedOver() + " of " + schema.name() + " are not written: " + id

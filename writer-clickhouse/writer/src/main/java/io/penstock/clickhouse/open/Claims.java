@@ -31,9 +31,11 @@ public record Claims(Ledger ledger) {
                                 "Undo the change, or rename the table to its new name, or start over with 'penstock reset'.");
             }
         }
-        if (written(id).filter(record -> needsEarlierRows(schema, record)).isPresent()) {
-            throw PenstockException.external(id + " is gone, and with it the rows that this pipeline wrote there")
-                    .remedy("Restore the table, or load it again with 'penstock resync'.");
+        Optional<TableRecord> lost = written(id);
+        boolean needsRows =
+                lost.filter(record -> needsEarlierRows(schema, record)).isPresent();
+        if (needsRows || (lost.isPresent() && route.fixedTarget().isPresent())) {
+            throw lostRows(id, "is gone", needsRows);
         }
         Optional<EngineName> manual = route.settings()
                 .find(TableOptions.ENGINE)
@@ -45,6 +47,21 @@ public record Claims(Ledger ledger) {
                     .at(schema.name().toString())
                     .remedy("Create the table, and run again.");
         }
+    }
+
+    /** Fails if an empty table has taken the place of one whose rows later changes build on. */
+    void checkReplacement(TableSchema schema, TableId id, TableRecord record) {
+        if (needsEarlierRows(schema, record)) {
+            throw lostRows(id, "was replaced by an empty table", true);
+        }
+    }
+
+    private static PenstockException lostRows(TableId id, String what, boolean needsRows) {
+        return PenstockException.external(id + " " + what + ", so the rows that this pipeline wrote there are lost")
+                .remedy(
+                        needsRows
+                                ? "Restore the table, or load it again with 'penstock resync'."
+                                : "Restore the table, or run 'penstock reset' to load everything again. To go on with only new rows, create it empty.");
     }
 
     /** The record of a table that the pipeline has seen. */

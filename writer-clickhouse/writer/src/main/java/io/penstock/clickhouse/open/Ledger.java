@@ -1,7 +1,11 @@
 package io.penstock.clickhouse.open;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.penstock.clickhouse.encode.ByteSink;
 import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.owner.Progress;
+import io.penstock.clickhouse.owner.TableClaim;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.type.Bytes;
@@ -18,7 +22,7 @@ import java.util.function.Predicate;
 
 /** The writer's saved state: a record for each table that it has written. */
 public final class Ledger {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private final Map<TableId, TableRecord> records = new LinkedHashMap<>();
 
@@ -28,13 +32,17 @@ public final class Ledger {
     /** The source tables of which a change was left out since they were last loaded whole. Commit threads add to it too. */
     private final Set<TableName> gaps = ConcurrentHashMap.newKeySet();
 
+    private Progress progress = Progress.START;
+
     public Ledger(Optional<SavedState> saved) {
-        saved.map(state -> new ByteSource(state.readableUpTo(VERSION).toArray()))
-                .ifPresent(in -> {
-                    in.readList(() -> records.put(new TableId(in.readString(), in.readString()), TableRecord.read(in)));
-                    in.readList(() -> formerNames.put(TableRecord.readName(in), TableRecord.readName(in)));
-                    gaps.addAll(in.readList(() -> TableRecord.readName(in)));
-                });
+        saved.ifPresent(state -> {
+            ByteSource in = new ByteSource(state.readableUpTo(VERSION).toArray());
+            in.readList(() ->
+                    records.put(new TableId(in.readString(), in.readString()), TableRecord.read(in, state.version())));
+            in.readList(() -> formerNames.put(TableRecord.readName(in), TableRecord.readName(in)));
+            gaps.addAll(in.readList(() -> TableRecord.readName(in)));
+            progress = state.version() > 1 ? new Progress(in.readVarLong(), in.readString()) : Progress.START;
+        });
     }
 
     public SavedState save() {
@@ -49,11 +57,32 @@ public final class Ledger {
             TableRecord.write(entry.getValue(), out);
         });
         out.writeList(List.copyOf(gaps), source -> TableRecord.write(source, out));
+        out.writeVarLong(progress.number());
+        out.writeString(progress.checkpoint());
         return new SavedState(VERSION, Bytes.wrap(out.toArray()));
     }
 
     public Optional<TableRecord> find(TableId table) {
         return Optional.ofNullable(records.get(table));
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    /** Counts a checkpoint that has something to write. */
+    public Progress advance(String checkpoint) {
+        progress = progress.next(checkpoint);
+        return progress;
+    }
+
+    public Map<TableId, TableClaim> claims() {
+        return records.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().claim(entry.getKey())));
+    }
+
+    Map<TableId, TableRecord> records() {
+        return records;
     }
 
     Set<TableId> tables() {

@@ -3,6 +3,7 @@ package io.penstock.clickhouse.open;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.clickhouse.commit.Sealer;
+import io.penstock.clickhouse.commit.StageAllocator;
 import io.penstock.clickhouse.commit.Token;
 import io.penstock.clickhouse.engine.Buffer;
 import io.penstock.clickhouse.engine.Plan;
@@ -176,10 +177,10 @@ public final class OpenTable {
         return buffer.footprint();
     }
 
-    List<Commit> seal(Supplier<Token> tokens) {
+    List<Commit> seal(Supplier<Token> tokens, StageAllocator stages) {
         Writes writes = buffer.drain(stored);
         doomed.forEach(writes::delete);
         doomed.clear();
-        return sealer.seal(writes, tokens);
+        return sealer.seal(writes, tokens, stages);
     }
 }

@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
+import io.penstock.clickhouse.commit.StageAllocator;
 import io.penstock.clickhouse.commit.Token;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Compression;
 import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.owner.Ownership;
 import io.penstock.clickhouse.share.SharedTables;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Tables;
@@ -51,6 +53,7 @@ public final class OpenTables {
     private final Tables tables;
     private final Ledger ledger;
     private final Optional<SharedTables> shared;
+    private final Ownership ownership;
     private final Survey survey;
     private final Opener opener;
     private final Map<TableId, OpenTable> open = new HashMap<>();
@@ -58,20 +61,16 @@ public final class OpenTables {
     private long footprint;
     private long checkedAtNanos = System.nanoTime();
 
-    public OpenTables(
-            Routing routing,
-            Queries queries,
-            Tables tables,
-            Ledger ledger,
-            WriterContext context,
-            Compression compression) {
+    public OpenTables(Routing routing, WriterServices services, WriterContext context, Compression compression) {
         this.routing = routing;
-        this.tables = tables;
-        this.ledger = ledger;
+        Queries queries = services.queries();
+        this.tables = services.tables();
+        this.ledger = services.ledger();
+        this.ownership = services.ownership();
         this.shared =
                 context.sharing() == Sharing.NONE ? Optional.empty() : Optional.of(new SharedTables(queries, tables));
         this.survey = new Survey(queries, tables, ledger);
-        this.opener = new Opener(queries, tables, survey, ledger, context, compression, shared);
+        this.opener = new Opener(services, survey, context, compression, shared);
     }
 
     /** The table in which a load into the given one is staged. */
@@ -118,6 +117,13 @@ public final class OpenTables {
     public void close(TableId id) {
         open.remove(id);
         survey.forget(id);
+    }
+
+    /** Fails if a table that the pipeline has never opened, and is about to alter, is another's. */
+    public void checkOwner(TargetTable table, TableName source) {
+        if (ledger.find(table.id()).isEmpty()) {
+            ownership.check(table.id(), TableRecord.claim(table.id(), table.identity(), false, source));
+        }
     }
 
     /** Frees a name that the table of a dropped source still holds. */
@@ -226,9 +232,14 @@ public final class OpenTables {
         return footprint;
     }
 
-    public List<Commit> seal(Supplier<Token> tokens) {
+    /** The databases of the tables that hold changes. */
+    public Set<String> filledDatabases() {
+        return filled.stream().map(table -> table.table().id().database()).collect(toSet());
+    }
+
+    public List<Commit> seal(Supplier<Token> tokens, StageAllocator stages) {
         List<Commit> commits = new ArrayList<>();
-        filled.forEach(table -> commits.addAll(table.seal(tokens)));
+        filled.forEach(table -> commits.addAll(table.seal(tokens, stages)));
         filled.clear();
         footprint = 0;
         return commits;

@@ -1,8 +1,11 @@
 package io.penstock.clickhouse.open;
 
 import io.penstock.clickhouse.commit.Deleter;
+import io.penstock.clickhouse.commit.RepeatPolicy;
 import io.penstock.clickhouse.commit.Sealer;
 import io.penstock.clickhouse.commit.Site;
+import io.penstock.clickhouse.commit.Terms;
+import io.penstock.clickhouse.commit.WatchedTables;
 import io.penstock.clickhouse.config.Route;
 import io.penstock.clickhouse.config.Strategy;
 import io.penstock.clickhouse.config.TableOptions;
@@ -12,6 +15,7 @@ import io.penstock.clickhouse.encode.Codecs;
 import io.penstock.clickhouse.encode.OutOfRange;
 import io.penstock.clickhouse.engine.Buffer;
 import io.penstock.clickhouse.engine.Plan;
+import io.penstock.clickhouse.owner.Ownership;
 import io.penstock.clickhouse.row.Layout;
 import io.penstock.clickhouse.row.ParallelEncoder;
 import io.penstock.clickhouse.row.RowEncoder;
@@ -21,7 +25,6 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.Fitness;
-import io.penstock.clickhouse.table.Tables;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.check.Finding;
@@ -48,27 +51,29 @@ final class Opener {
     private final WriterContext context;
     private final Compression compression;
     private final boolean isShared;
+    private final Ownership ownership;
+    private final WatchedTables watched;
     private final Admission admission;
     private final Fitness fitness;
     private final Deduplication deduplication;
     private final Set<String> said = new HashSet<>();
 
     Opener(
-            Queries queries,
-            Tables tables,
+            WriterServices services,
             Survey survey,
-            Ledger ledger,
             WriterContext context,
             Compression compression,
             Optional<SharedTables> shared) {
-        this.queries = queries;
-        this.ledger = ledger;
+        this.queries = services.queries();
+        this.ledger = services.ledger();
+        this.ownership = services.ownership();
+        this.watched = services.watched();
         this.context = context;
         this.compression = compression;
-        this.admission = new Admission(queries, tables, survey, ledger, shared);
+        this.admission = new Admission(services, survey, shared);
         this.isShared = shared.isPresent();
         this.fitness = new Fitness(queries);
-        this.deduplication = new Deduplication(queries, tables);
+        this.deduplication = new Deduplication(queries);
     }
 
     Admission admission() {
@@ -108,6 +113,8 @@ final class Opener {
                 ColumnMapping.of(schema, withColumnsOf(written, table), settings, record.ignoredChanges());
         Layout layout = new Layout(written, id, mapping.key(), queries.info().codecs());
         Plan plan = plan(schema, layout, mapping, settings);
+        record.keepByKey(plan.folds());
+        ownership.check(id, record.claim(id));
         if (plan.folds()) {
             fitness.checkDeletes(table, settings, this::heed);
         }
@@ -115,19 +122,17 @@ final class Opener {
         Deleter deleter =
                 new Deleter(Site.of(written, settings), settings.get(TableOptions.DELETE_STRATEGY), plan.key());
         Screen screen = new Screen(queries, layout, plan, settings);
-        Deduplication.Harm ofRepeats = isShared ? SharingLimits.harmOfRepeats(plan) : plan.harmOfRepeats();
-        Sealer sealer = new Sealer(
-                queries,
-                layout,
-                deleter,
+        Deduplication.Harm ofRepeats = isShared ? SharingLimits.harmOfRepeats(plan) : plan.harmOfRepeats(written);
+        Terms terms = screen.terms(ledger.routedName(schema.name()), ofRepeats);
+        RepeatPolicy repeats = new RepeatPolicy(
                 plan.clearsBeforeRepeat(),
-                deduplication.check(table, ofRepeats, settings, this::heed),
-                compression,
-                screen.terms(ledger.routedName(schema.name()), ofRepeats),
+                deduplication.check(watched.describe(written), ofRepeats, settings, this::heed),
+                watched.of(written.id(), terms, plan.clearsBeforeRepeat()),
                 isShared);
+        Sealer sealer = new Sealer(queries, layout, deleter, repeats, compression, terms);
         Buffer buffer = plan.newBuffer(
                 layout,
-                context.parallelism(),
+                repeats.watched().isEmpty() ? context.parallelism() : 1,
                 versions(plan, record),
                 () -> record.rows() == TableRecord.Rows.MIRRORED,
                 () -> ledger.hasGaps(record));

@@ -62,12 +62,14 @@ final class Screen {
                 && (!plan.folds()
                         || (layout.place().isEmpty()
                                 && layout.slotOf(Bookkeeping.DELETED).isPresent()));
-        return Terms.of(
+        return new Terms(
                 source,
-                layout,
-                constraints,
+                layout.name(),
+                constraints.checks(),
                 identity.isEmpty() || losesToNewer,
-                ofRepeats == Deduplication.Harm.NONE && layout.table().placesRepeatsAlike());
+                ofRepeats == Deduplication.Harm.NONE && layout.table().placesRepeatsAlike(),
+                plan.folds() ? plan.key() : List.of(),
+                Optional.empty());
     }
 
     /** The first change that the server would refuse, as far as that shows before stored cells are filled in. */

@@ -40,7 +40,7 @@ record StoredRowReader(Queries queries, Layout layout, Runnable awaitCommitted, 
         }
         Map<Bytes, Image> rows = Maps.newHashMapWithExpectedSize(keys.size());
         for (String condition :
-                Deleter.conditions(layout.keyNames(), Collections2.transform(keys, layout::keyLiteral))) {
+                Deleter.conditions(layout.keyNames(), Collections2.transform(keys, layout::keyLiterals))) {
             String query = select + layout.table().latestRows(condition);
             ByteSource in = new ByteSource(queries.call(node -> run(node, query, settings)));
             while (in.hasMore()) {

@@ -3,6 +3,8 @@ package io.penstock.clickhouse.open;
 import io.penstock.clickhouse.config.Strategy;
 import io.penstock.clickhouse.encode.ByteSink;
 import io.penstock.clickhouse.encode.ByteSource;
+import io.penstock.clickhouse.owner.TableClaim;
+import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.type.TableName;
@@ -35,6 +37,8 @@ public final class TableRecord {
         MIRRORED
     }
 
+    private static final int UUID_CHARACTERS = 36;
+
     /** The table's identity when it was last seen; empty when the writer's own statements are about to change that. */
     String identity = "";
 
@@ -42,6 +46,7 @@ public final class TableRecord {
     private long nextVersion = 1;
 
     private Rows rows = Rows.UNKNOWN;
+    private boolean keptByKey;
     private boolean dropped;
     private boolean loadedBefore;
     private @Nullable Load load;
@@ -67,6 +72,26 @@ public final class TableRecord {
 
     public void rows(Rows rows) {
         this.rows = rows;
+    }
+
+    void keepByKey(boolean byKey) {
+        keptByKey = byKey;
+    }
+
+    /** What the target is to record of the table. */
+    public TableClaim claim(TableId id) {
+        return claim(id, identity, keptByKey, sources.stream().findFirst().orElse(TableName.of(id.name())));
+    }
+
+    /** A Distributed table's identity ends with that of its local table. */
+    public static TableClaim claim(TableId id, String identity, boolean keptByKey, TableName source) {
+        return new TableClaim(
+                id.name(),
+                identity.startsWith("[")
+                        ? identity
+                        : identity.substring(Math.max(0, identity.length() - UUID_CHARACTERS)),
+                keptByKey ? TableClaim.Mode.KEEPS_BY_KEY : TableClaim.Mode.APPENDS,
+                source);
     }
 
     /** Says that the name is about to pass to a table that the writer itself made. */
@@ -128,9 +153,10 @@ public final class TableRecord {
         });
         out.writeList(sources, source -> write(source, out));
         out.writeMap(ignoredChanges);
+        out.writeBoolean(keptByKey);
     }
 
-    static TableRecord read(ByteSource in) {
+    static TableRecord read(ByteSource in, int version) {
         TableRecord record = new TableRecord();
         record.identity = in.readString();
         record.nextVersion = in.readVarLong();
@@ -146,6 +172,8 @@ public final class TableRecord {
                 .forEach(record::begin);
         record.sources.addAll(in.readList(() -> readName(in)));
         record.ignoredChanges.putAll(in.readMap());
+        // Version 1 did not say. A copy of a whole table is taken to be kept by key until it is next opened.
+        record.keptByKey = version > 1 ? in.readBoolean() : record.rows == Rows.MIRRORED;
         return record;
     }
 

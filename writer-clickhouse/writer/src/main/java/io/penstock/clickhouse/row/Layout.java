@@ -1,5 +1,7 @@
 package io.penstock.clickhouse.row;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.clickhouse.config.Bookkeeping;
 import io.penstock.clickhouse.config.Family;
 import io.penstock.clickhouse.encode.ByteSink;
@@ -44,6 +46,7 @@ public final class Layout {
     private final List<TargetColumn> unsupported = new ArrayList<>();
     private final Map<Integer, BitSet> derivations = new HashMap<>();
     private final int[] key;
+    private final FloatKeys floatKeys;
     private final BitSet place;
     private final Image blanks;
     private final BitSet stored = new BitSet();
@@ -73,6 +76,7 @@ public final class Layout {
         key = keyColumns.stream()
                 .mapToInt(column -> indexOf(column).orElseThrow(() -> unsupported(column)))
                 .toArray();
+        floatKeys = new FloatKeys(Arrays.stream(key).mapToObj(slots::get).toList());
         blanks = blanks();
         place = inputsOf(placing);
         Arrays.stream(key).forEach(place::clear);
@@ -173,8 +177,17 @@ public final class Layout {
         return set;
     }
 
+    /** The same bytes for all the rows that ClickHouse sorts as having one key. */
     public Bytes keyOf(Image row) {
-        return row.cells(key);
+        return floatKeys.canonical(row.cells(key));
+    }
+
+    /** Every way in which a key may be stored, as SQL with commas between. */
+    public String keyLiterals(Bytes keyCells) {
+        List<Bytes> spellings = floatKeys.spellings(keyCells);
+        return spellings.size() == 1
+                ? keyLiteral(keyCells)
+                : spellings.stream().map(this::keyLiteral).collect(joining(","));
     }
 
     /** The key as SQL, to be compared with the tuple of the key's columns. */

@@ -147,6 +147,7 @@ public final class SchemaChanges {
             return;
         }
         checkAllowed(settings, source, "dropped", id);
+        open.checkOwner(table.get(), source);
         TableRecord record = ledger.find(id).orElseGet(TableRecord::new);
         if (isShared(id, source)) {
             LOG.warn("{} was dropped. Its rows stay in {}, which other sources share", source, id);
@@ -164,6 +165,7 @@ public final class SchemaChanges {
     private void alter(SchemaChange change, TargetTable table, Settings settings, Script script) {
         TableId id = table.id();
         TableName source = change.before().orElseThrow().name();
+        open.checkOwner(table, source);
         checkKeepsRows(change, id);
         alterColumns(change, table, settings, script);
         // Any other staged load takes its columns from the table.

@@ -24,6 +24,11 @@ import java.util.function.Consumer;
  * recognised by its token, but a DELETE or TRUNCATE would remove newer rows.
  */
 public final class SharingLimits {
+    /** The ways on from an insert that may or may not have landed. */
+    public static final String UNCERTAIN_INSERT =
+            "Look for the rows in the table. If they are missing, resend them: run once with delivery = at-least-once."
+                    + " If they are there, skip them: set the partition's offset to the checkpoint's.";
+
     private static final String WHY = "which a task that has been replaced could still send";
     private static final String INSTEAD =
             "Use a ReplacingMergeTree or CollapsingMergeTree with Penstock's own version, deleted and sign columns, or mode = append on a MergeTree.";
@@ -80,7 +85,7 @@ public final class SharingLimits {
     public static Deduplication.Harm harmOfRepeats(Plan plan) {
         return plan.family().keepsLatestRow() && !plan.countsVersions()
                 ? Deduplication.Harm.CORRUPTION
-                : plan.harmOfRepeats();
+                : Deduplication.harmTo(plan.family());
     }
 
     public static PenstockException needsDeletes(TableId table) {

@@ -8,15 +8,11 @@ import io.penstock.clickhouse.config.Family;
 import io.penstock.clickhouse.config.TableOptions;
 import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.sql.Expressions;
-import io.penstock.clickhouse.sql.TableId;
-import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.option.Settings;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -48,13 +44,11 @@ public final class Deduplication {
     public record Window(long parts, long seconds) {}
 
     private final Queries queries;
-    private final Tables tables;
 
     private final Supplier<Map<String, String>> serverDefaults = Suppliers.memoize(this::readDefaults);
 
-    public Deduplication(Queries queries, Tables tables) {
+    public Deduplication(Queries queries) {
         this.queries = queries;
-        this.tables = tables;
     }
 
     static String windowSetting(EngineName engine) {
@@ -67,11 +61,22 @@ public final class Deduplication {
     }
 
     /** The window that commits must stay within: the smallest among the table and those that its views feed. */
-    public Window check(TargetTable table, Harm harm, Settings settings, Consumer<Finding> findings) {
+    public Window check(Destinations destinations, Harm harm, Settings settings, Consumer<Finding> findings) {
+        boolean exact = TableOptions.isExactlyOnce(settings);
         List<Window> windows = new ArrayList<>();
-        check(table, harm, settings, windows, new HashSet<>(), findings);
+        for (Destination each : destinations.harmedByRepeats(harm)) {
+            Window window = windowOf(each.table().definition());
+            windows.add(window);
+            if (exact && window.parts() == 0 && !each.isInspectable()) {
+                findings.accept(cannotBeChecked(each));
+            }
+        }
+        if (exact && !destinations.hiddenViews().isEmpty()) {
+            findings.accept(Finding.warning("The tables behind the views " + destinations.hiddenViews()
+                            + " cannot be seen, so an insert with an unknown outcome can stop the pipeline")
+                    .remedy("Grant SELECT and INSERT on those views and their tables."));
+        }
         // With at-least-once, a commit that is too old to be recognised is sent all the same.
-        boolean exact = settings.get(TableOptions.DELIVERY) == TableOptions.Delivery.EXACTLY_ONCE;
         return new Window(least(windows, Window::parts), exact ? least(windows, Window::seconds) : 0);
     }
 
@@ -83,30 +88,6 @@ public final class Deduplication {
                 .orElse(0);
     }
 
-    private void check(
-            TargetTable table,
-            Harm harm,
-            Settings settings,
-            List<Window> windows,
-            Set<TableId> visited,
-            Consumer<Finding> findings) {
-        if (!visited.add(table.id())) {
-            return;
-        }
-        if (harm != Harm.NONE) {
-            Window window = windowOf(table.definition());
-            windows.add(window);
-            if (window.parts() == 0 && settings.get(TableOptions.DELIVERY) == TableOptions.Delivery.EXACTLY_ONCE) {
-                findings.accept(lackOfWindow(table, harm, visited.size() > 1));
-            }
-        }
-        for (TableId view : table.views()) {
-            tables.destinationOf(view)
-                    .ifPresent(
-                            fed -> check(fed, harmTo(fed.definition().family()), settings, windows, visited, findings));
-        }
-    }
-
     /** For a table that gets rows as they come, with no versions or deletes of Penstock's. */
     public static Harm harmTo(Family family) {
         return switch (family) {
@@ -116,25 +97,19 @@ public final class Deduplication {
         };
     }
 
-    private static Finding lackOfWindow(TargetTable table, Harm harm, boolean fedByView) {
-        EngineName engine = table.definition().engineName();
-        String subject = table.storage() + (fedByView ? ", which a materialized view feeds," : "");
-        String alter = "ALTER TABLE " + table.storage().sql() + " MODIFY SETTING " + windowSetting(engine) + " = 10000";
-        if (harm == Harm.CORRUPTION) {
-            return Finding.fault(PenstockException.config(
-                            subject + " has no deduplication window, so a retried insert would corrupt this " + engine
-                                    + " table for good"))
-                    .remedy("Give it one, or accept the risk with delivery = at-least-once.")
-                    .fix(alter);
-        }
+    private static Finding cannotBeChecked(Destination destination) {
+        EngineName engine = destination.table().definition().engineName();
+        Finding warning = Finding.warning(destination.storage()
+                + (destination.isFedByView() ? ", which a materialized view feeds," : "")
+                + (engine.family().isMergeTree() ? " has no deduplication window" : " has the engine " + engine)
+                + ", so an insert with an unknown outcome stops the pipeline until you resend or skip it");
         return engine.family().isMergeTree()
-                ? Finding.warning(subject + " has no deduplication window, so delivery is at least once")
-                        .fix(alter)
-                : Finding.warning(subject + " has the engine " + engine
-                        + ", which cannot deduplicate, so delivery is at least once");
+                ? warning.fix("ALTER TABLE " + destination.storage().sql() + " MODIFY SETTING " + windowSetting(engine)
+                        + " = 10000")
+                : warning.remedy("To have it sent again by itself, set delivery = at-least-once.");
     }
 
-    private Window windowOf(Definition table) {
+    public Window windowOf(Definition table) {
         EngineName engine = table.engineName();
         if (!engine.family().isMergeTree()) {
             return new Window(0, 0);

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collector;
+import java.util.stream.Stream;
 
 /**
  * All that CREATE TABLE says of a table but its name.
@@ -37,6 +38,17 @@ public record Definition(
 
     public List<String> clause(Clause clause) {
         return clauses.getOrDefault(clause, List.of());
+    }
+
+    /** The expressions of the sorting and partition keys. */
+    public List<String> placing() {
+        return Stream.concat(clause(Clause.ORDER_BY).stream(), clause(Clause.PARTITION_BY).stream())
+                .toList();
+    }
+
+    /** Whether the server fills some column with a value that differs each time, such as the time of the insert. */
+    public boolean hasVolatileDefault() {
+        return columns.stream().map(TargetColumn::expression).anyMatch(Expressions::isVolatile);
     }
 
     /** The column of exactly that name or, failing that, the only one that differs just in letter case. */

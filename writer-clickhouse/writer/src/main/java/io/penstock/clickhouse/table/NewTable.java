@@ -186,7 +186,7 @@ public final class NewTable {
     }
 
     private Map<String, String> tableSettings(EngineName engine) {
-        Map<String, String> values = new HashMap<>();
+        Map<String, String> values = new HashMap<>(Durability.settingsFor(engine));
         if (engine.family().isMergeTree()) {
             values.put(Deduplication.windowSetting(engine), DEDUPLICATION_WINDOW);
         }

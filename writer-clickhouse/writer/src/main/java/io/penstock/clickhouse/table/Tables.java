@@ -119,7 +119,8 @@ public final class Tables {
                 .map(Expressions::elements)
                 .map(pair -> new TableId(Expressions.unquote(pair.get(0)), Expressions.unquote(pair.get(1))))
                 .toList();
-        boolean hasExtras = Expressions.mentions(row.get(7).replace(engineFull, ""), EXTRAS);
+        boolean hasExtras =
+                Expressions.mentions(CreationMark.removeFrom(row.get(7)).replace(engineFull, ""), EXTRAS);
         return new TargetTable(
                 id, row.get(0), definition, Optional.empty(), views, hasExtras, Long.parseLong(row.get(8)));
     }
@@ -162,31 +163,39 @@ public final class Tables {
                 : name;
     }
 
-    /** The table that a materialized view writes to; empty for anything else that depends on a table. */
-    Optional<TargetTable> destinationOf(TableId view) {
+    /** The table that a materialized view writes to, and its query. */
+    record ViewTarget(TargetTable table, String query) {}
+
+    /** Empty unless the user may see both the view and its table. */
+    Optional<ViewTarget> targetOf(TableId view) {
         return queries
                 .rows(
-                        "SELECT create_table_query, toString(uuid) FROM system.tables WHERE engine = 'MaterializedView' AND "
+                        "SELECT create_table_query, toString(uuid), as_select FROM system.tables WHERE engine = 'MaterializedView' AND "
                                 + view.condition("name"))
                 .stream()
                 .findFirst()
                 .flatMap(row -> {
                     String to = Expressions.clause(
                             Expressions.clause(row.get(0), "VIEW", "(", "AS", "ENGINE"), "TO", "INNER");
-                    return describe(
-                            to.isEmpty()
-                                    ? new TableId(view.database(), ".inner_id." + row.get(1))
-                                    : Expressions.asTable(to));
+                    TableId id = to.isEmpty()
+                            ? new TableId(view.database(), ".inner_id." + row.get(1))
+                            : Expressions.asTable(to);
+                    return describe(id).map(table -> new ViewTarget(table, row.get(2)));
                 });
     }
 
-    /** Those of the tables whose definition was written within the last so many seconds. */
+    /**
+     * Those of the tables whose definition was written within the last so many seconds. If a materialized view's was, so are all that
+     * feed one.
+     */
     public Set<TableId> alteredLately(Collection<TableId> tables, long seconds) {
-
+        String lately = "metadata_modification_time >= now() - " + seconds;
         return queries
                 .rows("SELECT database, name FROM system.tables WHERE "
                         + oneOf("database", tables.stream().map(TableId::database))
-                        + " AND metadata_modification_time >= now() - " + seconds)
+                        + " AND (" + lately + " OR notEmpty(dependencies_table) AND"
+                        + " (SELECT count() FROM system.tables WHERE engine = 'MaterializedView' AND " + lately
+                        + ") > 0)")
                 .stream()
                 .map(row -> new TableId(row.get(0), row.get(1)))
                 .filter(tables::contains)

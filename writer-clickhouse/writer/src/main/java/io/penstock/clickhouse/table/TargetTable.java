@@ -42,20 +42,22 @@ public record TargetTable(
 
     /** The expressions that decide where a row lies: its sorting, partition and sharding keys. */
     public List<String> placing() {
-        List<String> placing = new ArrayList<>(definition.clause(Clause.ORDER_BY));
-        placing.addAll(definition.clause(Clause.PARTITION_BY));
+        List<String> placing = new ArrayList<>(definition.placing());
         sharding.ifPresent(each -> placing.add(each.key()));
         return placing;
     }
 
-    /** Whether a row that is sent twice is sure to lie in one place. A default may draw on any other, so one that varies casts doubt on all. */
+    /** Whether a row that is sent twice is sure to lie in one place. */
     public boolean placesRepeatsAlike() {
+        return !placesByVolatileDefault() && sharding.filter(Sharding::isRandom).isEmpty();
+    }
+
+    /** Whether the server may make up a row's place anew each time. A default may draw on any other, so one that varies casts doubt on all. */
+    public boolean placesByVolatileDefault() {
         Set<String> placers = definition.columnsIn(placing());
         boolean serverPlaces = definition.columns().stream()
                 .anyMatch(column -> placers.contains(column.name()) && column.kind() != TargetColumn.Kind.PLAIN);
-        boolean varies =
-                definition.columns().stream().map(TargetColumn::expression).anyMatch(Expressions::isVolatile);
-        return !(serverPlaces && varies) && sharding.filter(Sharding::isRandom).isEmpty();
+        return serverPlaces && definition.hasVolatileDefault();
     }
 
     /** An empty table that was made like this one. */

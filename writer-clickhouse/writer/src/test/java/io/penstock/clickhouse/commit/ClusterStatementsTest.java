@@ -152,6 +152,7 @@ class ClusterStatementsTest {
                                         List.of("c CHECK id > 0"),
                                         true,
                                         false,
+                                        List.of(),
                                         Optional.of(new Horizon("SELECT 5", 9))))));
 
         assertThat(Work.load(work.save())).isEqualTo(work);

@@ -3,6 +3,7 @@ package io.penstock.source.clickhouse.select;
 import com.google.common.collect.Iterables;
 import io.penstock.clickhouse.sql.Call;
 import io.penstock.clickhouse.sql.Expressions;
+import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.type.TableName;
 import java.util.List;
 
@@ -27,7 +28,8 @@ record StoredTable(TableName name, Call engine, List<String> sortingKey, String 
 
     /** Whether a pattern takes it in: it stores rows, and is no working table of a view's or of Penstock's. */
     boolean holdsOwnRows() {
-        return engine.name().matches("\\w*MergeTree|(Tiny|Stripe)?Log|Memory")
+        return !name.name().startsWith(TableId.INTERNAL_PREFIX)
+                && engine.name().matches("\\w*MergeTree|(Tiny|Stripe)?Log|Memory")
                 && !name.name().startsWith(".")
                 && !name.name().contains("__penstock_");
     }

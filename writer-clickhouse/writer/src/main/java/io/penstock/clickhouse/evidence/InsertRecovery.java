@@ -1,0 +1,188 @@
+package io.penstock.clickhouse.evidence;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Maps;
+import io.penstock.clickhouse.connect.ErrorCode;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Destination;
+import io.penstock.spi.PenstockException;
+import io.penstock.spi.writer.UncertainOutcomeException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings an insert with an unknown outcome to every table once, with no help from its token. It may be cut short at any point and run
+ * again, since it always judges by what the tables hold.
+ */
+public final class InsertRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(InsertRecovery.class);
+
+    private final InsertTarget target;
+    private final Baseline baseline;
+    private final SavedRows rows;
+    private final Shards shards;
+    private final Optional<Verdict> decided;
+
+    /** The decision is a person's, for the rows of which the evidence is ambiguous. */
+    public InsertRecovery(
+            InsertTarget target,
+            Baseline baseline,
+            SavedRows rows,
+            Shards shards,
+            Optional<UncertainOutcomeException.Decision> decision) {
+        this.target = target;
+        this.baseline = baseline;
+        this.rows = rows;
+        this.shards = shards;
+        this.decided = decision.map(
+                each -> each == UncertainOutcomeException.Decision.RESEND ? Verdict.MISSING : Verdict.LANDED);
+    }
+
+    /** Returns once each row has landed once, or fails with an {@link UncertainOutcomeException} as the cause. */
+    public void run() {
+        try {
+            checkInspectable();
+            if (isUntouched()) {
+                LOG.info("An insert into {} had not landed, and is sent again", table());
+                rows.resend();
+                return;
+            }
+            for (Shards.Shard shard : shards.of(target.destinations().table(), rows.shard())) {
+                recoverOn(shard);
+            }
+        } catch (PenstockException e) {
+            if (e.kind() != PenstockException.Kind.EXTERNAL || ErrorCode.READONLY.caused(e)) {
+                throw e;
+            }
+            if (decided.isEmpty()) {
+                throw e.getCause() instanceof UncertainOutcomeException ? e : uncertain(e.getMessage());
+            }
+            decided.filter(Verdict.MISSING::equals).ifPresent(unused -> rows.resend());
+        }
+    }
+
+    private TableId table() {
+        return target.destinations().table().id();
+    }
+
+    private PenstockException uncertain(String reason) {
+        return PenstockException.external("An insert of " + target.rows() + " rows into " + table()
+                        + " had no answer, and it cannot be told whether they landed. " + reason)
+                .because(new UncertainOutcomeException());
+    }
+
+    private void checkInspectable() {
+        if (!target.destinations().hiddenViews().isEmpty()) {
+            throw uncertain(
+                    "The tables behind the views " + target.destinations().hiddenViews() + " cannot be seen");
+        }
+        for (Destination each : target.destinations().all()) {
+            if (!each.isInspectable() && !each.discardsRows()) {
+                throw uncertain(each.table().id() + " has the engine "
+                        + each.table().definition().engine().name()
+                        + (each.table().sharding().isPresent() ? " behind a Distributed table" : "")
+                        + ", whose inserts cannot be traced");
+            }
+        }
+    }
+
+    /** The usual case after an outage, which needs no copy. */
+    private boolean isUntouched() {
+        return target.sensitive().stream()
+                .allMatch(table -> StoredTableId.of(table, target.destinations()).stream()
+                        .allMatch(id -> baseline.partitionsOf(id)
+                                .filter(before -> Maps.transformValues(before, PartitionTotals::lastBlock)
+                                        .equals(lastBlocksOf(table, id)))
+                                .isPresent()));
+    }
+
+    private Map<String, Long> lastBlocksOf(Destination table, StoredTableId id) {
+        return shards.partsOf(table, id).stream().collect(toMap(DataPart::partition, DataPart::lastBlock, Math::max));
+    }
+
+    private void recoverOn(Shards.Shard shard) {
+        ShardSession server = shard.session();
+        try (ScratchCopy scratch =
+                new ScratchCopy(server, target.destinations().table().storage().database(), rows)) {
+            List<ScratchCopy.Copy> copies = scratch.fill(target.destinations(), rows, shard.filter());
+            Map<ScratchCopy.Copy, Map<String, Verdict>> verdicts = judge(shard, copies);
+            ScratchCopy.Copy own = copies.get(0);
+            if (verdicts.values().stream().noneMatch(partitions -> partitions.containsValue(Verdict.LANDED))) {
+                LOG.info(
+                        "An insert into {} had not landed, and is sent again",
+                        own.destination().storage());
+                server.insertSelect(
+                        own.destination().storage(),
+                        scratch.storedColumns(own.table()),
+                        own.table().sql(),
+                        Map.of());
+                return;
+            }
+            LOG.info(
+                    "An insert into {} had landed, at least in part. Only what is missing is sent again",
+                    own.destination().storage());
+            for (ScratchCopy.Copy copy : copies) {
+                Map<String, Verdict> partitions =
+                        verdicts.getOrDefault(copy, Map.of(TableInspection.WHOLE_TABLE, Verdict.MISSING));
+                Set<String> missing =
+                        Maps.filterValues(partitions, Verdict.MISSING::equals).keySet();
+                if (!missing.isEmpty() && !copy.destination().discardsRows()) {
+                    supply(server, scratch, copy, missing);
+                }
+            }
+        }
+    }
+
+    /** Gives no verdict on a table that may take the rows twice. */
+    private Map<ScratchCopy.Copy, Map<String, Verdict>> judge(Shards.Shard shard, List<ScratchCopy.Copy> copies) {
+        Map<ScratchCopy.Copy, TableInspection> inspections = new LinkedHashMap<>();
+        copies.stream()
+                .filter(copy -> target.sensitive().contains(copy.destination()))
+                .forEach(copy -> inspections.put(
+                        copy,
+                        new TableInspection(
+                                shard.session(), target, copy, baseline.partitionsOf(shard.idOf(copy.destination())))));
+        boolean othersHaveWritten = inspections.values().stream().anyMatch(TableInspection::showsOtherWriters);
+        Map<ScratchCopy.Copy, Map<String, Verdict>> verdicts = new LinkedHashMap<>();
+        inspections.forEach((copy, inspection) -> verdicts.put(
+                copy,
+                new TreeMap<>(Maps.transformValues(
+                        inspection.verdicts(othersHaveWritten),
+                        verdict -> verdict != Verdict.UNCERTAIN
+                                ? verdict
+                                : decided.orElseThrow(() -> uncertain("Something else has written to "
+                                        + copy.destination().storage()
+                                        + " meanwhile, and its rows cannot be told from these"))))));
+        return verdicts;
+    }
+
+    /** A table's views have verdicts of their own, so it gets its rows by a move, which no view sees. */
+    private static void supply(
+            ShardSession server, ScratchCopy scratch, ScratchCopy.Copy copy, Set<String> partitions) {
+        TableId table = copy.destination().storage();
+        String rows = copy.table().sql()
+                + (partitions.contains(TableInspection.WHOLE_TABLE)
+                        ? ""
+                        : partitions.stream()
+                                .map(Sql::literal)
+                                .collect(joining(", ", " WHERE _partition_id IN (", ")")));
+        if (copy.destination().table().views().isEmpty()) {
+            server.insertSelect(table, scratch.storedColumns(copy.table()), rows, Map.of());
+        } else {
+            server.rows("SELECT DISTINCT toString(_partition_id) FROM " + rows)
+                    .forEach(partition -> server.run(
+                            "ALTER TABLE " + copy.table().sql() + " MOVE PARTITION ID " + Sql.literal(partition.get(0))
+                                    + " TO TABLE " + table.sql(),
+                            Map.of()));
+        }
+    }
+}

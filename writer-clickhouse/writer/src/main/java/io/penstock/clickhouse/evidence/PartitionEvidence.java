@@ -1,0 +1,142 @@
+package io.penstock.clickhouse.evidence;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Judges whether an insert has landed in one partition. It needs no server.
+ *
+ * <p>Block numbers show only that something was inserted. That it was these rows is shown by the rows themselves or, where merges
+ * combine rows, by totals that merges keep.
+ *
+ * @param before empty if there is no baseline
+ * @param stored the partition's parts now
+ * @param sent what the insert's rows for the partition come to
+ * @param isOneBlock false where those rows arrive in several blocks, of which only some may have landed
+ */
+record PartitionEvidence(
+        Optional<PartitionTotals> before, List<DataPart> stored, PartitionTotals sent, boolean isOneBlock) {
+
+    /** The highest block that cannot be the insert's. If the baseline's last part is gone, numbers may have been used again. */
+    long lastOldBlock() {
+        return before.filter(unused -> !hasLostParts())
+                .map(PartitionTotals::lastBlock)
+                .orElse(0L);
+    }
+
+    private PartitionTotals now() {
+        return PartitionTotals.of(stored);
+    }
+
+    private boolean hasLostParts() {
+        return before.filter(old -> now().lastBlock() < old.lastBlock()).isPresent();
+    }
+
+    private List<DataPart> newParts() {
+        long last = lastOldBlock();
+        return stored.stream().filter(part -> part.lastBlock() > last).toList();
+    }
+
+    /** Whether no insert at all can have landed since the baseline. */
+    boolean isUntouched() {
+        return !hasLostParts() && newParts().isEmpty();
+    }
+
+    /** Whether the insert, had it landed, would still be a part of its own. */
+    private boolean wouldBeOnePart() {
+        return isOneBlock && !hasLostParts() && newParts().stream().allMatch(DataPart::isUnmerged);
+    }
+
+    /**
+     * For a table that keeps every row.
+     *
+     * @param expires whether the table has a TTL
+     */
+    Verdict byRows(RowOverlap overlap, boolean expires) {
+        long last = lastOldBlock();
+        boolean mayHaveLostRows =
+                newParts().stream().anyMatch(part -> part.mutation() > last || (expires && part.level() > 0));
+        boolean fitsNoPart = wouldBeOnePart()
+                && !mayHaveLostRows
+                && newParts().stream().noneMatch(part -> part.rows() == sent.rows());
+        if (overlap.absent() == overlap.distinct() || fitsNoPart) {
+            return Verdict.MISSING;
+        }
+        if (overlap.tooFew() > 0 && !mayHaveLostRows) {
+            return isOneBlock ? Verdict.MISSING : Verdict.UNCERTAIN;
+        }
+        if (overlap.tooFew() > 0) {
+            return Verdict.PLAUSIBLE;
+        }
+        if (before.filter(old -> now().rows() == old.rows() + sent.rows()).isPresent()) {
+            return hashesDisagree() ? Verdict.UNCERTAIN : Verdict.LANDED;
+        }
+        return byRowsAmongOthers(overlap);
+    }
+
+    /** The first sum counts the rows that were hashed, so it tells whether the same parts were. */
+    private boolean hashesDisagree() {
+        ColumnSums expected = before.orElseThrow().sums().plus(sent.sums());
+        return sent.sums().exactAt(0) > 0
+                && now().sums().exactAt(0) == expected.exactAt(0)
+                && !now().sums().matches(expected);
+    }
+
+    /** All the rows are there, and others were added or removed. They are the insert's unless something else may bring their like. */
+    private Verdict byRowsAmongOthers(RowOverlap overlap) {
+        long last = lastOldBlock();
+        boolean onlyNewRows = before.isPresent()
+                && !hasLostParts()
+                && (last == 0 || newParts().stream().allMatch(part -> part.firstBlock() > last));
+        if (overlap.tooMany() == 0 && (onlyNewRows || overlap.distinct() == sent.rows())) {
+            return Verdict.LANDED;
+        }
+        return Verdict.UNCERTAIN;
+    }
+
+    /**
+     * For a table whose merges add rows up.
+     *
+     * @param keys compares the sorting keys, or rows, that the insert must leave in the table
+     * @param keepsSums false for a table whose merges keep the sums only as long as each row cancels the one before
+     */
+    Verdict bySums(RowOverlap keys, boolean keepsSums) {
+        if (isUntouched()) {
+            return Verdict.MISSING;
+        }
+        boolean countable = before.isPresent() && !sent.sums().matches(ColumnSums.NONE);
+        ColumnSums old = before.map(PartitionTotals::sums).orElse(ColumnSums.NONE);
+        boolean withInsert = countable && now().sums().matches(old.plus(sent.sums()));
+        boolean withoutInsert = countable && now().sums().matches(old);
+        if (withInsert && !withoutInsert && (keepsSums || keys.absent() == 0)) {
+            return Verdict.LANDED;
+        }
+        if (withoutInsert && !withInsert && keepsSums) {
+            return Verdict.MISSING;
+        }
+        if (wouldBeOnePart()) {
+            long alike = newParts().stream()
+                    .filter(part -> part.sums().matches(sent.sums()))
+                    .count();
+            if (keys.absent() > 0 || (alike == 0 && keepsSums)) {
+                return Verdict.MISSING;
+            }
+            if (countable && alike == 1) {
+                return Verdict.LANDED;
+            }
+        }
+        return keys.absent() > 0 || (countable && keepsSums && !withInsert) ? Verdict.UNCERTAIN : Verdict.PLAUSIBLE;
+    }
+
+    /**
+     * For a table that is kept by key, where no row is ever live twice.
+     *
+     * @param changes the rows that the insert makes live or cancels. One is absent if it is not yet as the insert leaves it
+     */
+    Verdict byLiveRows(RowOverlap changes) {
+        if (isUntouched() || (changes.absent() > 0 && changes.absent() == changes.distinct())) {
+            return Verdict.MISSING;
+        }
+        return changes.absent() == 0 ? Verdict.LANDED : Verdict.PLAUSIBLE;
+    }
+}

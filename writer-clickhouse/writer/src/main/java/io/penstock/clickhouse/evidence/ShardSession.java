@@ -1,0 +1,50 @@
+package io.penstock.clickhouse.evidence;
+
+import io.penstock.clickhouse.connect.Node;
+import io.penstock.clickhouse.connect.Queries;
+import io.penstock.clickhouse.connect.Session;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** The session in which one server is inspected and written. No request of an earlier attempt can land there any more. */
+record ShardSession(Session session, Map<String, String> insertSettings) {
+
+    /** Whatever the user's profile says, a query sees all rows as they are stored, or fails. */
+    static final Map<String, String> COMPLETE_RESULTS = Map.of(
+            "final", "0",
+            "limit", "0",
+            "use_query_cache", "0",
+            "skip_unavailable_shards", "0",
+            "read_overflow_mode", "throw",
+            "set_overflow_mode", "throw",
+            "group_by_overflow_mode", "throw",
+            "result_overflow_mode", "throw",
+            "timeout_overflow_mode", "throw");
+
+    /** A comparison may have to read a large part, so it has no time limit. */
+    List<List<String>> rows(String sql) {
+        return Queries.rows(sql, statement -> run(statement, Map.of()));
+    }
+
+    byte[] run(String sql, Map<String, String> settings) {
+        return session.call(
+                (node, inside) -> node.query(sql, Node.with(Node.with(COMPLETE_RESULTS, settings), inside), true));
+    }
+
+    /** Inserts a query's rows as one block, in their order, and under a token that no table has seen. */
+    void insertSelect(TableId into, List<String> columns, String from, Map<String, String> settings) {
+        String list = Sql.identifiers(columns);
+        Map<String, String> own = Map.of(
+                "insert_deduplication_token", UUID.randomUUID().toString(),
+                "insert_allow_materialized_columns", "1",
+                "max_partitions_per_insert_block", "0",
+                "max_threads", "1",
+                "max_insert_threads", "1");
+        run(
+                "INSERT INTO " + into.sql() + " (" + list + ") SELECT " + list + " FROM " + from,
+                Node.with(Node.with(insertSettings, own), settings));
+    }
+}

@@ -1,0 +1,201 @@
+package io.penstock.clickhouse.evidence;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Maps;
+import io.penstock.clickhouse.config.Bookkeeping;
+import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.table.Clause;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.Destination;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+
+/** Compares one real table with the copy of what an insert should have brought it, partition by partition. */
+final class TableInspection {
+    /** Stands for the whole table, where a row's partition may differ from one attempt to the next. */
+    static final String WHOLE_TABLE = "all";
+
+    private final ShardSession server;
+    private final ScratchCopy.Copy copy;
+    private final Destination destination;
+    private final Definition definition;
+    private final List<String> key;
+    private final boolean isByPartition;
+    private final Optional<Map<String, PartitionTotals>> before;
+    private final List<DataPart> stored;
+    private final PartitionTotals sent;
+    private final Map<String, PartitionEvidence> evidence = new TreeMap<>();
+    private final Map<String, Verdict> verdicts;
+
+    TableInspection(
+            ShardSession server,
+            InsertTarget target,
+            ScratchCopy.Copy copy,
+            Optional<Map<String, PartitionTotals>> before) {
+        this.server = server;
+        this.copy = copy;
+        this.before = before;
+        destination = copy.destination();
+        definition = destination.table().definition();
+        key = target.isKeptByKey(destination) ? target.key() : List.of();
+        boolean hasParts = definition.family().isMergeTree();
+        isByPartition = hasParts && copy.isRepeatable() && !destination.table().placesByVolatileDefault();
+        SumExpressions sums = target.sumsOf(destination);
+        stored = new PartReader(StoredTableId.local(destination.storage()), hasParts).read(sums, server::rows);
+        List<DataPart> copied = new PartReader(StoredTableId.local(copy.table()), true).read(sums, server::rows);
+        sent = PartitionTotals.of(copied);
+        Map<String, List<DataPart>> storedIn = stored.stream().collect(groupingBy(part -> groupOf(part.partition())));
+        copied.stream()
+                .collect(groupingBy(part -> groupOf(part.partition())))
+                .forEach((group, parts) -> evidence.put(
+                        group,
+                        new PartitionEvidence(
+                                before.map(partitions -> isByPartition
+                                        ? partitions.getOrDefault(group, PartitionTotals.EMPTY)
+                                        : total(partitions)),
+                                storedIn.getOrDefault(group, List.of()),
+                                PartitionTotals.of(parts),
+                                copy.blocks() == 1
+                                        && (isByPartition
+                                                || definition
+                                                        .clause(Clause.PARTITION_BY)
+                                                        .isEmpty()))));
+        verdicts = evidence.isEmpty() ? new TreeMap<>() : judge();
+    }
+
+    private String groupOf(String partition) {
+        return isByPartition ? partition : WHOLE_TABLE;
+    }
+
+    private static PartitionTotals total(Map<String, PartitionTotals> partitions) {
+        return partitions.values().stream().reduce(PartitionTotals.EMPTY, PartitionTotals::plus);
+    }
+
+    private Map<String, Verdict> judge() {
+        Family family = definition.family();
+        String rowHash = SumExpressions.rowHash(definition, copy.columns());
+        if (!copy.isRepeatable()
+                || (key.isEmpty() && family.addsRowsUp() && destination.table().placesByVolatileDefault())) {
+            return judge(
+                    Map.of(), (partition, unused) -> partition.isUntouched() ? Verdict.MISSING : Verdict.PLAUSIBLE);
+        }
+        if (!key.isEmpty()) {
+            return judge(liveRows(), PartitionEvidence::byLiveRows);
+        }
+        if (family.addsRowsUp()) {
+            String hash = family.keepsLatestRow() ? rowHash : SumExpressions.keyHash(definition);
+            return judge(
+                    overlap(hash, " FINAL"), (partition, keys) -> partition.bySums(keys, family != Family.COLLAPSING));
+        }
+        return judge(
+                overlap(rowHash, ""),
+                (partition, rows) ->
+                        partition.byRows(rows, !definition.clause(Clause.TTL).isEmpty()));
+    }
+
+    private Map<String, Verdict> judge(
+            Map<String, RowOverlap> overlaps, BiFunction<PartitionEvidence, RowOverlap, Verdict> rule) {
+        Map<String, Verdict> judged = new TreeMap<>();
+        evidence.forEach((group, partition) ->
+                judged.put(group, rule.apply(partition, overlaps.getOrDefault(group, RowOverlap.NONE))));
+        return judged;
+    }
+
+    /** Counts each of the copy's rows in the parts that are newer than the baseline. */
+    private Map<String, RowOverlap> overlap(String hash, String modifier) {
+        return compare(
+                "SELECT " + group() + ", " + hash + ", 1, 0 FROM "
+                        + copy.table().sql() + modifier,
+                "SELECT " + group() + ", " + hash + ", 0, 1 FROM " + newRows() + " AND " + hash + " IN (SELECT " + hash
+                        + " FROM " + copy.table().sql() + ")",
+                "found = 0");
+    }
+
+    /** A FROM and a WHERE clause. A merge may run at any time, so parts are chosen by their numbers and not by their names. */
+    private String newRows() {
+        String table = destination.storage().sql();
+        if (!definition.family().isMergeTree()) {
+            // Such a table keeps its rows in the order in which they came.
+            long old = requireNonNull(evidence.get(WHOLE_TABLE)).lastOldBlock();
+            return "(SELECT " + Sql.identifiers(definition.storedColumns()) + " FROM " + table + " OFFSET " + old
+                    + " SETTINGS max_threads = 1) WHERE 1";
+        }
+        return table + " WHERE toInt64(splitByChar('_', toString(_part))[3]) > transform(" + group() + ", "
+                + evidence.keySet().stream().map(Sql::literal).collect(joining(", ", "[", "], "))
+                + evidence.values().stream()
+                        .map(each -> Long.toString(each.lastOldBlock()))
+                        .collect(joining(", ", "[", "], "))
+                + "toInt64(" + Long.MAX_VALUE + "))";
+    }
+
+    /** Sums the signs of each of the copy's rows over the whole table. A table with no signs holds only live rows. */
+    private Map<String, RowOverlap> liveRows() {
+        Optional<String> signColumn =
+                Optional.ofNullable(definition.bookkeeping().get(Bookkeeping.SIGN));
+        String sign = signColumn.map(Sql::identifier).orElse("1");
+        String hash = SumExpressions.rowHash(
+                definition,
+                copy.columns().stream()
+                        .filter(name -> !signColumn.equals(Optional.of(name)))
+                        .toList());
+        return compare(
+                "SELECT " + group() + ", " + hash + ", " + sign + ", 0 FROM "
+                        + copy.table().sql(),
+                "SELECT " + group() + ", " + hash + ", 0, " + sign + " FROM "
+                        + destination.storage().sql() + " WHERE " + Sql.columnTuple(key) + " IN (SELECT "
+                        + Sql.identifiers(key) + " FROM " + copy.table().sql() + ")",
+                "(found > 0) != (sent > 0)");
+    }
+
+    private String group() {
+        return isByPartition ? "toString(_partition_id)" : Sql.literal(WHOLE_TABLE);
+    }
+
+    /** Each query gives a partition, a row's hash, how often the row was sent, and how often it was found. */
+    private Map<String, RowOverlap> compare(String ofCopy, String ofTable, String isAbsent) {
+        String names = "SELECT '' AS place, toUInt64(0) AS hash, toInt8(0) AS own, toInt8(0) AS other WHERE 0";
+        return server
+                .rows("SELECT place, toString(count()), toString(countIf(" + isAbsent
+                        + ")), toString(countIf(found < sent)),"
+                        + " toString(countIf(found > sent)) FROM (SELECT place, sum(own) AS sent, sum(other) AS found FROM ("
+                        + names + " UNION ALL " + ofCopy + " UNION ALL " + ofTable
+                        + ") GROUP BY place, hash HAVING sent != 0) GROUP BY place"
+                        + " SETTINGS do_not_merge_across_partitions_select_final = 1")
+                .stream()
+                .collect(toMap(
+                        row -> row.get(0),
+                        row -> new RowOverlap(
+                                Long.parseLong(row.get(1)),
+                                Long.parseLong(row.get(2)),
+                                Long.parseLong(row.get(3)),
+                                Long.parseLong(row.get(4)))));
+    }
+
+    /** How many more blocks the table may have got than the insert accounts for. It is empty with no baseline. */
+    private Optional<Long> surplusBlocks() {
+        long missing =
+                verdicts.values().stream().filter(Verdict.MISSING::equals).count();
+        long sentBlocks = definition.family().isMergeTree() ? sent.lastBlock() : sent.rows();
+        long own = missing == verdicts.size() ? 0 : sentBlocks - missing;
+        return before.map(partitions -> DataPart.blocksAfter(total(partitions).lastBlock(), stored) - own);
+    }
+
+    boolean showsOtherWriters() {
+        return surplusBlocks().filter(surplus -> surplus > 0).isPresent();
+    }
+
+    /** The verdict on each partition, or on the {@linkplain #WHOLE_TABLE whole table}. None is left plausible. */
+    Map<String, Verdict> verdicts(boolean othersHaveWritten) {
+        Verdict ofPlausible =
+                !othersHaveWritten && surplusBlocks().equals(Optional.of(0L)) ? Verdict.LANDED : Verdict.UNCERTAIN;
+        return Maps.transformValues(verdicts, verdict -> verdict == Verdict.PLAUSIBLE ? ofPlausible : verdict);
+    }
+}

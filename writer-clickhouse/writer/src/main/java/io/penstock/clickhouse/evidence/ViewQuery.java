@@ -1,0 +1,58 @@
+package io.penstock.clickhouse.evidence;
+
+import io.penstock.clickhouse.sql.Expressions;
+import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.Definition;
+import io.penstock.clickhouse.table.Destination;
+import io.penstock.clickhouse.table.TargetColumn;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A materialized view's SELECT, as the server spells it. It needs no server. */
+record ViewQuery(String sql, TableId source) {
+    private static final Pattern READS_OTHER_TABLES = Pattern.compile(
+            "(?s)(?<!ARRAY )\\bJOIN\\b|\\bIN \\(?[\\p{Alpha}_`]|\\bjoinGet|\\bLIMIT\\b|\\bFROM [^(].*\\bFROM [^(]");
+
+    private static final Pattern DEPENDS_ON_ORDER = Pattern.compile(
+            "\\b(GROUP BY|DISTINCT|OVER)\\b|\\b(sum|avg|any|arg|group|quantile|median|top|uniq|neighbor|running)\\w*\\(");
+
+    static ViewQuery of(Destination.View view) {
+        return new ViewQuery(view.query(), view.source());
+    }
+
+    /** The query over another table that has the same columns. Empty if it does not name its source as the server usually does. */
+    Optional<String> over(TableId other) {
+        Matcher from = Pattern.compile(
+                        "FROM " + spellings(source.database()) + "\\." + spellings(source.name()) + "(?!\\w)( AS )?")
+                .matcher(sql);
+        if (!from.find()) {
+            return Optional.empty();
+        }
+        String alias = from.group(1) == null ? " AS " + Sql.identifier(source.name()) : from.group(1);
+        return Optional.of(sql.substring(0, from.start()) + "FROM " + other.sql() + alias + sql.substring(from.end()));
+    }
+
+    private static String spellings(String name) {
+        return "(?:" + Pattern.quote(name) + "|" + Pattern.quote(Sql.identifier(name)) + ")";
+    }
+
+    /** Whether the same inserted rows are sure to give the same totals later. */
+    boolean isRepeatable(Definition sourceTable) {
+        Set<String> named = Expressions.names(sql);
+        boolean readsDefault = sql.contains("SELECT *")
+                || sql.contains(", *")
+                || sourceTable.columns().stream()
+                        .anyMatch(column -> column.kind() != TargetColumn.Kind.PLAIN && named.contains(column.name()));
+        return !Expressions.isVolatile(sql)
+                && !READS_OTHER_TABLES.matcher(sql).find()
+                && !(sourceTable.hasVolatileDefault() && readsDefault);
+    }
+
+    /** Whether the rows that it gives, and not just their totals, may differ with the order of those that it reads. */
+    boolean dependsOnOrder() {
+        return DEPENDS_ON_ORDER.matcher(sql).find();
+    }
+}

@@ -1,0 +1,34 @@
+package io.penstock.clickhouse.owner;
+
+import io.penstock.spi.PipelineIdentity;
+import java.util.Optional;
+
+/**
+ * One row of the table of owners.
+ *
+ * @param id the pipeline's
+ * @param part which of its targets
+ * @param pipeline its name
+ * @param claim empty in the row that says how far the pipeline has got
+ */
+record OwnerRecord(
+        String id, String part, String pipeline, String location, Progress progress, Optional<TableClaim> claim) {
+
+    static OwnerRecord of(PipelineIdentity identity, String pipeline) {
+        return new OwnerRecord(
+                identity.id(), identity.part(), pipeline, identity.location(), Progress.START, Optional.empty());
+    }
+
+    boolean hasOwnerOf(OwnerRecord other) {
+        return id.equals(other.id) && part.equals(other.part);
+    }
+
+    OwnerRecord with(Progress reached, Optional<TableClaim> other) {
+        return new OwnerRecord(id, part, pipeline, location, reached, other);
+    }
+
+    /** The row that takes this claim's place, and ends it. */
+    OwnerRecord released() {
+        return with(progress, claim.map(TableClaim::released));
+    }
+}

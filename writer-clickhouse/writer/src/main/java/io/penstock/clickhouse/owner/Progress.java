@@ -1,0 +1,23 @@
+package io.penstock.clickhouse.owner;
+
+/**
+ * How far a pipeline has got.
+ *
+ * @param number counts the checkpoints that have had something to write
+ * @param checkpoint the name of the last of those, which tells two copies of one state apart once they have both gone on
+ */
+public record Progress(long number, String checkpoint) {
+    public static final Progress START = new Progress(0, "");
+
+    /** Recorded for a pipeline that was reset. No state of it can be further. */
+    static final Progress RESET = new Progress(Long.MAX_VALUE, "reset");
+
+    public Progress next(String name) {
+        return new Progress(number + 1, name);
+    }
+
+    /** Whether a state that has got this far knows of all that the target has recorded. */
+    boolean covers(Progress recorded) {
+        return recorded.number < number || recorded.equals(this);
+    }
+}

@@ -1,0 +1,32 @@
+package io.penstock.clickhouse.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.Hashing;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * The comment that a table gets in the statement that creates it. A crash can keep the table out of the pipeline's state, and the
+ * comment then still shows whose it is, and that nobody has changed its columns.
+ */
+public final class CreationMark {
+    private static final String START = "Created by Penstock, mark ";
+    private static final Pattern IN_STATEMENT = Pattern.compile(" COMMENT '" + START + "\\p{XDigit}+'");
+
+    private CreationMark() {}
+
+    /** The columns' types must be spelt as the server spells them. */
+    public static String of(String pipelineId, List<TargetColumn> columns) {
+        return START
+                + Hashing.farmHashFingerprint64()
+                        .hashString(
+                                columns.stream().map(TargetColumn::sql).collect(joining(", ", pipelineId + " ", "")),
+                                UTF_8);
+    }
+
+    static String removeFrom(String createStatement) {
+        return IN_STATEMENT.matcher(createStatement).replaceFirst("");
+    }
+}
