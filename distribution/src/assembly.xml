@@ -26,6 +26,7 @@
       <includes>
         <include>LICENSE</include>
         <include>NOTICE</include>
+        <include>CHANGELOG.md</include>
         <include>README.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
