@@ -8,6 +8,7 @@ import io.penstock.it.fixture.EmbeddingServer;
 import io.penstock.it.fixture.KafkaBroker;
 import io.penstock.it.fixture.MongoServer;
 import io.penstock.it.fixture.MySqlServer;
+import io.penstock.spi.type.FloatText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -100,7 +101,9 @@ class TqlServersIT {
 
             assertThat(application.catchUp().err()).doesNotContain(EmbeddingServer.KEY, MySqlServer.PASSWORD);
 
-            String pie = EmbeddingServer.vectorOf("apple pie").toString().replace(" ", "");
+            String pie = EmbeddingServer.vectorOf("apple pie").stream()
+                    .map(FloatText::of)
+                    .collect(joining(",", "[", "]"));
             assertThat(application.query(
                             "SELECT id, op, origin, vector = '" + pie + "' FROM DW_logs.dishes ORDER BY ALL"))
                     .containsExactly(

@@ -100,22 +100,28 @@ final class Rotations {
             return false;
         }
         // The file that has taken its name may happen to start with the same record.
-        if (sameInode) {
+        if (sameInode && !bookmark.isRotated()) {
             return copyBeforeEmptying(bookmark).isEmpty();
         }
+        // Packing frees inode numbers for other files. A plain file may still grow, and is not read again for that.
+        if (sameInode
+                && (file.compression() == Compression.NONE
+                        || folders.earlierStampOf(file.name()).equals(Optional.of(file.stamp())))) {
+            return true;
+        }
         RecordDigest loaded = RecordDigest.of(bookmark);
-        return !isAnothers(file, bookmark)
-                && search(bookmark, Set.of(file.name()))
-                        .filter(old -> old.stamp().inode() == bookmark.inode()
-                                || (loaded.isStartOf(old) && !loaded.isStartOf(file)))
-                        .isEmpty();
+        return bookmark.isOf(file)
+                || (!isAnothers(file, bookmark)
+                        && search(bookmark, Set.of(file.name()))
+                                .filter(old -> bookmark.isOf(old) || (loaded.isStartOf(old) && !loaded.isStartOf(file)))
+                                .isEmpty());
     }
 
     private boolean isAnothers(DataFile file, Bookmark bookmark) {
         return known.stream().anyMatch(other -> !other.equals(bookmark) && other.records() > 0 && other.isOf(file));
     }
 
-    /** The copy of a file that has since been emptied, and begun again with the same record. */
+    /** The copy of a file whose name and inode now hold other records, which start with the same one. */
     private Optional<DataFile> copyBeforeEmptying(Bookmark bookmark) {
         Optional<DataFile> live = finder.locate(bookmark.file(), bookmark.bornAs())
                 .filter(file -> !bookmark.isRotated()
@@ -127,11 +133,13 @@ final class Rotations {
         Optional<Long> lastSeen = Optional.ofNullable(bookmark.finishedAs())
                 .or(() -> folders.earlierStampOf(bookmark.file()))
                 .map(DataFile.Stamp::modifiedNanos);
+        long since = lastSeen.orElse(Long.MIN_VALUE);
         RecordDigest loaded = RecordDigest.of(bookmark);
         return folders.kinOf(bookmark)
                 .filter(name -> RotatedNames.isNumberedOrDated(name, bookmark.bornAs()))
                 .flatMap(name -> finder.locate(name, bookmark.bornAs()).stream())
-                .filter(copy -> copy.stamp().modifiedNanos() > lastSeen.orElse(Long.MIN_VALUE))
+                .filter(copy -> copy.stamp().modifiedNanos() > since
+                        || (copy.stamp().modifiedNanos() == since && loaded.equals(RecordDigest.of(copy))))
                 .sorted(Comparator.comparingLong(copy -> copy.stamp().modifiedNanos()))
                 .filter(copy ->
                         folders.startsAs(bookmark, copy) && !isAnothers(copy, bookmark) && loaded.isStartOf(copy))
