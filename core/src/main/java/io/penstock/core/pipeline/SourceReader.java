@@ -111,6 +111,7 @@ final class SourceReader implements AutoCloseable {
     private void run() {
         try {
             do {
+                monitor.polling();
                 Poll poll = retrier.call(this::attempt);
                 monitor.polled(poll);
                 if (poll.position().isPresent()) {

@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far the targets are behind in time: the age of the oldest change that they lack or, if none is on its way, of the
  * last sign that the source has no more. A change with no time of its own dates from when it was read, unless the source
- * is still behind: then it has waited since the run began, at least.
+ * is still behind: then it has waited since the run began, at least. The lag is never less than the source's silence.
  */
 final class Lag {
+    private final SourceSilence silence;
+
     /** Polls with events that the source has given and the pipeline has yet to take. */
     private int queued;
 
@@ -24,7 +26,8 @@ final class Lag {
     private @Nullable Instant oldestBuffered;
     private @Nullable Instant oldestInFlight;
 
-    Lag(Instant start) {
+    Lag(Instant start, SourceSilence silence) {
+        this.silence = silence;
         readUpTo = start;
     }
 
@@ -69,6 +72,6 @@ final class Lag {
     /** Never below 0, though the source's clock may be ahead. */
     double seconds(Instant now) {
         Instant oldest = requireNonNullElse(oldestInFlight, requireNonNullElse(oldestBuffered, readUpTo));
-        return Math.max(0, now.toEpochMilli() - oldest.toEpochMilli()) / 1e3;
+        return Math.max(Math.max(0, silence.length(now).toMillis()), now.toEpochMilli() - oldest.toEpochMilli()) / 1e3;
     }
 }

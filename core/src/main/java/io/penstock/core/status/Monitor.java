@@ -46,6 +46,7 @@ public final class Monitor {
     private final InstantSource clock;
     private final Instant startedAt;
     private final RegistryMetrics metrics = new RegistryMetrics();
+    private final SourceSilence silence = new SourceSilence();
     private final Lag lag;
     private final Watchdog watchdog;
     private final Targets targets;
@@ -76,8 +77,8 @@ public final class Monitor {
         this.clock = clock;
         startedAt = clock.instant();
         backlogAt = startedAt;
-        lag = new Lag(startedAt);
-        watchdog = new Watchdog(config.settings().get(RuntimeOptions.STUCK_AFTER), startedAt);
+        lag = new Lag(startedAt, silence);
+        watchdog = new Watchdog(config.settings().get(RuntimeOptions.STUCK_AFTER), startedAt, silence);
         targets = new Targets(config.targets(), metrics);
         Arrays.stream(Measure.values()).forEach(measure -> metrics.describe(measure.key(), measure.help()));
         gauge(
@@ -148,9 +149,15 @@ public final class Monitor {
         metrics.gauge(Measure.QUEUE_CAPACITY_BYTES.key(), () -> capacity);
     }
 
-    /** The source answered, perhaps with nothing. */
+    /** The source is about to be polled. */
+    public synchronized void polling() {
+        silence.polling(clock.instant());
+    }
+
+    /** The source's poll has returned, perhaps with nothing. */
     public synchronized void polled(Poll poll) {
         Instant now = clock.instant();
+        silence.polled(poll);
         lag.polled(poll, now);
         watchdog.polled(now);
         exhausted = poll.progress() == Poll.Progress.FINISHED;

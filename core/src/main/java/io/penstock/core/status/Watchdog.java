@@ -12,12 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a pipeline that is stuck from one that is idle or merely busy. */
 final class Watchdog {
+    private static final String UNANSWERED = "The source has not answered for ";
+
     /** A state that is one of the live ones, and for any but {@code RUNNING} the reason. */
     record Verdict(Status.State state, @Nullable String reason) {}
 
     private record Outage(String part, String message, Instant since) {}
 
     private final Duration limit;
+    private final SourceSilence silence;
 
     /** By the thread that retries, since a target's lanes fail and recover each by itself. */
     private final Map<Thread, Outage> outages = new HashMap<>();
@@ -28,8 +31,9 @@ final class Watchdog {
     private @Nullable Instant bufferedSince;
     private @Nullable Instant inFlightSince;
 
-    Watchdog(Duration limit, Instant start) {
+    Watchdog(Duration limit, Instant start, SourceSilence silence) {
         this.limit = limit;
+        this.silence = silence;
         lastCommit = start;
     }
 
@@ -70,7 +74,7 @@ final class Watchdog {
 
     Verdict verdict(Instant now) {
         Optional<Outage> outage = outages.values().stream().min(Comparator.comparing(Outage::since));
-        Optional<String> stall = stall(now);
+        Optional<String> stall = stall(now).or(() -> unanswered(now));
         if (outage.isPresent()) {
             Duration lasted = Duration.between(outage.get().since(), now);
             return new Verdict(
@@ -81,7 +85,7 @@ final class Watchdog {
         return new Verdict(stall.isPresent() ? Status.State.STUCK : Status.State.RUNNING, stall.orElse(null));
     }
 
-    /** While changes wait, the source may be held up by them, so its silence counts only when none do. */
+    /** While changes wait, the source may be held up by them, so a pause between its polls counts only when none do. */
     private Optional<String> stall(Instant now) {
         if (inFlightSince != null) {
             return overdue("A checkpoint has waited for its targets for ", inFlightSince, limit, now);
@@ -91,7 +95,12 @@ final class Watchdog {
         }
         return lastPoll == null
                 ? overdue("The pipeline has been starting for ", lastCommit, limit, now)
-                : overdue("The source has not answered for ", lastPoll, limit, now);
+                : overdue(UNANSWERED, lastPoll, limit, now);
+    }
+
+    private Optional<String> unanswered(Instant now) {
+        Duration length = silence.length(now);
+        return length.compareTo(limit) > 0 ? Optional.of(UNANSWERED + Words.duration(length)) : Optional.empty();
     }
 
     private Optional<String> overdue(String what, Instant since, Duration allowed, Instant now) {

@@ -67,6 +67,34 @@ class MonitorTest {
     }
 
     @Test
+    void aPollThatOnlyGaveUpWaitingIsNoAnswer() {
+        pipeline.pass(30);
+        monitor.polled(Poll.nothing().with(Poll.Progress.CAUGHT_UP).withSilence(Duration.ofSeconds(30)));
+        assertThat(pipeline.run().lagSeconds()).isEqualTo(30);
+        assertThat(monitor.whyStuck()).isEmpty();
+
+        pipeline.pass(1);
+        monitor.polled(Poll.nothing().with(Poll.Progress.CAUGHT_UP).withSilence(Duration.ofSeconds(31)));
+        assertThat(monitor.whyStuck()).contains("The source has not answered for 31 s");
+
+        pipeline.idle();
+        assertThat(pipeline.run().lagSeconds()).isZero();
+        assertThat(monitor.whyStuck()).isEmpty();
+    }
+
+    @Test
+    void checkpointsDoNotHideAPollThatNeverReturns() {
+        pipeline.idle();
+        monitor.polling();
+        pipeline.pass(31);
+        monitor.checkpointBegun();
+        pipeline.apply("windows", 1);
+
+        assertThat(pipeline.run().lagSeconds()).isEqualTo(31);
+        assertThat(monitor.whyStuck()).contains("The source has not answered for 31 s");
+    }
+
+    @Test
     void aCheckpointIsStuckOnlyWhileNoneOfItsCommitsEnds() {
         pipeline.insert("t", Origin.UNKNOWN);
         monitor.checkpointBegun();

@@ -12,6 +12,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
+import io.penstock.it.fixture.Wire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,6 +7,7 @@ import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.PostgresServer;
 import io.penstock.it.fixture.Slow;
 import io.penstock.it.fixture.Subscriber;
+import io.penstock.it.fixture.Wire;
 import io.penstock.source.mysql.MySqlSourceFactory;
 import io.penstock.source.postgres.PostgresSourceFactory;
 import io.penstock.spi.PenstockException;

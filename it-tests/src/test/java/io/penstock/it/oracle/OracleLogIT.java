@@ -3,6 +3,7 @@ package io.penstock.it.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.it.fixture.Silences;
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Row;
@@ -99,5 +100,17 @@ class OracleLogIT {
                             PenstockException.class,
                             e -> assertThat(e.kind()).isEqualTo(PenstockException.Kind.TRANSIENT));
         }
+    }
+
+    @Test
+    void aServerThatStopsAnsweringIsSilent() throws Exception {
+        create("T");
+        Settings settings = Settings.of(Map.of("url", oracle.url(), "tables", List.of("shop.t"), "poll-interval", Duration.ofMillis(200)));
+
+        Silences.assertReported(OraclePlugin.factory(), settings, meanwhile -> {
+            synchronized (oracle) {
+                meanwhile.run();
+            }
+        });
     }
 }

@@ -3,8 +3,10 @@ package io.penstock.it.salesforce;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.penstock.it.fixture.Silences;
 import io.penstock.it.salesforce.Exchange.Reply;
 import io.penstock.spi.PenstockException.Kind;
+import io.penstock.spi.option.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -204,5 +206,16 @@ class SalesforceFaultsIT extends OrgCase {
         org.tamper("queryAll", reply -> Reply.of(200, reply.type(), reply.body().replace(id, "000000000000000AAA")));
 
         assertFailure(follower.failure(), Kind.DATA, "no valid Id");
+    }
+
+    @Test
+    void anOrgThatStopsAnsweringIsSilent() throws Exception {
+        Settings settings = follower.set("poll-interval", Duration.ofMillis(10)).settings();
+
+        Silences.assertReported(Follower.FACTORY, settings, meanwhile -> {
+            synchronized (org) {
+                meanwhile.run();
+            }
+        });
     }
 }

@@ -93,6 +93,11 @@ public final class EngineReader<E> implements AutoCloseable {
         }
     }
 
+    /** How long the server has sent nothing. */
+    public Duration silence() {
+        return handover.silence();
+    }
+
     @Override
     public void close() {
         handover.close();

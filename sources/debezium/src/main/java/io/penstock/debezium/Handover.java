@@ -12,6 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public abstract class Handover<E> {
     private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
     private @Nullable Thread producer;
     private volatile boolean closed;
+    private final AtomicLong answerDueNanos = new AtomicLong(System.nanoTime());
 
     /** The source's type goes into the names of the engine and its threads. */
     protected Handover(String type) {
@@ -91,6 +93,20 @@ public abstract class Handover<E> {
         return reserved.isEmpty() ? List.of() : List.of(new SourceRecord(Map.of(), Map.of(), "log", null, reserved));
     }
 
+    /** The server has sent something, which need not make an entry. */
+    public final void heard() {
+        pausing(Duration.ZERO);
+    }
+
+    /** The server has answered, and the task will not ask it again for a while. */
+    public final void pausing(Duration pause) {
+        answerDueNanos.accumulateAndGet(System.nanoTime() + pause.toNanos(), (old, due) -> due - old > 0 ? due : old);
+    }
+
+    final Duration silence() {
+        return Duration.ofNanos(Math.max(0, System.nanoTime() - answerDueNanos.get()));
+    }
+
     /** The reader hears of it after the entries that are reserved, since one of those may say better what is wrong. */
     public final void fail(Throwable cause) {
         failure.compareAndSet(null, new Failure(cause, System.nanoTime()));
@@ -108,6 +124,8 @@ public abstract class Handover<E> {
     final List<E> take(Duration patience) throws InterruptedException, ExecutionException {
         List<E> batch = batches.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
         if (batch != null) {
+            // The task may have waited for room, and so not listened.
+            heard();
             budget.release(batch.stream().mapToInt(this::cost).sum());
             return batch;
         }

@@ -17,6 +17,7 @@ import io.penstock.spi.source.Poll.Progress;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.source.Source;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,11 @@ final class DatabaseSource<D, C, B> implements Source {
                 !polled || !advance.events().isEmpty() || !advance.position().equals(position);
         polled = true;
         position = advance.position();
-        return (moved ? toPoll(advance) : Poll.nothing()).with(progress());
+        return (moved ? toPoll(advance) : Poll.nothing().withSilence(silence())).with(progress());
+    }
+
+    private Duration silence() {
+        return log == null || position.inventory().nextCopy().isPresent() ? copier.silence() : log.silence();
     }
 
     private Advance<D, C, B> advance() throws InterruptedException {

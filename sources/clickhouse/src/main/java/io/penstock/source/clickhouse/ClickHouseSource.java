@@ -17,6 +17,7 @@ import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Poll.Progress;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.source.Source;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -91,8 +92,11 @@ final class ClickHouseSource implements Source {
     private Poll step() throws InterruptedException {
         TableReader reader = current == null ? next() : current;
         current = reader;
-        if (reader == null || (reader.needsResult() && !fetch(reader))) {
+        if (reader == null) {
             return Poll.nothing();
+        }
+        if (reader.needsResult() && !fetch(reader)) {
+            return Poll.nothing().withSilence(Duration.ofNanos(System.nanoTime() - askedAt));
         }
         TableProgress before = reader.progress();
         Optional<Event> event = reader.advance();

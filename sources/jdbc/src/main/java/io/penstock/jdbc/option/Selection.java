@@ -45,7 +45,11 @@ public final class Selection implements Predicate<TableName> {
 
     @Override
     public boolean test(TableName table) {
-        return included.stream().anyMatch(pattern -> pattern.matches(table))
-                && excluded.stream().noneMatch(pattern -> pattern.matches(table));
+        return included.stream().anyMatch(pattern -> pattern.matches(table)) && !excludes(table);
+    }
+
+    /** Whether a table is left out on purpose, and not merely unnamed. */
+    public boolean excludes(TableName table) {
+        return excluded.stream().anyMatch(pattern -> pattern.matches(table));
     }
 }

@@ -21,6 +21,7 @@ import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -196,6 +197,11 @@ public final class Copier<D, C, B> implements AutoCloseable {
         return Advance.by(
                 SnapshotBoundary.of(open.schema(), Phase.FINISHED, table.scope()),
                 position.with(table.at(Stage.LOADED, coverage)));
+    }
+
+    /** How long the copy has waited for its next rows. A server that says that the table is locked has answered. */
+    public Duration silence() {
+        return pass == null ? Duration.ZERO : pass.silence();
     }
 
     private TableSchema schemaOf(D definition) {

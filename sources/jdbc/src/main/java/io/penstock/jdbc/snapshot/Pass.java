@@ -8,6 +8,7 @@ import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Row;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -44,6 +45,7 @@ final class Pass {
     private final AtomicInteger working;
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
     private final BitSet torn = new BitSet();
+    private long lastPieceNanos = System.nanoTime();
 
     Pass(TableReader table, Shares shares, List<Connection> readers) {
         this.table = table;
@@ -74,6 +76,7 @@ final class Pass {
         }
         if (piece != null) {
             torn.set(piece.reader(), piece.covered() == null);
+            lastPieceNanos = System.nanoTime();
         }
         return piece;
     }
@@ -81,6 +84,10 @@ final class Pass {
     /** Whether {@link #next} has given rows beyond the ranges that it said were covered. */
     boolean isTorn() {
         return !torn.isEmpty();
+    }
+
+    Duration silence() {
+        return Duration.ofNanos(System.nanoTime() - lastPieceNanos);
     }
 
     boolean isFinished() {

@@ -8,6 +8,7 @@ import io.penstock.spi.source.Amount;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -51,6 +52,9 @@ public interface Log<D, C, B> extends AutoCloseable {
      * nothing to read. It stops where it marks a table as in need of a copy, and is not called until that is done.
      */
     Advance<D, C, B> advance(DatabasePosition<D, C, B> position) throws InterruptedException;
+
+    /** How long {@link #advance} has waited for the server to send anything, be it a heartbeat. */
+    Duration silence();
 
     /** How much of the log follows a bookmark. Unlike the other methods, any thread may call this, with its own connection. */
     Amount backlog(Connection connection, B bookmark) throws SQLException;

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,7 +23,6 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -43,6 +43,7 @@ final class Cluster implements AutoCloseable {
     private final Calls calls = new Calls(this::explain);
     private final Admin admin;
     private final KafkaConsumer<byte[], byte[]> consumer;
+    private final BrokerSilence silence;
 
     Cluster(ClientSettings settings) {
         this.settings = settings;
@@ -53,6 +54,7 @@ final class Cluster implements AutoCloseable {
             admin.close(Duration.ZERO);
             throw e;
         }
+        this.silence = new BrokerSilence(admin, consumer);
     }
 
     /** Kafka's words on a faulty JAAS setting repeat parts of it, which may be those of a password. */
@@ -134,11 +136,19 @@ final class Cluster implements AutoCloseable {
      * @throws OffsetOutOfRangeException if a partition does not have the offset that is next
      */
     ConsumerRecords<byte[], byte[]> poll(Duration patience) throws InterruptedException {
-        if (consumer.assignment().isEmpty()) {
+        Set<TopicPartition> partitions = consumer.assignment();
+        ConsumerRecords<byte[], byte[]> records = ConsumerRecords.empty();
+        if (partitions.isEmpty()) {
             Thread.sleep(patience.toMillis());
-            return ConsumerRecords.empty();
+        } else {
+            records = calls.call(() -> consumer.poll(patience));
         }
-        return calls.call(() -> consumer.poll(patience));
+        silence.polled(partitions, !records.isEmpty());
+        return records;
+    }
+
+    Duration silence() {
+        return silence.length();
     }
 
     void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {

@@ -121,7 +121,7 @@ final class KafkaSource implements Source {
             throw new InterruptedException();
         }
 
-        Poll poll = outbox.take();
+        Poll poll = outbox.take().withSilence(cluster.silence());
         boolean caughtUp = outbox.isIdle()
                 && marks.isEmpty()
                 && topics.readers().stream().allMatch(reader -> reader.state().reload() == Reload.NONE);

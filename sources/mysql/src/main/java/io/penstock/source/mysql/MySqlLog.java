@@ -34,6 +34,7 @@ import io.penstock.spi.source.Amount;
 import io.penstock.spi.type.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -212,7 +213,12 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
     }
 
     @Override
-    public void close() {
+public Duration silence() {
+return follower == null ? Duration.ZERO : follower.silence();
+}
+
+@Override
+public void close() {
         if (follower != null) {
             follower.close();
         }

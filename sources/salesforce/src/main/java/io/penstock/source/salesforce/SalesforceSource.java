@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.penstock.source.salesforce.api.Pauses;
+import io.penstock.source.salesforce.api.Session;
 import io.penstock.source.salesforce.api.SoapApi;
 import io.penstock.source.salesforce.option.ReadOptions;
 import io.penstock.source.salesforce.read.ObjectReader;
@@ -42,13 +43,16 @@ final class SalesforceSource implements Source {
 
     private final BlockingQueue<Step> steps;
     private final ExecutorService pool;
+    private final Session session;
     private final SoapApi api;
     private final Rota rota;
     private final boolean polls;
     private boolean announced;
     private @Nullable Throwable failure;
 
-    SalesforceSource(List<ObjectProgress> objects, Org org, Settings settings) {
+    SalesforceSource(List<ObjectProgress> objects, Session session, Settings settings) {
+        this.session = session;
+        Org org = Org.of(session, settings);
         int threads = settings.get(ReadOptions.PARALLELISM);
         steps = new ArrayBlockingQueue<>(threads);
         pool = Executors.newFixedThreadPool(
@@ -79,8 +83,11 @@ final class SalesforceSource implements Source {
         // position.
         Poll poll = announced ? next() : Poll.of(List.of(), position());
         announced = true;
-        return poll.with(
-                rota.isBehind() || failure != null ? Progress.BEHIND : polls ? Progress.CAUGHT_UP : Progress.FINISHED);
+        return poll.withSilence(session.silence())
+                .with(
+                        rota.isBehind() || failure != null
+                                ? Progress.BEHIND
+                                : polls ? Progress.CAUGHT_UP : Progress.FINISHED);
     }
 
     private Poll next() throws InterruptedException {

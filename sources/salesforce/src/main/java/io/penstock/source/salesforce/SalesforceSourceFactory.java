@@ -62,7 +62,7 @@ public final class SalesforceSourceFactory implements Plugin, SourceFactory {
         Findings findings = new Findings(Findings.Occasion.START);
         List<ObjectProgress> objects = objects(settings, context, session, findings);
         context.vet(findings);
-        return new SalesforceSource(objects, Org.of(session.patient(context), settings), settings);
+        return new SalesforceSource(objects, session.patient(context), settings);
     }
 
     @Override

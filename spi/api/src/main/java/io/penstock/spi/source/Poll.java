@@ -3,6 +3,7 @@ package io.penstock.spi.source;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Event;
 import io.penstock.spi.reject.BadRecord;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,18 +23,29 @@ public final class Poll {
         FINISHED
     }
 
-    private static final Poll NOTHING = new Poll(List.of(), null, null, Progress.BEHIND);
+    private static final Poll NOTHING = new Poll(List.of(), null, null);
 
     private final List<Event> events;
     private final @Nullable BadRecord badRecord;
     private final @Nullable Position position;
     private final Progress progress;
+    private final Duration silence;
 
-    private Poll(List<Event> events, @Nullable BadRecord badRecord, @Nullable Position position, Progress progress) {
+    private Poll(List<Event> events, @Nullable BadRecord badRecord, @Nullable Position position) {
+        this(events, badRecord, position, Progress.BEHIND, Duration.ZERO);
+    }
+
+    private Poll(
+            List<Event> events,
+            @Nullable BadRecord badRecord,
+            @Nullable Position position,
+            Progress progress,
+            Duration silence) {
         this.badRecord = badRecord;
         this.events = events;
         this.position = position;
         this.progress = progress;
+        this.silence = silence;
     }
 
     /** No events, and the position has not moved. */
@@ -43,22 +55,31 @@ public final class Poll {
 
     /** Batches of changes. With none, only the position moves, as it should while the captured tables are idle. */
     public static Poll of(List<ChangeBatch> batches, Position position) {
-        return new Poll(List.copyOf(batches), null, position, Progress.BEHIND);
+        return new Poll(List.copyOf(batches), null, position);
     }
 
     /** One event, which is how a barrier travels. */
     public static Poll of(Event event, Position position) {
-        return new Poll(List.of(event), null, position, Progress.BEHIND);
+        return new Poll(List.of(event), null, position);
     }
 
     /** A record that could not be read, if the runtime {@linkplain SourceContext#takesBadRecords takes those}. */
     public static Poll of(BadRecord badRecord, Position position) {
-        return new Poll(List.of(), badRecord, position, Progress.BEHIND);
+        return new Poll(List.of(), badRecord, position);
     }
 
     /** This poll with another progress. Each starts as {@link Progress#BEHIND}. */
     public Poll with(Progress progress) {
-        return new Poll(events, badRecord, position, progress);
+        return new Poll(events, badRecord, position, progress, silence);
+    }
+
+    /**
+     * This poll, saying how long the source has waited for an answer that is due: a record, a heartbeat, or the result of a
+     * query. The lag is then at least that long, and the pipeline is stuck once it exceeds {@code stuck-after}. A pause that the
+     * source itself makes between two queries is no silence. Time spent inside {@link Source#poll} is counted by the runtime.
+     */
+    public Poll withSilence(Duration silence) {
+        return new Poll(events, badRecord, position, progress, silence);
     }
 
     public List<Event> events() {
@@ -76,5 +97,10 @@ public final class Poll {
 
     public Progress progress() {
         return progress;
+    }
+
+    /** Zero unless the source {@linkplain #withSilence says} otherwise. */
+    public Duration silence() {
+        return silence;
     }
 }

@@ -13,6 +13,8 @@ public interface Source extends AutoCloseable {
      * Returns what comes next, on the reader thread. It should hold about a thousand changes, or a megabyte, at most.
      * When nothing is ready, wait up to about 100 ms and return {@link Poll#nothing}. Every poll, an empty one too, counts
      * as behind unless it {@linkplain Poll#with says} otherwise. Until one does, no processor ticks and no run ends by itself.
+     * An empty poll also counts as an answer of the system, so one that gave up waiting must report the {@linkplain Poll#withSilence
+     * silence}.
      *
      * <p>After a transient failure the runtime closes this source, waits, and opens another at the last position
      * returned. After any other, it commits what was returned and stops.

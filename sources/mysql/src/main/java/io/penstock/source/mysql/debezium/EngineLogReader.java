@@ -65,7 +65,12 @@ public final class EngineLogReader implements LogReader {
     }
 
     @Override
-    public void close() {
+public Duration silence() {
+return engine.silence();
+}
+
+@Override
+public void close() {
         engine.close();
     }
 }

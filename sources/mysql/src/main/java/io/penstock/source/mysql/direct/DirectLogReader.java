@@ -38,7 +38,8 @@ public final class DirectLogReader implements LogReader {
 
     private final List<LogEntry> entries = new ArrayList<>();
     private final Sequencer sequencer;
-    private final Events events;
+    private final Packets packets;
+private final Events events;
     private @Nullable PenstockException failure;
 
     public DirectLogReader(Endpoint endpoint, Bookmark from, Predicate<TableName> wanted) {
@@ -46,8 +47,8 @@ public final class DirectLogReader implements LogReader {
         this.from = from.start();
         sequencer = new Sequencer(from, wanted, entries::add);
         try {
-            events = new Events(
-                    new Packets(socket, Login.requestLog(socket, endpoint, from.start()), Endpoint.READ_TIMEOUT));
+            packets = new Packets(socket, Login.requestLog(socket, endpoint, from.start()), Endpoint.READ_TIMEOUT);
+events = new Events(packets);
         } catch (IOException e) {
             release(socket);
             throw explain(e);
@@ -93,7 +94,12 @@ public final class DirectLogReader implements LogReader {
     }
 
     @Override
-    public void close() {
+public Duration silence() {
+return packets.silence();
+}
+
+@Override
+public void close() {
         release(events);
         release(socket);
     }

@@ -41,7 +41,11 @@ final class Packets {
         this.longestSilence = longestSilence;
     }
 
-    /** Whether an event has begun to arrive. */
+    Duration silence() {
+return silence;
+}
+
+/** Whether an event has begun to arrive. */
     boolean isReady() throws IOException {
         return buffer.hasRemaining() || socket.getInputStream().available() > 0;
     }

@@ -8,6 +8,8 @@ public interface LogReader extends AutoCloseable {
     /** The next entries, or none if there are none within the time. */
     List<LogEntry> read(Duration patience) throws InterruptedException;
 
-    @Override
-    void close();
+    /** How long the server has sent nothing, not even a heartbeat. */
+    Duration silence();
+
+    @Override void close();
 }

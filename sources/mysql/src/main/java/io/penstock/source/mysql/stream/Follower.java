@@ -145,8 +145,12 @@ public final class Follower implements AutoCloseable {
         return rows.weight(changes.size() * (rows.operation() == Operation.UPDATE ? 2 : 1));
     }
 
-    @Override
-    public void close() {
+    public Duration silence() {
+return reader.silence();
+}
+
+@Override
+public void close() {
         reader.close();
     }
 }

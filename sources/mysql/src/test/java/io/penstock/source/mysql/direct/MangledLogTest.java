@@ -169,6 +169,11 @@ class MangledLogTest {
         Deque<List<LogEntry>> batches = new ArrayDeque<>(List.of(entries(sent), List.of()));
         LogReader reader = new LogReader() {
             @Override
+            public Duration silence() {
+                return Duration.ZERO;
+            }
+
+            @Override
             public List<LogEntry> read(Duration patience) {
                 return batches.remove();
             }

@@ -31,6 +31,7 @@ import java.util.Optional;
 final class Miner extends BufferedLogMinerStreamingChangeEventSource {
     private static final int SHARES_OF_THE_HEAP = 4;
 
+    private final Mining mining;
     private final Mining.Plan plan;
     private final Sequencer sequencer;
     private final Map<TableId, Optional<TableName>> names = new HashMap<>();
@@ -44,6 +45,7 @@ final class Miner extends BufferedLogMinerStreamingChangeEventSource {
             LogMinerStreamingChangeEventSourceMetrics metrics,
             Mining mining) {
         super(config, connections, dispatcher, errors, Clock.system(), schema, config.getJdbcConfig(), metrics);
+        this.mining = mining;
         plan = mining.plan();
         sequencer = new Sequencer(mining.from(), Runtime.getRuntime().maxMemory() / SHARES_OF_THE_HEAP, mining::send);
     }
@@ -61,11 +63,13 @@ final class Miner extends BufferedLogMinerStreamingChangeEventSource {
 
     @Override
     protected void pauseBetweenMiningSessions() throws InterruptedException {
+        mining.pausing(plan.pause());
         Thread.sleep(plan.pause().toMillis());
     }
 
     @Override
     protected void processEvent(LogMinerEventRow row) throws SQLException, InterruptedException {
+        mining.heard();
         EventType type = requireNonNullElse(row.getEventType(), EventType.UNSUPPORTED);
         if (type == EventType.MISSING_SCN) {
             sequencer.gap();

@@ -89,6 +89,11 @@ public final class OracleLog implements Log<TableDefinition, Long, Bookmark> {
                     Mining.gap(saved, "url leads to another database, or this one was opened with RESETLOGS"));
         }
         try (Connection connection = database.connect()) {
+            long now = RedoLog.now(connection);
+            if (saved.scn() > now + 1) {
+                return Optional.of(Mining.gap(
+                        saved, "the database has only come to SCN " + now + ", so it was restored from a backup"));
+            }
             long kept = RedoLog.keptSince(connection);
             return saved.from() + 1 < kept
                     ? Optional.of(Mining.gap(saved, "the archived log is whole only from SCN " + kept))
@@ -176,6 +181,11 @@ public final class OracleLog implements Log<TableDefinition, Long, Bookmark> {
             entries.addAll(from.read(patience));
         }
         return entries.peek();
+    }
+
+    @Override
+    public Duration silence() {
+        return reader == null ? Duration.ZERO : reader.silence();
     }
 
     /** A later call of {@link #advance} connects anew. */

@@ -48,7 +48,12 @@ public final class SlotReader implements LogReader {
     }
 
     @Override
-    public void close() {
+public Duration silence() {
+return engine.silence();
+}
+
+@Override
+public void close() {
         try {
             handover.awaitSent();
         } catch (InterruptedException e) {

@@ -50,7 +50,7 @@ public final class SlotTask extends SourceTask {
         try {
             Messages messages = new Messages(
                     new Tuples(Configuration.from(settings), request.endpoint()), request.from(), unreserved::add);
-            session = Session.forReplication(request.endpoint());
+            session = Session.forReplication(request.endpoint(), HeartbeatSocketFactory.properties(handover));
             PGReplicationStream stream = session.connection()
                     .unwrap(PGConnection.class)
                     .getReplicationAPI()

@@ -12,6 +12,8 @@ public interface LogReader extends AutoCloseable {
     /** Lets the server forget the transactions that commit before a place. */
     void confirm(Lsn place);
 
-    @Override
-    void close();
+    /** How long the server has sent nothing, not even a heartbeat. */
+    Duration silence();
+
+    @Override void close();
 }

@@ -13,6 +13,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,10 +50,11 @@ public record Session(Connection connection) implements AutoCloseable {
         return pinned(endpoint.connect(Map.of()));
     }
 
-    /** A session that can stream from a slot. */
-    public static Session forReplication(Endpoint endpoint) throws SQLException {
-        return pinned(endpoint.connect(
-                Map.of("replication", "database", "preferQueryMode", "simple", "assumeMinServerVersion", "10")));
+    /** A session that can stream from a slot, with further properties for the driver. */
+    public static Session forReplication(Endpoint endpoint, Map<String, String> further) throws SQLException {
+        Map<String, String> properties = new HashMap<>(further);
+        properties.putAll(Map.of("replication", "database", "preferQueryMode", "simple", "assumeMinServerVersion", "10"));
+        return pinned(endpoint.connect(properties));
     }
 
     private static Session pinned(Connection connection) throws SQLException {

@@ -1,6 +1,7 @@
 package io.penstock.source.postgres.server;
 
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Optional;
 
 /** A branch of the log. A promoted standby or a recovered backup starts a new one, and uses the later LSNs of the old one again. */
@@ -16,7 +17,7 @@ public record Timeline(int id) {
         if (other.id >= id) {
             return Optional.empty();
         }
-        try (Session session = Session.forReplication(endpoint)) {
+        try (Session session = Session.forReplication(endpoint, Map.of())) {
             // Each line has an ancestor, its end and a reason, with tabs between them.
             return session.first("TIMELINE_HISTORY " + id, row -> row.getString("content"))
                     .orElseThrow()

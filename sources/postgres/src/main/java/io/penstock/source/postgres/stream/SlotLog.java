@@ -244,7 +244,12 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
     }
 
     @Override
-    public void close() {
+public Duration silence() {
+return reader == null ? Duration.ZERO : reader.silence();
+}
+
+@Override
+public void close() {
         if (reader != null) {
             reader.close();
         }

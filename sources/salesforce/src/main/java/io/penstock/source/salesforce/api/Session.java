@@ -6,6 +6,9 @@ import io.penstock.spi.Metrics;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Settings;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,9 @@ public final class Session {
     private final Allowance allowance;
     private final AtomicReference<Grant> grant;
     private final @Nullable PluginContext retrier;
+
+    /** When each thread first sent the request that it has no good answer to yet. */
+    private final Map<Thread, Long> unansweredSince = new ConcurrentHashMap<>();
 
     private Session(
             Http http,
@@ -62,10 +68,23 @@ public final class Session {
         if (retrier == null) {
             return attempt(request);
         }
-        return retrier.retry(() -> {
-            allowance.await();
-            return attempt(request);
-        });
+        try {
+            return retrier.retry(() -> {
+                allowance.await();
+                unansweredSince.putIfAbsent(Thread.currentThread(), System.nanoTime());
+                return attempt(request);
+            });
+        } finally {
+            unansweredSince.remove(Thread.currentThread());
+        }
+    }
+
+    /** How long the oldest of a {@link #patient} session's calls has been under way, retries included. */
+    public Duration silence() {
+        long now = System.nanoTime();
+        return Duration.ofNanos(unansweredSince.values().stream()
+                .mapToLong(since -> now - since)
+                .reduce(0, Math::max));
     }
 
     private <T> T attempt(Function<Grant, T> request) {
