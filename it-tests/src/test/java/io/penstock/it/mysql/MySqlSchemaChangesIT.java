@@ -47,6 +47,7 @@ class MySqlSchemaChangesIT {
             ADD INDEX (s), ADD x INT DEFAULT 1, DROP INDEX by_n, ALTER n SET DEFAULT 9, COMMENT 'ADD y INT', ALGORITHM = COPY
             RENAME INDEX by_n TO other, ADD CONSTRAINT CHECK (n > 0), ENGINE = InnoDB, AUTO_INCREMENT = 5
             ADD x INT PARTITION BY KEY (id) PARTITIONS 2
+            ADD parent INT REFERENCES p (id) AFTER id, ADD y INT DEFAULT 5 REFERENCES p (id) ON DELETE CASCADE FIRST
             """;
 
     /** After each, the rows hold values that the statement does not give. */

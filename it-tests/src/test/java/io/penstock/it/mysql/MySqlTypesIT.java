@@ -1,5 +1,6 @@
 package io.penstock.it.mysql;
 
+import static io.penstock.it.fixture.Subscriber.failureOf;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -94,7 +95,7 @@ class MySqlTypesIT {
                     LocalDate.of(1, 1, 1),
                     "'1582-10-10'",
                     LocalDate.of(1582, 10, 10)),
-            new Case("DATE", DataType.DATE, "'0000-00-00'", null, "'2020-00-15'", null, "'2021-02-30'", null),
+            new Case("DATE", DataType.DATE, "'0000-00-00'", null),
             wallClock(0, "9999-12-31T23:59:59"),
             wallClock(0, "2025-03-09T02:30:00"),
             wallClock(1, "1850-06-01T00:00:00.7"),
@@ -339,6 +340,20 @@ class MySqlTypesIT {
             path.schemas().clear();
             path.reconfigure(database.settings("nullable-dates", true)).catchUp();
             assertThat(path.rows(database.table("visits"))).containsExactly(Row.of(7L, null));
+        }
+    }
+
+    @Test
+    void aDateThatSaysMoreThanNullBecomesNullOnlyIfAsked() {
+        Database database = Database.create("CREATE TABLE t (id INT PRIMARY KEY, born DATE)");
+        Subscriber streamed = database.subscriber();
+        database.execute(
+                "SET sql_mode = 'ALLOW_INVALID_DATES'", "INSERT INTO t VALUES (1, '1985-00-00'), (2, '2021-02-30')");
+
+        for (Subscriber path : List.of(streamed, new Subscriber(new MySqlSourceFactory(), database.settings()))) {
+            assertThat(failureOf(path::catchUp)).contains("born", "1985-00-00", "nullable-dates");
+            path.reconfigure(database.settings("nullable-dates", true)).catchUp();
+            assertThat(path.rows(database.table("t"))).containsExactly(Row.of(1L, null), Row.of(2L, null));
         }
     }
 }

@@ -22,7 +22,9 @@ import io.penstock.source.mysql.server.Catalog;
 import io.penstock.source.mysql.server.Endpoint;
 import io.penstock.source.mysql.server.GtidIndex;
 import io.penstock.source.mysql.server.LogChecks;
+import io.penstock.source.mysql.server.ServerFailures;
 import io.penstock.source.mysql.server.Session;
+import io.penstock.source.mysql.stream.CatalogComparison;
 import io.penstock.source.mysql.stream.Follower;
 import io.penstock.source.mysql.stream.StatementReader;
 import io.penstock.source.mysql.table.TableDefinition;
@@ -50,6 +52,8 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
     private final ReaderKind reader;
     private final Function<Place, Follower> followers;
     private final Optional<StartPosition> start;
+    private final CatalogComparison comparison;
+    private boolean idle;
     private @Nullable Place resumed;
     private @Nullable LogPosition mark;
     private @Nullable Follower follower;
@@ -60,6 +64,7 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
         this.reader = reader;
         this.followers = followers;
         this.start = start;
+        comparison = new CatalogComparison(endpoint);
     }
 
     static MySqlLog of(
@@ -187,7 +192,7 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
 
     @Override
     public boolean hasReachedMark(Place place) {
-        return isPast(place, requireNonNull(mark));
+        return isPast(place, requireNonNull(mark)) && comparison.isSettled();
     }
 
     @Override
@@ -198,10 +203,24 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
     @Override
     public Advance<TableDefinition, LogPosition, Place> advance(
             DatabasePosition<TableDefinition, LogPosition, Place> position) throws InterruptedException {
-        if (follower == null) {
-            follower = followers.apply(requireNonNull(position.bookmark()));
+        Place place = requireNonNull(position.bookmark());
+        comparison.follow(position.inventory());
+        comparison.requireNoDifference(place);
+        if (comparison.isDue(idle)) {
+            try {
+                comparison.compare();
+            } catch (SQLException e) {
+                throw ServerFailures.explain(endpoint, e);
+            }
+            return Advance.to(position);
         }
-        return follower.advance(position);
+        if (follower == null) {
+            follower = followers.apply(place);
+        }
+        Advance<TableDefinition, LogPosition, Place> advance = follower.advance(position);
+        comparison.follow(advance.position().inventory());
+        idle = advance.position().equals(position);
+        return advance;
     }
 
     @Override
@@ -213,12 +232,12 @@ final class MySqlLog implements Log<TableDefinition, LogPosition, Place> {
     }
 
     @Override
-public Duration silence() {
-return follower == null ? Duration.ZERO : follower.silence();
-}
+    public Duration silence() {
+        return follower == null ? Duration.ZERO : follower.silence();
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         if (follower != null) {
             follower.close();
         }

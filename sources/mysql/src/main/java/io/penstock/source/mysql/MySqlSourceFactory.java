@@ -55,7 +55,8 @@ public final class MySqlSourceFactory implements SourceFactory {
                     "Where a new pipeline with mode = stream starts: at file:offset, or after a set of GTIDs.")
             .map(StartPosition::parse);
     private static final Option<Boolean> NULLABLE_DATES = Option.flag(
-                    "nullable-dates", "Makes NOT NULL date columns nullable, so that 0000-00-00 can load as NULL.")
+                    "nullable-dates",
+                    "Loads every date that no calendar has as NULL, and makes NOT NULL date columns nullable for that.")
             .withDefault(false);
     private static final Option<ReaderKind> READER = Option.choice(
                     "reader",

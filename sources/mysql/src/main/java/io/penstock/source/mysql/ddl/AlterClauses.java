@@ -2,7 +2,7 @@ package io.penstock.source.mysql.ddl;
 
 import io.penstock.source.mysql.table.TableDefinition;
 
-/** What follows the name in an ALTER TABLE. */
+/** What follows the name in an ALTER TABLE. To apply it fails unless every clause is understood to its end. */
 public final class AlterClauses {
     private final Tokens tokens;
 
@@ -15,10 +15,18 @@ public final class AlterClauses {
      * name, so that these must go in a step of their own, or the newcomer would pass for the old one.
      */
     public TableDefinition freeNames(TableDefinition table, String databaseCharset) {
-        return new TableEditor(table, tokens, databaseCharset).withoutReplacedColumns();
+        return editor(table, databaseCharset).withoutReplacedColumns();
     }
 
     public Alteration apply(TableDefinition table, String databaseCharset) {
-        return new TableEditor(table, tokens, databaseCharset).alteration();
+        return editor(table, databaseCharset).alteration();
+    }
+
+    private TableEditor editor(TableDefinition table, String databaseCharset) {
+        try {
+            return new TableEditor(table, tokens, databaseCharset);
+        } catch (UnknownSyntaxException e) {
+            throw e.refusal(table.name());
+        }
     }
 }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a column's name, type and attributes. */
+/** Reads a column's name, type and attributes, to the end of its clause. */
 final class ColumnParser {
     private static final int MOST_BITS_OF_A_FLOAT = 24;
     private static final int MOST_SCALE = 38;
@@ -52,8 +52,12 @@ final class ColumnParser {
         if (sql.atGroup()) {
             arguments = sql.group().items();
         }
-        while (sql.hasNext() && !sql.acceptAny("PARTITION", "REFERENCES")) {
-            sql.charset().ifPresentOrElse(named -> charset = named, this::attribute);
+        while (sql.hasNext()) {
+            if (sql.atCharset()) {
+                sql.charset().ifPresent(named -> charset = named);
+            } else if (!acceptAttribute() && !acceptNeutralAttribute()) {
+                sql.unknown();
+            }
         }
         if (family == Family.TIMESTAMP
                 && nullable == null
@@ -101,7 +105,15 @@ final class ColumnParser {
             }
             case "TINYTEXT", "TINYBLOB" -> text(0xFF);
             case "TEXT", "BLOB" -> Family.TEXT;
-            case "MEDIUMTEXT", "MEDIUMBLOB", "LONG" -> text(0xFF_FFFF);
+            case "MEDIUMTEXT", "MEDIUMBLOB" -> text(0xFF_FFFF);
+            case "LONG" -> {
+                if (sql.accept("VARBINARY")) {
+                    charset = ColumnType.BINARY;
+                } else if (!sql.accept("CHAR", "VARYING") && !sql.accept("CHARACTER", "VARYING")) {
+                    sql.acceptAny("VARCHAR", "VARCHARACTER");
+                }
+                yield text(0xFF_FFFF);
+            }
             case "LONGTEXT", "LONGBLOB" -> text(0xFFFF_FFFFL);
             case "JSON" -> sql.dialect().mariaDb() ? jsonAsText() : Family.JSON;
             case "GEOMETRY",
@@ -129,35 +141,67 @@ final class ColumnParser {
         return Family.TEXT;
     }
 
-    private void attribute() {
-        switch (sql.next().keyword()) {
-            case "UNSIGNED" -> unsigned = true;
-            case "ZEROFILL" -> zerofill = true;
-            case "ASCII" -> charset = "latin1";
-            case "UNICODE" -> charset = "ucs2";
-            case "BYTE", "VARBINARY" -> charset = ColumnType.BINARY;
-            case "NULL" -> nullable = true;
-            case "NOT" -> {
-                if (sql.accept("NULL")) {
-                    nullable = false;
-                }
-            }
-            case "AUTO_INCREMENT" -> setAutoIncrement();
-            case "SERIAL" -> {
-                sql.accept("DEFAULT", "VALUE");
-                setAutoIncrement();
-            }
-            case "KEY" -> primaryKey = true;
-            case "UNIQUE" -> sql.accept("KEY");
-            case "CONSTRAINT" -> sql.seek("CHECK");
-            case "COLUMN_FORMAT", "STORAGE", "COLLATE" -> sql.next();
-            case "AS" -> generated = true;
-            case "COMPRESSED" -> throw new IllegalArgumentException("the attribute COMPRESSED");
-            case "DEFAULT" -> defaultValue = literal(sql);
-            case "FIRST" -> after = "";
-            case "AFTER" -> after = sql.name();
-            default -> {}
+    /** Moves past an attribute that bears on the column's values or place, if one comes next. */
+    private boolean acceptAttribute() {
+        if (sql.accept("UNSIGNED")) {
+            unsigned = true;
+        } else if (sql.accept("ZEROFILL")) {
+            zerofill = true;
+        } else if (sql.accept("ASCII")) {
+            charset = "latin1";
+        } else if (sql.accept("UNICODE")) {
+            charset = "ucs2";
+        } else if (sql.accept("BYTE")) {
+            charset = ColumnType.BINARY;
+        } else if (sql.accept("NULL")) {
+            nullable = true;
+        } else if (sql.accept("NOT", "NULL")) {
+            sql.accept("ENABLE");
+            nullable = false;
+        } else if (sql.accept("AUTO_INCREMENT") || sql.accept("SERIAL", "DEFAULT", "VALUE")) {
+            setAutoIncrement();
+        } else if (sql.accept("PRIMARY", "KEY") || sql.accept("KEY")) {
+            primaryKey = true;
+            nullable = false;
+        } else if (sql.accept("GENERATED", "ALWAYS", "AS") || sql.accept("AS")) {
+            sql.group();
+            sql.acceptAny("VIRTUAL", "STORED", "PERSISTENT");
+            generated = true;
+        } else if (sql.accept("DEFAULT")) {
+            defaultValue = Defaults.read(sql);
+        } else if (sql.accept("FIRST")) {
+            after = "";
+        } else if (sql.accept("AFTER")) {
+            after = sql.value().text();
+        } else if (sql.accept("COMPRESSED")) {
+            throw new IllegalArgumentException("the attribute COMPRESSED");
+        } else {
+            return false;
         }
+        return true;
+    }
+
+    private boolean acceptNeutralAttribute() {
+        if (sql.acceptAny(
+                "COMMENT", "COLUMN_FORMAT", "STORAGE", "SRID", "ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE")) {
+            sql.value();
+        } else if (sql.accept("UNIQUE")) {
+            sql.accept("KEY");
+        } else if (sql.accept("ON", "UPDATE")) {
+            sql.expectAny("CURRENT_TIMESTAMP", "NOW", "LOCALTIME", "LOCALTIMESTAMP");
+            sql.acceptGroup();
+        } else if (sql.accept("CHECK")) {
+            ConstraintParser.skipCheck(sql);
+        } else if (sql.accept("REFERENCES")) {
+            ConstraintParser.skipReference(sql);
+        } else {
+            return sql.acceptAny("SIGNED", "BINARY", "VISIBLE", "INVISIBLE")
+                    || sql.accept("NOT", "SECONDARY")
+                    || sql.accept("WITHOUT", "SYSTEM", "VERSIONING")
+                    || ConstraintParser.skipName(sql)
+                    || sql.acceptEngineOption();
+        }
+        return true;
     }
 
     private void setAutoIncrement() {
@@ -230,23 +274,5 @@ final class ColumnParser {
             end--;
         }
         return text.substring(0, end);
-    }
-
-    static Token literal(Tokens sql) {
-        Token first = sql.next();
-        if (first.is("-") || first.is("+")) {
-            return new Token(Kind.NUMBER, first.text() + sql.next().text());
-        }
-        if (first.is("TRUE") || first.is("FALSE")) {
-            return new Token(Kind.NUMBER, first.is("TRUE") ? "1" : "0");
-        }
-        if (first.kind() != Kind.STRING) {
-            return first;
-        }
-        StringBuilder text = new StringBuilder(first.text());
-        while (sql.peek().kind() == Kind.STRING) {
-            text.append(sql.next().text());
-        }
-        return new Token(Kind.STRING, text.toString());
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.source.mysql.ddl;
 
+import io.penstock.source.mysql.ddl.Token.Kind;
 import io.penstock.source.mysql.table.ColumnDefault;
 import io.penstock.source.mysql.table.ColumnType;
 import io.penstock.spi.type.ValueText;
@@ -8,6 +9,41 @@ import org.jspecify.annotations.Nullable;
 /** Works out what a column's DEFAULT gives a new row. The literal may be one that the server printed, not always exactly. */
 final class Defaults {
     private Defaults() {}
+
+    /** Moves past what follows DEFAULT. It returns a literal or the word NULL, or else the first token of an expression. */
+    static Token read(Tokens sql) {
+        if (sql.peek().is("-") || sql.peek().is("+")) {
+            return new Token(Kind.NUMBER, sql.next().text() + sql.value().text());
+        }
+        if (sql.peek().kind() == Kind.STRING) {
+            return strings(sql);
+        }
+        Token first = sql.atGroup() ? sql.next() : sql.value();
+        if (first.is("TRUE") || first.is("FALSE")) {
+            return new Token(Kind.NUMBER, first.is("TRUE") ? "1" : "0");
+        }
+        if (first.is("CASE")) {
+            sql.seek("END");
+        } else if (first.is("NEXT") && sql.accept("VALUE", "FOR")) {
+            sql.tableName();
+        } else if (first.kind() == Kind.WORD && !sql.acceptGroup()) {
+            // The word may be the character set or the type of a literal.
+            strings(sql);
+            if (sql.peek().kind() == Kind.HEX || sql.peek().kind() == Kind.BITS) {
+                sql.next();
+            }
+        }
+        return first;
+    }
+
+    /** Strings that stand side by side are one. */
+    private static Token strings(Tokens sql) {
+        StringBuilder text = new StringBuilder();
+        while (sql.peek().kind() == Kind.STRING) {
+            text.append(sql.next().text());
+        }
+        return new Token(Kind.STRING, text.toString());
+    }
 
     /** The literal is null for a column with no DEFAULT. */
     static ColumnDefault of(ColumnType type, boolean nullable, @Nullable Token literal) {

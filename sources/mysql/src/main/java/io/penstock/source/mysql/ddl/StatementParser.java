@@ -9,6 +9,24 @@ import java.util.stream.Stream;
 
 /** Turns a statement from the log into steps. Columns are not looked at until a step is applied to a table. */
 public final class StatementParser {
+    private static final Set<String> NEUTRAL_STATEMENTS = Set.of(
+            "ANALYZE",
+            "BEGIN",
+            "COMMIT",
+            "FLUSH",
+            "GRANT",
+            "INSTALL",
+            "OPTIMIZE",
+            "RELEASE",
+            "REPAIR",
+            "REVOKE",
+            "ROLLBACK",
+            "SAVEPOINT",
+            "SET",
+            "START",
+            "UNINSTALL",
+            "XA");
+
     private StatementParser() {}
 
     /** The steps of a statement; none if it leaves every table's rows and columns alone. */
@@ -17,14 +35,29 @@ public final class StatementParser {
         if (sql.accept("SET", "STATEMENT")) {
             sql.seek("FOR");
         }
-        return switch (sql.next().keyword()) {
+        Tokens whole = sql.rest();
+        try {
+            return sql.hasNext() ? steps(sql) : List.of();
+        } catch (UnknownSyntaxException e) {
+            return List.of(new Step.Unknown(possibleTables(whole), String.valueOf(e.getMessage())));
+        }
+    }
+
+    private static List<Step> steps(Tokens sql) {
+        Token verb = sql.next();
+        return switch (verb.keyword()) {
             case "CREATE" -> sql.accept("OR", "REPLACE") ? replace(sql) : create(sql);
             case "ALTER" -> alter(sql);
             case "DROP" -> drop(sql);
             case "RENAME" -> rename(sql);
             case "TRUNCATE" -> {
                 sql.accept("TABLE");
-                yield List.of(new Step.TruncateTable(sql.tableName()));
+                TableName table = sql.tableName();
+                if (sql.acceptAny("DROP", "REUSE")) {
+                    sql.expectAny("STORAGE");
+                }
+                sql.expectEnd();
+                yield List.of(new Step.TruncateTable(table));
             }
             case "INSERT", "REPLACE" -> {
                 sql.acceptAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED");
@@ -35,19 +68,32 @@ public final class StatementParser {
             case "UPDATE", "DELETE", "WITH" -> List.of(new Step.HiddenChange(possibleTables(sql)));
             // A SELECT is logged only when it calls a function that writes.
             case "SELECT" -> List.of(new Step.HiddenChange(Set.of()));
-            default -> List.of();
+            default -> {
+                if (!NEUTRAL_STATEMENTS.contains(verb.keyword())) {
+                    throw new UnknownSyntaxException(verb);
+                }
+                yield List.of();
+            }
         };
     }
 
     private static List<Step> replace(Tokens sql) {
-        return Stream.concat(drop(sql.rest()).stream().limit(1), create(sql).stream())
-                .toList();
+        Tokens old = sql.rest();
+        List<Step> steps = new ArrayList<>();
+        if (old.accept("TABLE")) {
+            steps.add(new Step.DropTable(old.tableName()));
+        } else if (old.acceptAny("DATABASE", "SCHEMA")) {
+            steps.add(new Step.DropDatabase(sql.dialect().fold(old.name())));
+        }
+        steps.addAll(create(sql));
+        return steps;
     }
 
     private static List<Step> create(Tokens sql) {
         if (sql.acceptAny("DATABASE", "SCHEMA")) {
             boolean onlyIfNew = sql.accept("IF", "NOT", "EXISTS");
-            return List.of(defineDatabase(sql.name(), sql.charsetOption().orElse("default"), onlyIfNew, sql.dialect()));
+            return List.of(defineDatabase(
+                    sql.name(), TableOptions.read(sql.tolerant()).orElse("default"), onlyIfNew, sql.dialect()));
         }
         if (!sql.accept("TABLE")) {
             return List.of();
@@ -71,13 +117,16 @@ public final class StatementParser {
 
     private static List<Step> alter(Tokens sql) {
         if (sql.acceptAny("DATABASE", "SCHEMA")) {
-            boolean unnamed = sql.peek().is("DEFAULT") || sql.rest().charset().isPresent();
+            boolean unnamed = sql.peek().is("DEFAULT") || sql.atCharset();
             String database = unnamed ? sql.dialect().database() : sql.name();
-            return sql.charsetOption().map(charset -> defineDatabase(database, charset, false, sql.dialect())).stream()
+            return TableOptions.read(sql.tolerant())
+                    .map(charset -> defineDatabase(database, charset, false, sql.dialect()))
+                    .stream()
                     .toList();
         }
         sql.accept("ONLINE");
         boolean dropsDuplicates = sql.accept("IGNORE");
+        sql.accept("ONLINE");
         if (!sql.accept("TABLE")) {
             return List.of();
         }
@@ -129,15 +178,22 @@ public final class StatementParser {
         }
         if (sql.acceptAny("TABLE", "TABLES")) {
             sql.accept("IF", "EXISTS");
-            return sql.items().stream()
-                    .<Step>map(item -> new Step.DropTable(item.tableName()))
-                    .toList();
+            return sql.items().stream().map(StatementParser::dropTable).toList();
         }
-        if (sql.accept("INDEX") && sql.name().equalsIgnoreCase("PRIMARY") && sql.accept("ON")) {
+        if ((sql.accept("INDEX", "IF", "EXISTS") || sql.accept("INDEX"))
+                && sql.name().equalsIgnoreCase("PRIMARY")
+                && sql.accept("ON")) {
             AlterClauses clauses = new AlterClauses(Lexer.split("DROP PRIMARY KEY", sql.dialect()));
             return List.of(new Step.AlterTable(sql.tableName(), clauses));
         }
         return List.of();
+    }
+
+    private static Step dropTable(Tokens item) {
+        TableName table = item.tableName();
+        item.acceptAny("RESTRICT", "CASCADE");
+        item.expectEnd();
+        return new Step.DropTable(table);
     }
 
     private static List<Step> rename(Tokens sql) {
@@ -146,8 +202,9 @@ public final class StatementParser {
             sql.accept("IF", "EXISTS");
             for (Tokens pair : sql.items()) {
                 TableName from = pair.tableName();
-                pair.accept("TO");
+                pair.expectAny("TO");
                 steps.add(new Step.RenameTable(from, pair.tableName()));
+                pair.expectEnd();
             }
         }
         return steps;

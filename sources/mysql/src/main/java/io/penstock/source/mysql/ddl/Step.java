@@ -39,6 +39,14 @@ public sealed interface Step {
     record ReplaceRows(TableName table) implements Step {}
 
     /**
+     * A statement that the parser does not know.
+     *
+     * @param suspects every table that it may name
+     * @param at the words for what was not understood
+     */
+    record Unknown(Set<TableName> suspects, String at) implements Step {}
+
+    /**
      * Rows changed by a statement that was logged as text.
      *
      * @param suspects the tables that it may have changed; empty when it may be any

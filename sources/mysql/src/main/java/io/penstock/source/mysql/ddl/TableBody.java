@@ -5,12 +5,10 @@ import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.spi.type.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 
 /** What follows the name in a CREATE TABLE. */
 public final class TableBody {
-    private static final Set<String> CONSTRAINTS =
-            Set.of("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "KEY", "INDEX", "FULLTEXT", "SPATIAL");
 
     private final Tokens tokens;
 
@@ -18,30 +16,43 @@ public final class TableBody {
         this.tokens = tokens;
     }
 
-    /** The body of what SHOW CREATE TABLE printed. */
+    /** The body of what SHOW CREATE TABLE printed. Its columns stand in their order, so a word that is not known can misplace none. */
     public static TableBody printed(String createTable, boolean mariaDb) {
         Tokens sql = Lexer.split(createTable, Dialect.printed(mariaDb));
         sql.accept("CREATE", "TABLE");
         sql.tableName();
-        return new TableBody(sql);
+        return new TableBody(sql.tolerant());
     }
 
-    /** The table that this defines. It fails if a column has a type that cannot be read. */
+    /** The table that this defines. It fails if a column has a type that cannot be read, or a clause is not understood. */
     public TableDefinition define(TableName table, String databaseCharset) {
-        Tokens sql = tokens.rest();
+        try {
+            return parse(table, databaseCharset);
+        } catch (UnknownSyntaxException e) {
+            throw e.refusal(table);
+        }
+    }
+
+    /** As {@link #define}, but empty if a clause is not understood. */
+    public Optional<TableDefinition> tryDefine(TableName table, String databaseCharset) {
+        try {
+            return Optional.of(parse(table, databaseCharset));
+        } catch (UnknownSyntaxException e) {
+            return Optional.empty();
+        }
+    }
+
+    private TableDefinition parse(TableName table, String databaseCharset) {
+        Tokens sql = tokens.before("PARTITION", "BY");
         List<Tokens> elements = sql.group().items();
         String charset =
-                sql.charsetOption().filter(name -> !name.equals("default")).orElse(databaseCharset);
+                TableOptions.read(sql).filter(name -> !name.equals("default")).orElse(databaseCharset);
         List<ColumnDefinition> columns = new ArrayList<>();
         List<String> key = new ArrayList<>();
+        List<Constraint> constraints = new ArrayList<>();
         for (Tokens element : elements) {
-            if (element.rest().accept("PERIOD", "FOR")) {
-                element.group().items().stream()
-                        .map(Tokens::name)
-                        .forEach(bound ->
-                                columns.replaceAll(column -> column.isNamed(bound) ? column.notNull() : column));
-            } else if (isConstraint(element)) {
-                key.addAll(primaryKey(element));
+            if (ConstraintParser.isNext(element)) {
+                constraints.add(ConstraintParser.parse(element));
             } else {
                 ColumnClause clause = ColumnParser.parse(table, element, charset);
                 columns.add(clause.column());
@@ -50,18 +61,24 @@ public final class TableBody {
                 }
             }
         }
+        for (Constraint constraint : constraints) {
+            if (constraint instanceof Constraint.Period period) {
+                columns.replaceAll(period::constrain);
+            } else if (constraint instanceof Constraint.PrimaryKey primary) {
+                key.addAll(primary.columns());
+                primary.period().ifPresent(name -> key.addAll(keyOfPeriod(name, constraints)));
+            }
+        }
         return TableDefinition.of(table, columns, key, charset);
     }
 
-    /** These keywords are all reserved, so that none can be a column's name unless it is quoted. */
-    static boolean isConstraint(Tokens element) {
-        return CONSTRAINTS.contains(element.peek().keyword()) || element.rest().accept("PERIOD", "FOR");
-    }
-
-    /** The columns of a constraint if it is the primary key; otherwise none. */
-    static List<String> primaryKey(Tokens constraint) {
-        return constraint.seek("PRIMARY", "KEY")
-                ? constraint.group().items().stream().map(Tokens::name).toList()
-                : List.of();
+    /** Rows that agree in the rest of the key differ in their period, whose end the server puts before its start. */
+    private static List<String> keyOfPeriod(Token name, List<Constraint> constraints) {
+        for (Constraint constraint : constraints) {
+            if (constraint instanceof Constraint.Period period && period.name().equalsIgnoreCase(name.text())) {
+                return List.of(period.end(), period.start());
+            }
+        }
+        throw new UnknownSyntaxException(name);
     }
 }

@@ -1,5 +1,7 @@
 package io.penstock.source.mysql.ddl;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.penstock.source.mysql.table.ColumnDefault;
 import io.penstock.source.mysql.table.ColumnDefinition;
 import io.penstock.source.mysql.table.TableDefinition;
@@ -14,12 +16,15 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies the clauses of one ALTER TABLE as the server does: not one after another, but with DROP, CHANGE and RENAME all
  * naming the columns as they were, and AFTER naming them as they will be.
  */
 final class TableEditor {
+    private static final Set<String> VERBS = Set.of("ADD", "MODIFY", "CHANGE", "ALTER", "DROP", "RENAME");
+
     private final TableDefinition before;
     private final Dialect dialect;
     private final Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -31,87 +36,135 @@ final class TableEditor {
     private final List<ColumnClause> added = new ArrayList<>();
     private final List<ColumnClause> addedOrMoved = new ArrayList<>();
     private final List<String> newKey = new ArrayList<>();
+    private final List<Constraint.Period> periods = new ArrayList<>();
     private boolean dropsKey;
-    private boolean converts;
-    private String charset;
+    private @Nullable String convertsTo;
+    private final String charset;
 
     TableEditor(TableDefinition before, Tokens clauses, String databaseCharset) {
         this.before = before;
         this.dialect = clauses.dialect();
-        this.charset = before.charset();
-        // A new default holds for every column of the statement, also those before it.
-        for (Tokens clause : clauses.items()) {
-            converts |= clause.accept("CONVERT", "TO");
-            if (!clause.acceptAny("ADD", "MODIFY", "CHANGE", "ALTER", "DROP", "RENAME", "ORDER")) {
-                clause.charsetOption().ifPresent(named -> charset = named.equals("default") ? databaseCharset : named);
+
+        List<Tokens> edits = new ArrayList<>();
+        Optional<String> newCharset = Optional.empty();
+        for (Tokens clause : NeutralClauses.removeFrom(clauses)) {
+            if (VERBS.contains(clause.peek().keyword())) {
+                edits.add(clause);
+                continue;
+            }
+            boolean converts = clause.accept("CONVERT", "TO");
+            Optional<String> named =
+                    TableOptions.read(clause).map(name -> name.equals("default") ? databaseCharset : name);
+            if (converts) {
+                convertsTo = named.orElse(null);
+            } else if (named.isPresent()) {
+                newCharset = named;
             }
         }
-        clauses.items().forEach(this::read);
+        // A new default holds for every column of the statement, also those before it.
+        charset = newCharset.orElse(requireNonNullElse(convertsTo, before.charset()));
+        edits.forEach(this::read);
     }
 
     private void read(Tokens clause) {
         String verb = clause.next().keyword();
-        boolean ofColumn = clause.accept("COLUMN");
+        clause.accept("COLUMN");
         boolean ifNew = clause.accept("IF", "NOT", "EXISTS");
-        if (clause.peek().is("PARTITION")
-                || (clause.accept("IF", "EXISTS") && !has(clause.peek().text()))) {
+        boolean ifThere = clause.accept("IF", "EXISTS");
+        if (ifThere && !has(clause.peek().text())) {
+            if (verb.equals("CHANGE")) {
+                clause.value();
+                column(clause, true);
+            }
             return;
         }
         switch (verb) {
             case "ADD" ->
-                (clause.atGroup() ? clause.group().items() : List.of(clause))
-                        .stream()
-                                .filter(element -> !ifNew || !has(element.peek().text()))
-                                .forEach(this::add);
+                (clause.atGroup() ? clause.group().items() : List.of(clause)).forEach(element -> add(element, ifNew));
             case "DROP" -> drop(clause);
-            case "MODIFY" -> change(clause.peek().text(), clause);
-            case "CHANGE" -> change(clause.name(), clause);
-            case "ALTER" -> alter(clause.name(), clause);
-            case "RENAME" -> {
-                if (ofColumn) {
-                    String from = clause.name();
-                    clause.accept("TO");
-                    renamed.put(from, clause.name());
-                }
+            case "MODIFY" -> change(existing(clause.peek()), column(clause, ifThere));
+            case "CHANGE" -> change(existing(clause.value()), column(clause, ifThere));
+            case "ALTER" -> alter(clause.value().text(), clause);
+            default -> {
+                String from = existing(clause.value());
+                clause.expectAny("TO");
+                renamed.put(from, clause.value().text());
             }
-            default -> {}
         }
+        clause.expectEnd();
     }
 
     private void alter(String name, Tokens clause) {
         if (clause.accept("SET", "DEFAULT")) {
-            newDefaults.put(name, Optional.of(ColumnParser.literal(clause)));
+            newDefaults.put(name, Optional.of(Defaults.read(clause)));
         } else if (clause.accept("DROP", "DEFAULT")) {
             newDefaults.put(name, Optional.empty());
+        } else {
+            clause.expectAny("SET");
+            clause.expectAny("VISIBLE", "INVISIBLE");
         }
+    }
+
+    /** The name of a column that the table must have had before the statement. */
+    private String existing(Token name) {
+        return before.columns().get(indexOf(before.columns(), name.text())).name();
     }
 
     private boolean has(String name) {
         return before.columns().stream().anyMatch(column -> column.isNamed(name));
     }
 
-    private void add(Tokens element) {
-        if (TableBody.isConstraint(element)) {
-            newKey.addAll(TableBody.primaryKey(element));
-        } else {
-            ColumnClause column = column(element);
+    private void add(Tokens element, boolean ifNew) {
+        if (ConstraintParser.isNext(element)) {
+            add(ConstraintParser.parse(element));
+            return;
+        }
+        ColumnClause column = column(element, ifNew);
+        if (!ifNew || !(has(column.column().name()) || isGiven(column.column().name()))) {
             added.add(column);
             addedOrMoved.add(column);
         }
     }
 
-    private void drop(Tokens clause) {
-        if (!TableBody.isConstraint(clause)) {
-            dropped.add(clause.name());
-        } else if (clause.accept("PRIMARY")
-                || (clause.acceptAny("INDEX", "KEY", "CONSTRAINT")
-                        && clause.name().equalsIgnoreCase("PRIMARY"))) {
-            dropsKey = true;
+    /** Whether an earlier clause defines a column of this name. */
+    private boolean isGiven(String name) {
+        return Stream.concat(added.stream(), changed.values().stream())
+                .anyMatch(clause -> clause.column().isNamed(name));
+    }
+
+    private void add(Constraint constraint) {
+        if (constraint instanceof Constraint.Period period) {
+            periods.add(period);
+        } else if (constraint instanceof Constraint.PrimaryKey key) {
+            // A definition does not keep which columns a period has.
+            if (key.period().isPresent()) {
+                throw new UnknownSyntaxException(key.period().get());
+            }
+            if (!key.onlyIfNew() || (before.key().isEmpty() && newKey.isEmpty())) {
+                newKey.addAll(key.columns());
+            }
         }
     }
 
-    private void change(String oldName, Tokens clause) {
-        ColumnClause column = column(clause);
+    private void drop(Tokens clause) {
+        if (!ConstraintParser.isNext(clause)) {
+            // A column whose name is taken over has gone in an earlier step.
+            dropped.add(clause.value().text());
+            clause.acceptAny("RESTRICT", "CASCADE");
+        } else if (clause.accept("PRIMARY", "KEY")) {
+            dropsKey = true;
+        } else {
+            boolean mayBeKey = clause.acceptAny("INDEX", "KEY", "CONSTRAINT");
+            if (!mayBeKey && !clause.accept("FOREIGN", "KEY")) {
+                clause.expectAny("CHECK", "PERIOD");
+            }
+            clause.accept("IF", "EXISTS");
+            clause.accept("FOR");
+            dropsKey |= clause.value().text().equalsIgnoreCase("PRIMARY") && mayBeKey;
+        }
+    }
+
+    private void change(String oldName, ColumnClause column) {
         changed.put(oldName, column);
         renamed.put(oldName, column.column().name());
         if (column.after() != null) {
@@ -119,10 +172,11 @@ final class TableEditor {
         }
     }
 
-    private ColumnClause column(Tokens element) {
+    /** Under IF EXISTS or IF NOT EXISTS, MariaDB adds the column's primary key if the table has none, even if it skips the column. */
+    private ColumnClause column(Tokens element, boolean conditional) {
         ColumnClause clause = ColumnParser.parse(before.name(), element, charset);
         if (clause.primaryKey()) {
-            newKey.add(clause.column().name());
+            add(new Constraint.PrimaryKey(List.of(clause.column().name()), Optional.empty(), conditional));
         }
         return clause;
     }
@@ -195,8 +249,10 @@ final class TableEditor {
                     clause.column());
         }
         columns.replaceAll(this::withNewDefault);
-        if (converts) {
-            columns.replaceAll(column -> column.withType(column.type().convertedTo(charset)));
+        periods.forEach(period -> columns.replaceAll(period::constrain));
+        String target = convertsTo;
+        if (target != null) {
+            columns.replaceAll(column -> column.withType(column.type().convertedTo(target)));
         }
         return columns;
     }

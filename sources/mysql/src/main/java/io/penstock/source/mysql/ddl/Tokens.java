@@ -11,11 +11,26 @@ import java.util.Optional;
 final class Tokens {
     private final List<Token> tokens;
     private final Dialect dialect;
+    private final boolean tolerant;
     private int at;
 
     Tokens(List<Token> tokens, Dialect dialect) {
+        this(tokens, dialect, false);
+    }
+
+    private Tokens(List<Token> tokens, Dialect dialect, boolean tolerant) {
         this.tokens = tokens;
         this.dialect = dialect;
+        this.tolerant = tolerant;
+    }
+
+    /** A cursor over what is left that passes over unknown words, where this one would fail. */
+    Tokens tolerant() {
+        return new Tokens(tokens.subList(at, tokens.size()), dialect, true);
+    }
+
+    private Tokens over(List<Token> others) {
+        return new Tokens(others, dialect, tolerant);
     }
 
     Dialect dialect() {
@@ -50,6 +65,47 @@ final class Tokens {
         return Arrays.stream(keywords).anyMatch(this::accept);
     }
 
+    /** Moves past one of the keywords, which must come next. */
+    void expectAny(String... keywords) {
+        if (!acceptAny(keywords)) {
+            unknown();
+        }
+    }
+
+    void expectEnd() {
+        while (hasNext()) {
+            unknown();
+        }
+    }
+
+    /** Says that the next token fits no rule of the grammar. */
+    void unknown() {
+        if (!tolerant) {
+            throw new UnknownSyntaxException(peek());
+        }
+        next();
+    }
+
+    /** Moves past a name or literal, and the equals sign that may stand before it. */
+    Token value() {
+        accept("=");
+        if (!hasNext() || atGroup() || peek().kind() == Token.Kind.SYMBOL) {
+            unknown();
+            return Token.END;
+        }
+        return next();
+    }
+
+    /** Moves past {@code name = value} if it comes next, which is how MariaDB takes the options that an engine defines. */
+    boolean acceptEngineOption() {
+        boolean found = at + 1 < tokens.size() && tokens.get(at + 1).is("=");
+        if (found) {
+            next();
+            value();
+        }
+        return found;
+    }
+
     /** Moves past the next place where the keywords stand, or to the end. */
     boolean seek(String... keywords) {
         for (; hasNext(); at++) {
@@ -64,12 +120,18 @@ final class Tokens {
         return peek().kind() == Token.Kind.GROUP;
     }
 
-    /** Moves past the next group, and returns what is inside it. */
+    /** Moves past the group that must come next, and returns what is inside it. */
     Tokens group() {
-        while (hasNext() && !atGroup()) {
-            at++;
+        while (!atGroup() && (hasNext() || !tolerant)) {
+            unknown();
         }
-        return new Tokens(next().inside(), dialect);
+        return over(next().inside());
+    }
+
+    boolean acceptGroup() {
+        boolean found = atGroup();
+        at += found ? 1 : 0;
+        return found;
     }
 
     String name() {
@@ -77,6 +139,8 @@ final class Tokens {
     }
 
     TableName tableName() {
+        // A leading dot stands for the current database.
+        accept(".");
         String first = dialect.fold(name());
         TableName table = accept(".")
                 ? new TableName(first, dialect.fold(name()))
@@ -87,34 +151,22 @@ final class Tokens {
         return table;
     }
 
-    /** The character set that a CHARACTER SET or COLLATE clause names, if one comes next. */
-    Optional<String> charset() {
-        Tokens clause = rest();
-        if (clause.accept("COLLATE")) {
-            clause.accept("=");
-            if (CharacterSet.suitsAny(clause.name())) {
-                return Optional.empty();
-            }
-        }
-        if (accept("CHARACTER", "SET") || accept("CHAR", "SET") || acceptAny("CHARSET", "COLLATE")) {
-            accept("=");
-            return Optional.of(CharacterSet.named(name()));
-        }
-        return Optional.empty();
+    /** Whether a CHARACTER SET or COLLATE clause comes next. */
+    boolean atCharset() {
+        return rest().acceptCharsetKeyword();
     }
 
-    /** The character set among the options of a table or database, which are all that is left. */
-    Optional<String> charsetOption() {
-        Optional<String> found = Optional.empty();
-        while (hasNext()) {
-            Optional<String> named = charset();
-            if (named.isEmpty()) {
-                at++;
-            } else if (found.isEmpty() || found.get().equals("default")) {
-                found = named;
-            }
-        }
-        return found;
+    private boolean acceptCharsetKeyword() {
+        return accept("CHARACTER", "SET") || accept("CHAR", "SET") || acceptAny("CHARSET", "COLLATE");
+    }
+
+    /** Moves past such a clause, and returns the character set if it names one. */
+    Optional<String> charset() {
+        boolean collates = peek().is("COLLATE");
+        acceptCharsetKeyword();
+        accept("=");
+        String name = name();
+        return collates && CharacterSet.suitsAny(name) ? Optional.empty() : Optional.of(CharacterSet.named(name));
     }
 
     /** Cursors of their own over what is left, and over the inside of each group in it, at any depth. */
@@ -123,14 +175,20 @@ final class Tokens {
         for (int i = 0; i < levels.size(); i++) {
             levels.get(i).tokens.stream()
                     .filter(token -> token.kind() == Token.Kind.GROUP)
-                    .forEach(group -> levels.add(new Tokens(group.inside(), dialect)));
+                    .forEach(group -> levels.add(over(group.inside())));
         }
         return levels;
     }
 
     /** A cursor of its own over what is left. */
     Tokens rest() {
-        return new Tokens(tokens.subList(at, tokens.size()), dialect);
+        return over(tokens.subList(at, tokens.size()));
+    }
+
+    /** A cursor of its own over what is left before some keywords, or over all of it if they do not come. */
+    Tokens before(String... keywords) {
+        Tokens scout = rest();
+        return scout.seek(keywords) ? over(tokens.subList(at, at + scout.at - keywords.length)) : rest();
     }
 
     /** What is left, cut at its commas. This cursor stays where it is. */
@@ -139,7 +197,7 @@ final class Tokens {
         int start = at;
         for (int end = at; end <= tokens.size(); end++) {
             if (end == tokens.size() || tokens.get(end).is(",")) {
-                items.add(new Tokens(tokens.subList(start, end), dialect));
+                items.add(over(tokens.subList(start, end)));
                 start = end + 1;
             }
         }

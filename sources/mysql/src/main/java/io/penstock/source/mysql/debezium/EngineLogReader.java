@@ -65,12 +65,12 @@ public final class EngineLogReader implements LogReader {
     }
 
     @Override
-public Duration silence() {
-return engine.silence();
-}
+    public Duration silence() {
+        return engine.silence();
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         engine.close();
     }
 }

@@ -97,9 +97,9 @@ final class LogStream extends MySqlStreamingChangeEventSource {
     protected void handleEvent(
             MySqlPartition partition, MySqlOffsetContext offset, ChangeEventSourceContext context, Event event) {
         if (!handover.isOpen()) {
-return;
-}
-handover.heard();
+            return;
+        }
+        handover.heard();
         try {
             handle(partition, offset, context, event);
             if (event.getData() instanceof PackedEvents payload) {

@@ -39,7 +39,7 @@ public final class DirectLogReader implements LogReader {
     private final List<LogEntry> entries = new ArrayList<>();
     private final Sequencer sequencer;
     private final Packets packets;
-private final Events events;
+    private final Events events;
     private @Nullable PenstockException failure;
 
     public DirectLogReader(Endpoint endpoint, Bookmark from, Predicate<TableName> wanted) {
@@ -48,7 +48,7 @@ private final Events events;
         sequencer = new Sequencer(from, wanted, entries::add);
         try {
             packets = new Packets(socket, Login.requestLog(socket, endpoint, from.start()), Endpoint.READ_TIMEOUT);
-events = new Events(packets);
+            events = new Events(packets);
         } catch (IOException e) {
             release(socket);
             throw explain(e);
@@ -94,12 +94,12 @@ events = new Events(packets);
     }
 
     @Override
-public Duration silence() {
-return packets.silence();
-}
+    public Duration silence() {
+        return packets.silence();
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         release(events);
         release(socket);
     }

@@ -42,10 +42,10 @@ final class Packets {
     }
 
     Duration silence() {
-return silence;
-}
+        return silence;
+    }
 
-/** Whether an event has begun to arrive. */
+    /** Whether an event has begun to arrive. */
     boolean isReady() throws IOException {
         return buffer.hasRemaining() || socket.getInputStream().available() > 0;
     }

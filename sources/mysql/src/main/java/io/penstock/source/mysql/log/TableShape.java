@@ -16,9 +16,12 @@ import java.util.stream.IntStream;
  * What the log says of a table before its rows.
  *
  * @param columns empty if one cannot be read
+ * @param columnNames empty unless {@code binlog_row_metadata} is FULL
  */
-public record TableShape(long id, TableName name, List<LoggedColumn> columns) implements EventData {
+public record TableShape(long id, TableName name, List<LoggedColumn> columns, List<String> columnNames)
+        implements EventData {
     private static final int ID_BYTES = 6;
+    private static final int COLUMN_NAMES_FIELD = 4;
 
     /** Reads the id with which a table map and a row event begin, and passes the flags after it. */
     public static long readId(ByteBuffer in) {
@@ -37,11 +40,25 @@ public record TableShape(long id, TableName name, List<LoggedColumn> columns) im
         for (byte code : codes) {
             LoggedColumn column = LoggedColumn.read(code & 0xFF, metadata);
             if (column == null) {
-                return new TableShape(id, name, List.of());
+                return new TableShape(id, name, List.of(), List.of());
             }
             columns.add(column);
         }
-        return new TableShape(id, name, columns);
+        Binary.skip(in, Binary.bytesFor(codes.length));
+        return new TableShape(id, name, columns, readColumnNames(in));
+    }
+
+    /** Optional fields follow the bitmap of nullable columns, each with a type and a length. */
+    private static List<String> readColumnNames(ByteBuffer in) {
+        List<String> names = new ArrayList<>();
+        while (in.hasRemaining()) {
+            int type = in.get();
+            ByteBuffer field = Binary.wrap(Binary.bytes(in, Binary.count(in)));
+            while (type == COLUMN_NAMES_FIELD && field.hasRemaining()) {
+                names.add(new String(Binary.bytes(field, Binary.count(field)), UTF_8));
+            }
+        }
+        return names;
     }
 
     private static String readName(ByteBuffer in) {
@@ -53,6 +70,8 @@ public record TableShape(long id, TableName name, List<LoggedColumn> columns) im
     public boolean matches(TableDefinition table) {
         return columns.size() == table.columns().size()
                 && IntStream.range(0, columns.size())
-                        .allMatch(i -> columns.get(i).matches(table.columns().get(i)));
+                        .allMatch(i -> columns.get(i).matches(table.columns().get(i))
+                                && (i >= columnNames.size()
+                                        || table.columns().get(i).isNamed(columnNames.get(i))));
     }
 }

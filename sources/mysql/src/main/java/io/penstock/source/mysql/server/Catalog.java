@@ -7,6 +7,8 @@ import io.penstock.source.mysql.ddl.TableBody;
 import io.penstock.source.mysql.table.CharacterSet;
 import io.penstock.source.mysql.table.ColumnDefinition;
 import io.penstock.source.mysql.table.Family;
+import io.penstock.source.mysql.table.Refusals;
+import io.penstock.source.mysql.table.StorageEngines;
 import io.penstock.source.mysql.table.TableDefinition;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.TableName;
@@ -32,6 +34,13 @@ public final class Catalog {
     public record Storage(String engine, String created) {
         public boolean hasSnapshots() {
             return engine.equalsIgnoreCase("InnoDB");
+        }
+
+        /** Fails if the table's changes cannot be followed. */
+        public void requireLogged(TableName table) {
+            if (StorageEngines.keepsRowsElsewhere(engine)) {
+                throw Refusals.rowsElsewhere(table, engine);
+            }
         }
     }
 

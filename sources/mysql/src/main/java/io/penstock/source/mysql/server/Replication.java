@@ -14,7 +14,7 @@ import java.util.concurrent.ThreadLocalRandom;
 /** What both readers of the log do to pass for a replica. */
 public final class Replication {
     /** How often an idle server is asked for a sign of life, so that silence means a dead connection. An idle lag is up to this long. */
-public static final Duration HEARTBEAT = Duration.ofMillis(250);
+    public static final Duration HEARTBEAT = Duration.ofMillis(250);
 
     private static final int CANNOT_READ_LOG = 1236;
 

@@ -104,12 +104,12 @@ public final class MySqlDatabase implements Database<TableDefinition, LogPositio
         Catalog catalog = new Catalog(session);
         Grants grants = new Grants(session, findings);
         boolean readable = !copied || grants.checkSelect(table);
+        Optional<Catalog.Storage> storage = style.changing() ? catalog.storage(table) : Optional.empty();
+        storage.ifPresent(found -> found.requireLogged(table));
         if (copied
                 && style.changing()
                 && (!session.isMariaDb()
-                        || catalog.storage(table)
-                                .filter(storage -> !storage.hasSnapshots())
-                                .isPresent())) {
+                        || storage.filter(found -> !found.hasSnapshots()).isPresent())) {
             grants.checkLock(table.namespace());
         }
         try {

@@ -54,6 +54,7 @@ final class ViewStart {
         }
         View.Open<TableDefinition, LogPosition> view;
         if (positioned && !storage.get().hasSnapshots()) {
+            storage.get().requireLogged(table);
             readers.get(0).execute("LOCK TABLES " + Session.quote(table) + " READ");
             view = view(new BinaryLog(guard).end(), false);
         } else {

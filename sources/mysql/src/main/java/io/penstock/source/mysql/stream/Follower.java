@@ -146,11 +146,11 @@ public final class Follower implements AutoCloseable {
     }
 
     public Duration silence() {
-return reader.silence();
-}
+        return reader.silence();
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         reader.close();
     }
 }

@@ -19,6 +19,7 @@ import io.penstock.spi.type.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +79,7 @@ final class SchemaTracker {
             return create(
                     create.table(),
                     () -> databaseCharset(create.table())
-                            .map(charset -> create.body().define(create.table(), charset))
+                            .flatMap(charset -> create.body().tryDefine(create.table(), charset))
                             .filter(table -> table.columns().stream()
                                     .noneMatch(column -> column.type().hasDoubtfulLabels())));
         } else if (step instanceof Step.CreateTableLike create) {
@@ -103,6 +104,8 @@ final class SchemaTracker {
                     .orElseGet(() -> silently(inventory));
         } else if (step instanceof Step.DropTable drop) {
             return ifFollowed(drop.table(), this::drop);
+        } else if (step instanceof Step.Unknown unknown) {
+            return refuseIfFollowed(unknown);
         }
         return refuseIfFollowed((Step.HiddenChange) step);
     }
@@ -162,10 +165,21 @@ final class SchemaTracker {
         return new Outcome(inventory, place.withDatabase(name, charset), Optional.empty(), true);
     }
 
+    private List<TableName> followedAmong(Set<TableName> names) {
+        return names.stream().filter(name -> followed(name).isPresent()).toList();
+    }
+
+    private Outcome refuseIfFollowed(Step.Unknown statement) {
+        List<TableName> tables = followedAmong(statement.suspects());
+        if (tables.isEmpty()) {
+            return silently(inventory);
+        }
+        throw LogFailures.obstacle(
+                position, tables, "a statement that Penstock does not understand, at " + statement.at(), "");
+    }
+
     private Outcome refuseIfFollowed(Step.HiddenChange change) {
-        List<TableName> tables = change.suspects().stream()
-                .filter(name -> followed(name).isPresent())
-                .toList();
+        List<TableName> tables = followedAmong(change.suspects());
         if (change.suspects().isEmpty()
                 ? inventory.tables().stream()
                         .noneMatch(table -> followed(table.name()).isPresent())

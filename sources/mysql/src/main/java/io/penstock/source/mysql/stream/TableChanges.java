@@ -46,7 +46,9 @@ final class TableChanges {
     @SuppressWarnings("ReferenceEquality")
     boolean suits(TableDefinition table, TableShape stored) {
         return (table == decoder.table() || table.equals(decoder.table()))
-                && (stored == shape || stored.columns().equals(shape.columns()));
+                && (stored == shape
+                        || (stored.columns().equals(shape.columns())
+                                && stored.columnNames().equals(shape.columnNames())));
     }
 
     TableSchema schema() {

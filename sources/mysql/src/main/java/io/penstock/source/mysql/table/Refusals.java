@@ -14,6 +14,14 @@ public final class Refusals {
                 .remedy("Add \"" + table + "\" to exclude-tables.");
     }
 
+    /** For a table whose engine {@linkplain StorageEngines#keepsRowsElsewhere keeps its rows elsewhere}. */
+    public static PenstockException rowsElsewhere(TableName table, String engine) {
+        return PenstockException.config(
+                        table + " has the engine " + engine + ", so the binary log does not hold all its changes")
+                .remedy("Add \"" + table
+                        + "\" to exclude-tables and load the tables that store its rows, or set mode = snapshot.");
+    }
+
     static PenstockException doubledColumn(TableName table, String column) {
         return PenstockException.external("The log adds the column " + column + " of " + table
                         + ", and never dropped the one of that name")

@@ -16,18 +16,20 @@ public final class RowDecoder {
     private final TableDefinition table;
     private final Decoder[] decoders;
     private final TableSchema schema;
+    private final boolean nullableDates;
 
     /**
      * How tables are presented.
      *
      * @param changing whether updates and deletes may follow
-     * @param nullableDates whether a date column outside the key is nullable even if MySQL's is not
+     * @param nullableDates whether a date column outside the key is nullable even if MySQL's is not, and any date that no calendar has is NULL
      */
     public record Style(boolean changing, boolean nullableDates) {}
 
     /** Fails if a column cannot be read exactly. */
     public RowDecoder(TableDefinition table, Style style) {
         this.table = table;
+        nullableDates = style.nullableDates();
         decoders =
                 table.columns().stream().map(column -> decoder(table, column)).toArray(Decoder[]::new);
         TableSchema.Builder builder =
@@ -83,13 +85,13 @@ public final class RowDecoder {
         return Row.of(cells);
     }
 
-    /** What stands for a cell that has no value: NULL for a date where the column allows it. Otherwise it fails. */
+    /** What stands for a cell that has no value: NULL for a date where the column and the settings allow it. Otherwise it fails. */
     @Nullable
     Object inPlaceOf(@Nullable Object[] cells, int index, IllegalArgumentException cause) {
-        if (!(cause instanceof Temporals.InvalidDateException)) {
+        if (!(cause instanceof Temporals.InvalidDateException date)) {
             throw failure(cells, index, cause).remedy("Correct the value, or add the table to exclude-tables.");
         }
-        if (!schema.columns().get(index).isNullable()) {
+        if (!schema.columns().get(index).isNullable() || !(date.isZero() || nullableDates)) {
             throw failure(cells, index, cause)
                     .remedy("Set nullable-dates = true to load such dates as NULL, and make the column"
                             + " Nullable if the target table exists. A key cannot hold them.");

@@ -28,6 +28,11 @@ public final class Temporals {
             this.packed = packed;
         }
 
+        /** Whether it is 0000-00-00, which stands for no date and so says no more than NULL. */
+        boolean isZero() {
+            return packDate(year(packed), month(packed), day(packed)) == 0;
+        }
+
         @Override
         public String getMessage() {
             return printDate(packed) + ", which is not a date";

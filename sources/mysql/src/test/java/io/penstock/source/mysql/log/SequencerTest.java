@@ -41,7 +41,7 @@ class SequencerTest {
     }
 
     private void insert(long length) {
-        event(EventType.TABLE_MAP, new TableShape(1, ORDERS, List.of(new LoggedColumn(Family.INT, 0, 0))));
+        event(EventType.TABLE_MAP, new TableShape(1, ORDERS, List.of(new LoggedColumn(Family.INT, 0, 0)), List.of()));
         LogEvent.Rows rows = new LogEvent.Rows(1, Operation.INSERT, 1, new Images.Whole(ByteBuffer.allocate(5)));
         event(EventType.EXT_WRITE_ROWS, rows, length, 0);
     }
