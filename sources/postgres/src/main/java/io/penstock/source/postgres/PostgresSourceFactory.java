@@ -118,7 +118,7 @@ public final class PostgresSourceFactory implements SourceFactory {
     private static Setup<TableDefinition, Cut, Bookmark> setup(Settings settings, PluginContext context) {
         Endpoint endpoint = endpoint(settings);
         Reading reading = reading(settings, context);
-        Selection selection = selection(settings);
+
         boolean takesOver =
                 settings.isSet(START_POSITION) && context.savedState().isEmpty();
         PostgresDatabase database =
@@ -128,12 +128,11 @@ public final class PostgresSourceFactory implements SourceFactory {
                     ? new SlotLog(
                             endpoint,
                             reading,
-                            selection,
                             slot(settings, context),
                             settings.find(START_POSITION),
                             settings.get(ON_PARTITION_CHANGE))
                     : null;
-            return new Setup<>(settings, selection, FORMAT, database, log);
+            return new Setup<>(settings, reading.selection(), FORMAT, database, log);
         } catch (SQLException e) {
             throw database.explain(e);
         }
@@ -189,6 +188,7 @@ public final class PostgresSourceFactory implements SourceFactory {
     private static Reading reading(Settings settings, PluginContext context) {
         return new Reading(
                 settings.get(MODE).streams() ? publication(settings, context) : "",
+                selection(settings),
                 settings.find(TEXT_COLUMNS).orElse(List.of()));
     }
 

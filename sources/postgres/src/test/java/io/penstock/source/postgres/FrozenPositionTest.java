@@ -27,12 +27,12 @@ class FrozenPositionTest {
         ColumnDefinition column = new ColumnDefinition(
                 1, "id", new TypeId(1231, 589_830), new ColumnType(Family.NUMERIC, 9, 2, 1), true, "5f3a");
         TableDefinition definition = new TableDefinition(
-                16_400, name, List.of(column), List.of(1), 3, true, Map.of(16_401L, 16_402L), 16_403);
+                16_400, name, List.of(column), List.of(1), 3, true, Map.of(16_401L, 16_402L), 16_403, 0);
         Coverage<Cut> coverage = Coverage.whole(new Cut(20, List.of(10L, 14L), new Lsn(300)));
         Frozen.assertRestores(
                 new DatabasePosition<>(
                         PostgresSourceFactory.FORMAT,
-                        new Bookmark(new Timeline(4), new Lsn(100), 2, new Lsn(200)),
+                        new Bookmark(new Timeline(4), new Lsn(100), 2, new Lsn(200), null, null),
                         Inventory.of(
                                 new Selection(List.of("public.*"), List.of()),
                                 List.of(TableState.<TableDefinition, Cut>loaded(name, definition)

@@ -14,11 +14,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +39,7 @@ public final class Catalog {
                    CASE WHEN pubinsert AND pubupdate AND pubdelete AND pubtruncate AND (pubviaroot OR relkind = 'r')
                              AND prqual IS NULL AND prattrs IS NULL
                         THEN coalesce(CASE WHEN puballtables THEN p.oid END, pn.oid, pr.oid) END,
-                   to_jsonb(p) ->> 'pubgencols' = 's'
+                   to_jsonb(p) ->> 'pubgencols' = 's', relkind = 'r' AND (puballtables OR pn.oid IS NOT NULL) AND pr.oid IS NULL, reltoastrelid
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             LEFT JOIN pg_publication p ON pubname = ?
             LEFT JOIN pg_publication_rel pr ON prpubid = p.oid AND prrelid = c.oid
@@ -55,7 +53,8 @@ public final class Catalog {
                        SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n' AND conkey = ARRAY[attnum] AND NOT convalidated),
                    attisdropped, attgenerated,
                    coalesce((SELECT encode(sha256(convert_to(adbin::text, 'UTF8')), 'hex') FROM pg_attrdef
-                             WHERE adrelid = attrelid AND adnum = attnum AND attgenerated <> ''), '')
+                             WHERE adrelid = attrelid AND adnum = attnum AND attgenerated <> ''), ''),
+                xmin::text::bigint
             FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attnum > 0 ORDER BY attrelid, attnum
             """;
 
@@ -81,7 +80,9 @@ public final class Catalog {
             String identity,
             List<Integer> key,
             long membership,
-            boolean publishesStored) {}
+            boolean publishesStored,
+            boolean canBeUnlogged,
+            long toast) {}
 
     private record Attribute(
             long table,
@@ -92,7 +93,8 @@ public final class Catalog {
             boolean notNull,
             boolean dropped,
             String generated,
-            String formula) {}
+            String formula,
+            int alteredBy) {}
 
     /** A table or partition that holds rows. */
     private record Store(
@@ -155,12 +157,14 @@ public final class Catalog {
                 session.list(COLUMNS, Catalog::attribute, oids).stream().collect(groupingBy(Attribute::table));
         Map<Long, List<Store>> stores =
                 session.list(STORES, Catalog::store, oids).stream().collect(groupingBy(Store::table));
+        Map<Long, List<TableName>> children = Inheritance.omittedChildren(session, reading.selection(), oids);
         List<CatalogTable> tables = new ArrayList<>();
         for (Heading table : session.list(TABLES, Catalog::heading, reading.publication(), oids)) {
             tables.add(assemble(
                     table,
                     attributes.getOrDefault(table.oid(), List.of()),
-                    stores.getOrDefault(table.oid(), List.of())));
+                    stores.getOrDefault(table.oid(), List.of()),
+                    children.getOrDefault(table.oid(), List.of())));
         }
         return tables;
     }
@@ -177,7 +181,9 @@ public final class Catalog {
                         ? List.of()
                         : Stream.of(key.split(",")).map(Integer::valueOf).toList(),
                 row.getLong(8),
-                row.getBoolean(9));
+                row.getBoolean(9),
+                row.getBoolean(10),
+                row.getLong(11));
     }
 
     private static Attribute attribute(ResultSet row) throws SQLException {
@@ -190,7 +196,8 @@ public final class Catalog {
                 row.getBoolean(7),
                 row.getBoolean(8),
                 row.getString(9),
-                row.getString(10));
+                row.getString(10),
+                (int) row.getLong(11));
     }
 
     private static Store store(ResultSet row) throws SQLException {
@@ -207,13 +214,15 @@ public final class Catalog {
                 missing);
     }
 
-    private CatalogTable assemble(Heading table, List<Attribute> attributes, List<Store> stores) throws SQLException {
+    private CatalogTable assemble(
+            Heading table, List<Attribute> attributes, List<Store> stores, List<TableName> omittedChildren)
+            throws SQLException {
         List<ColumnDefinition> columns = new ArrayList<>();
-        Set<Integer> dropped = new HashSet<>();
+        Map<Integer, Integer> dropped = new HashMap<>();
         List<String> unlogged = new ArrayList<>();
         for (Attribute column : attributes) {
             if (column.dropped()) {
-                dropped.add(column.number());
+                dropped.put(column.number(), column.alteredBy());
             } else if (!reading.streams()
                     || column.generated().isEmpty()
                     || (column.generated().equals("s") && table.publishesStored())) {
@@ -237,12 +246,15 @@ public final class Catalog {
                         table.lastNumber(),
                         table.partitioned(),
                         stores.stream().collect(toMap(Store::oid, Store::file)),
-                        table.membership()),
+                        table.membership(),
+                        table.canBeUnlogged() ? table.toast() : 0),
                 dropped,
                 missing,
                 stores.stream().filter(Store::attached).map(Store::oid).collect(toSet()),
                 unlogged,
-                Optional.ofNullable(flaw(table, attributes, stores)));
+                Optional.ofNullable(flaw(table, attributes, stores)),
+                omittedChildren,
+                table.canBeUnlogged());
     }
 
     private static @Nullable Flaw flaw(Heading table, List<Attribute> attributes, List<Store> stores) {

@@ -1,6 +1,7 @@
 package io.penstock.source.postgres.catalog;
 
 import io.penstock.source.postgres.table.TableDefinition;
+import io.penstock.spi.type.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,19 +10,35 @@ import java.util.Set;
 /**
  * A table as the catalog has it now.
  *
- * @param dropped the numbers of its dropped columns
+ * @param dropped by the number of each dropped column, the low half of the id of the transaction that dropped it
  * @param missing by column name, the text of what rows read that are older than the column, unless that is NULL or the table has been rewritten since
  * @param attached the partitions that were tables of their own before, and so may have brought rows
  * @param unlogged the generated columns that are left out, since the log would not carry them
  * @param flaw why its changes cannot be followed, if they cannot
+ * @param omittedChildren the tables that {@linkplain Inheritance inherit} from it, and are neither loaded nor excluded
+ * @param canBeUnlogged whether the server would let it become UNLOGGED, as it does unless a publication lists it by name
  */
 public record CatalogTable(
         TableDefinition definition,
-        Set<Integer> dropped,
+        Map<Integer, Integer> dropped,
         Map<String, String> missing,
         Set<Long> attached,
         List<String> unlogged,
-        Optional<Flaw> flaw) {
+        Optional<Flaw> flaw,
+        List<TableName> omittedChildren,
+        boolean canBeUnlogged) {
+
+    /** A table of which nothing is known but its definition. */
+    public static CatalogTable of(TableDefinition definition, Map<Integer, Integer> dropped) {
+        return new CatalogTable(definition, dropped, Map.of(), Set.of(), List.of(), Optional.empty(), List.of(), false);
+    }
+
+    /** Fails if some of the rows that a query of it gives would be loaded nowhere. */
+    public void requireWhole() {
+        Inheritance.fault(this).ifPresent(fault -> {
+            throw fault.toFailure();
+        });
+    }
 
     /** Fails unless the table can be published with no harm to the application, and its changes applied. */
     public void requireSound() {

@@ -1,5 +1,6 @@
 package io.penstock.source.postgres.catalog;
 
+import io.penstock.jdbc.option.Selection;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TablePattern;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.List;
  * @param publication empty if no changes are followed
  * @param textColumns patterns of {@code schema.table.column}
  */
-public record Reading(String publication, List<TablePattern> textColumns) {
+public record Reading(String publication, Selection selection, List<TablePattern> textColumns) {
     public boolean streams() {
         return !publication.isEmpty();
     }

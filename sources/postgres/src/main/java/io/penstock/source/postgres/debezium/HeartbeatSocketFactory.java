@@ -66,7 +66,8 @@ public final class HeartbeatSocketFactory extends SocketFactory {
     }
 
     @Override
-    public Socket createSocket(InetAddress address, int port, @Nullable InetAddress localAddress, int localPort) throws IOException {
+    public Socket createSocket(InetAddress address, int port, @Nullable InetAddress localAddress, int localPort)
+            throws IOException {
         Socket socket = createSocket();
         socket.bind(new InetSocketAddress(localAddress, localPort));
         socket.connect(new InetSocketAddress(address, port));

@@ -48,12 +48,12 @@ public final class SlotReader implements LogReader {
     }
 
     @Override
-public Duration silence() {
-return engine.silence();
-}
+    public Duration silence() {
+        return engine.silence();
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         try {
             handover.awaitSent();
         } catch (InterruptedException e) {

@@ -1,7 +1,10 @@
 package io.penstock.source.postgres.log;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.penstock.source.postgres.server.Lsn;
 import io.penstock.source.postgres.server.Timeline;
+import io.penstock.spi.PenstockException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,20 +15,47 @@ import org.jspecify.annotations.Nullable;
  * @param lsn every transaction that commits before it has been passed
  * @param passed how many changes have been passed of the transaction that commits exactly there
  * @param definedAt where the tables' definitions were read, while that is ahead, as it is after a {@code start-position}
+ * @param lastCommit null until the stream has moved
+ * @param publication null if it has yet to be read
  */
 public record Bookmark(
-        Timeline timeline, Lsn lsn, long passed, @Nullable Lsn definedAt) {
-    public Bookmark on(Timeline later) {
-        return new Bookmark(later, lsn, passed, definedAt);
+        Timeline timeline,
+        Lsn lsn,
+        long passed,
+        @Nullable Lsn definedAt,
+        @Nullable LastCommit lastCommit,
+        @Nullable PublicationVersion publication) {
+
+    public static Bookmark startingAt(
+            Timeline timeline, Lsn lsn, @Nullable Lsn definedAt, @Nullable PublicationVersion publication) {
+        return new Bookmark(timeline, lsn, 0, definedAt, null, publication);
     }
 
-    public Bookmark movedTo(Lsn place, long changes) {
-        return new Bookmark(timeline, place, changes, precedesDefinitions(place) ? definedAt : null);
+    public Bookmark on(Timeline later) {
+        return new Bookmark(later, lsn, passed, definedAt, lastCommit, publication);
+    }
+
+    public Bookmark with(PublicationVersion version) {
+        return new Bookmark(timeline, lsn, passed, definedAt, lastCommit, version);
+    }
+
+    /** The transaction is the latest that the connection has given, if it has given any. */
+    public Bookmark movedTo(Lsn place, long changes, LogEntry.@Nullable Begin transaction) {
+        LastCommit last = transaction == null
+                ? requireNonNullElse(lastCommit, LastCommit.noneSince(lsn))
+                : LastCommit.of(transaction);
+        return new Bookmark(timeline, place, changes, precedesDefinitions(place) ? definedAt : null, last, publication);
     }
 
     /** Whether the tables may have had other columns at a place than those that they are known by. */
     public boolean precedesDefinitions(Lsn place) {
         return definedAt != null && definedAt.isAfter(place);
+    }
+
+    /** The failure for when the changes from here on are lost. */
+    public PenstockException gap(String reason) {
+        return PenstockException.external("The changes since " + this + " cannot be read: " + reason)
+                .remedy("Run penstock resync FILE '*' to load the tables again.");
     }
 
     public boolean hasReached(Lsn place) {

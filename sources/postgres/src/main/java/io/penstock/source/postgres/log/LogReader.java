@@ -15,5 +15,6 @@ public interface LogReader extends AutoCloseable {
     /** How long the server has sent nothing, not even a heartbeat. */
     Duration silence();
 
-    @Override void close();
+    @Override
+    void close();
 }

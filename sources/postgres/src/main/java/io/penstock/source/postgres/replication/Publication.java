@@ -3,6 +3,7 @@ package io.penstock.source.postgres.replication;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.source.postgres.catalog.CatalogTable;
+import io.penstock.source.postgres.log.PublicationVersion;
 import io.penstock.source.postgres.server.Session;
 import io.penstock.source.postgres.table.TableDefinition;
 import io.penstock.spi.check.Finding;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The list of tables whose changes the server sends. Penstock alters and drops only one that it made, which a comment marks. */
 public record Publication(String name) {
@@ -39,6 +41,24 @@ public record Publication(String name) {
 
     public boolean exists(Session session) throws SQLException {
         return maker(session) != Maker.NOBODY;
+    }
+
+    /** Empty if there is no such publication. */
+    public Optional<PublicationVersion> version(Session session) throws SQLException {
+        return session.first(
+                "SELECT xmin::text::bigint, pubowner FROM pg_publication WHERE pubname = ?",
+                row -> new PublicationVersion(row.getLong(1), row.getLong(2)),
+                name);
+    }
+
+    /** Why it may have left changes out since it had a version, if it may. */
+    public Optional<String> gap(Optional<PublicationVersion> now, @Nullable PublicationVersion earlier) {
+        if (now.isEmpty()) {
+            return Optional.of("the publication " + name + " does not exist");
+        }
+        return earlier != null && now.get().mayHaveOtherOptionsThan(earlier)
+                ? Optional.of("the options of the publication " + name + " were altered, so it may have left some out")
+                : Optional.empty();
     }
 
     /** Finds what would keep {@link #include} from publishing the tables. One that no statement can mend is passed over. */

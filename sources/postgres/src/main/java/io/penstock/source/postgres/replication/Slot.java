@@ -57,6 +57,11 @@ public record Slot(String name) {
                 : Optional.empty();
     }
 
+    /** The place before which the slot gives no transaction. */
+    public Lsn start(Session session) throws SQLException {
+        return state(session).map(State::confirmed).orElse(new Lsn(0));
+    }
+
     /** Drops the slot, and says whether there was one. */
     public boolean drop(Session session) throws SQLException {
         boolean exists = state(session).isPresent();

@@ -53,7 +53,8 @@ public record Session(Connection connection) implements AutoCloseable {
     /** A session that can stream from a slot, with further properties for the driver. */
     public static Session forReplication(Endpoint endpoint, Map<String, String> further) throws SQLException {
         Map<String, String> properties = new HashMap<>(further);
-        properties.putAll(Map.of("replication", "database", "preferQueryMode", "simple", "assumeMinServerVersion", "10"));
+        properties.putAll(
+                Map.of("replication", "database", "preferQueryMode", "simple", "assumeMinServerVersion", "10"));
         return pinned(endpoint.connect(properties));
     }
 

@@ -5,6 +5,7 @@ import io.penstock.jdbc.read.TableReader;
 import io.penstock.jdbc.read.View;
 import io.penstock.source.postgres.catalog.Catalog;
 import io.penstock.source.postgres.catalog.CatalogTable;
+import io.penstock.source.postgres.catalog.Inheritance;
 import io.penstock.source.postgres.catalog.Reading;
 import io.penstock.source.postgres.log.Cut;
 import io.penstock.source.postgres.replication.Publication;
@@ -75,6 +76,7 @@ public final class PostgresDatabase implements Database<TableDefinition, Cut> {
         }
         record Sight(Optional<CatalogTable> table, String snapshot) {}
         Sight sight = session.atomically(() -> new Sight(new Catalog(session, reading).table(name), snapshot(session)));
+        sight.table().ifPresent(CatalogTable::requireWhole);
         Cut cut = streamsFromNow ? Cut.parse(sight.snapshot(), session.markLogDurably()) : null;
         return sight.table().isEmpty()
                 ? new View.Missing<>(cut)
@@ -90,6 +92,7 @@ public final class PostgresDatabase implements Database<TableDefinition, Cut> {
             // Changes are matched to tables by OID, so none can be taken for those of a later table of this name.
             return new View.Missing<>(null);
         }
+        table.get().requireWhole();
         try {
             return !reading.streams() || isReady(control, table)
                     ? share(
@@ -115,6 +118,7 @@ public final class PostgresDatabase implements Database<TableDefinition, Cut> {
             return Optional.empty();
         }
         table.flaw().filter(unused -> reading.streams()).ifPresent(flaw -> findings.add(flaw.finding(name)));
+        Inheritance.fault(table).ifPresent(findings::add);
         if (!table.unlogged().isEmpty()) {
             findings.add(Finding.warning("The generated columns " + table.unlogged() + " of " + name
                     + " are left out, since the log does not carry them"));

@@ -1,5 +1,7 @@
 package io.penstock.source.postgres.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.source.postgres.catalog.CatalogTable;
 import io.penstock.source.postgres.log.LogEntry;
 import io.penstock.source.postgres.table.ColumnDefinition;
@@ -51,12 +53,30 @@ final class Alignment {
 
     private Alignment() {}
 
-    /** The number of each field's column; empty if no reading fits, or two fit equally well. */
-    static Optional<List<Integer>> of(List<LogEntry.Field> fields, TableDefinition known, CatalogTable current) {
+    /** The number of each field's column, in a message of a transaction; empty if no reading fits, or two fit equally well. */
+    static Optional<List<Integer>> of(
+            List<LogEntry.Field> fields, int transaction, TableDefinition known, CatalogTable current) {
         List<Candidate> candidates = candidates(known, current);
         // A column that came and went unseen may have had any name, so no name then tells the new columns apart.
-        boolean allSeen =
-                candidates.stream().noneMatch(candidate -> candidate.versions().isEmpty());
+        Match best = best(
+                fields,
+                candidates,
+                candidates.stream().noneMatch(candidate -> candidate.versions().isEmpty()));
+        List<Integer> numbers = new ArrayList<>();
+        for (Match match = best; match.rest() != null; match = match.rest()) {
+            numbers.add(match.number());
+        }
+        // One that an older transaction dropped was probably gone, and a new column may have had its name for a while.
+        List<Candidate> others = candidates.stream()
+                .filter(candidate -> !(candidate.known() && candidate.dropped() && numbers.contains(candidate.number()))
+                        || requireNonNull(current.dropped().get(candidate.number())) - transaction > 0)
+                .toList();
+        boolean contested =
+                others.size() < candidates.size() && best(fields, others, false).cost() <= best.cost();
+        return best.unique() && !contested ? Optional.of(numbers) : Optional.empty();
+    }
+
+    private static Match best(List<LogEntry.Field> fields, List<Candidate> candidates, boolean newNamesCount) {
         Match[] best = new Match[fields.size() + 1];
         Arrays.fill(best, Match.NONE);
         best[fields.size()] = Match.EMPTY;
@@ -65,7 +85,7 @@ final class Alignment {
             for (int field = 0; field < fields.size(); field++) {
                 Match rest = best[field + 1];
                 Match taken = new Match(
-                        rest.cost() + candidate.cost(fields.get(field), allSeen || candidate.known()),
+                        rest.cost() + candidate.cost(fields.get(field), newNamesCount || candidate.known()),
                         rest.unique(),
                         candidate.number(),
                         rest);
@@ -76,11 +96,7 @@ final class Alignment {
                 best[fields.size()] = Match.NONE;
             }
         }
-        List<Integer> numbers = new ArrayList<>();
-        for (Match match = best[0]; match.rest() != null; match = match.rest()) {
-            numbers.add(match.number());
-        }
-        return best[0].unique() ? Optional.of(numbers) : Optional.empty();
+        return best[0];
     }
 
     private static List<Candidate> candidates(TableDefinition known, CatalogTable current) {
@@ -88,7 +104,7 @@ final class Alignment {
         for (int number = 1; number <= current.definition().lastNumber(); number++) {
             Optional<ColumnDefinition> was = known.column(number);
             Optional<ColumnDefinition> now = current.definition().column(number);
-            boolean dropped = current.dropped().contains(number);
+            boolean dropped = current.dropped().containsKey(number);
             if (was.isPresent() || (number > known.lastNumber() && (dropped || now.isPresent()))) {
                 candidates.add(new Candidate(
                         number,

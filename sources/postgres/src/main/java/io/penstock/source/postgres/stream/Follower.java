@@ -28,11 +28,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the entries of one connection into events. */
@@ -70,6 +68,7 @@ final class Follower {
         if (entries.isEmpty()) {
             entries.addAll(reader.read(PATIENCE));
         }
+        bookmark = requireNonNull(position.bookmark());
         Inventory<TableDefinition, Cut> inventory = position.inventory();
         index(inventory);
         Batches<TableDefinition, Cut> batches = new Batches<>(inventory);
@@ -126,7 +125,7 @@ final class Follower {
             relations.put(relation.table(), relation);
             squared.remove(relation.table());
         } else {
-            bookmark = bookmark.movedTo(((LogEntry.Progress) entry).lsn(), 0);
+            bookmark = bookmark.movedTo(((LogEntry.Progress) entry).lsn(), 0, transaction);
         }
     }
 
@@ -138,7 +137,7 @@ final class Follower {
 
     private void pass() {
         if (!isRepeated()) {
-            bookmark = bookmark.movedTo(requireNonNull(transaction).commit(), actions + 1);
+            bookmark = bookmark.movedTo(requireNonNull(transaction).commit(), actions + 1, transaction);
         }
         actions++;
     }
@@ -183,7 +182,7 @@ final class Follower {
         pass();
         // Its new columns are told later, when the targets have no old rows whose values could be in doubt.
         TableDefinition emptied =
-                table.withFiles(step.withCurrentFiles().after().files());
+                table.withFiles(step.withCurrentFiles().after().files(), table.toast());
         return Advance.by(
                 new Truncate(emptied.schema(true)),
                 position.at(bookmark).with(position.inventory().redefining(table.name(), emptied)));
@@ -193,12 +192,13 @@ final class Follower {
     private Optional<Redefinition> redefinition(TableDefinition table, LogEntry.Relation relation) throws SQLException {
         Catalog catalog = new Catalog(session, reading);
         Optional<CatalogTable> current = catalog.table(table.oid());
+        int writer = requireNonNull(transaction).id();
         if (current.isEmpty()) {
-            CatalogTable asKnown = new CatalogTable(table, Set.of(), Map.of(), Set.of(), List.of(), Optional.empty());
-            return Redefinition.toLogged(table, relation, asKnown, catalog)
+            CatalogTable asKnown = CatalogTable.of(table, Map.of());
+            return Redefinition.toLogged(table, relation, writer, asKnown, catalog)
                     .filter(step -> step.event().isEmpty());
         }
-        return Optional.of(Redefinition.toLogged(table, relation, current.get(), catalog)
+        return Optional.of(Redefinition.toLogged(table, relation, writer, current.get(), catalog)
                 .filter(step -> step.event().isEmpty()
                         || !bookmark.precedesDefinitions(
                                 requireNonNull(transaction).commit()))

@@ -32,11 +32,12 @@ record Redefinition(TableDefinition before, TableDefinition after, CatalogTable 
         return new Redefinition(before, current.definition(), current);
     }
 
-    /** To the definition that a message shows; empty if its columns cannot be told apart. */
+    /** To the definition that a transaction's message shows; empty if its columns cannot be told apart. */
     static Optional<Redefinition> toLogged(
-            TableDefinition before, LogEntry.Relation logged, CatalogTable current, Catalog catalog)
+            TableDefinition before, LogEntry.Relation logged, int transaction, CatalogTable current, Catalog catalog)
             throws SQLException {
-        List<Integer> numbers = Alignment.of(logged.fields(), before, current).orElse(null);
+        List<Integer> numbers =
+                Alignment.of(logged.fields(), transaction, before, current).orElse(null);
         if (numbers == null) {
             return Optional.empty();
         }
@@ -58,8 +59,10 @@ record Redefinition(TableDefinition before, TableDefinition after, CatalogTable 
         int lastNumber = numbers.stream().reduce(before.lastNumber(), Math::max);
         Redefinition step =
                 new Redefinition(before, before.withColumns(List.copyOf(columns), key, lastNumber), current);
-        // The files of partitions are news of their own, unless a new type explains them.
-        return Optional.of(!before.partitioned() || step.retypes() ? step.withCurrentFiles() : step);
+        // The files of partitions, and of a table that can be UNLOGGED, are news of their own, unless a new type
+        // explains them.
+        return Optional.of(
+                !(before.partitioned() || current.canBeUnlogged()) || step.retypes() ? step.withCurrentFiles() : step);
     }
 
     /**
@@ -98,7 +101,7 @@ record Redefinition(TableDefinition before, TableDefinition after, CatalogTable 
     Redefinition withCurrentFiles() {
         TableDefinition now = current.definition();
         return now.columns().stream().allMatch(column -> column.number() <= after.lastNumber())
-                ? new Redefinition(before, after.withFiles(now.files()), current)
+                ? new Redefinition(before, after.withFiles(now.files(), now.toast()), current)
                 : this;
     }
 
@@ -107,6 +110,13 @@ record Redefinition(TableDefinition before, TableDefinition after, CatalogTable 
                 .anyMatch(column -> before.column(column.number())
                         .filter(was -> !was.declared().equals(column.declared()))
                         .isPresent());
+    }
+
+    /** SET UNLOGGED and SET LOGGED leave no trace but a rewrite. Only a TOAST table tells that from VACUUM FULL or CLUSTER. */
+    boolean mayHaveBeenUnlogged() {
+        boolean rewritten =
+                before.toast() == 0 ? !before.files().equals(after.files()) : before.toast() != after.toast();
+        return current.canBeUnlogged() && rewritten && !retypes();
     }
 
     /** What the targets must be told, if anything. */

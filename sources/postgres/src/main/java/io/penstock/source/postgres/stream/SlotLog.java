@@ -2,7 +2,6 @@ package io.penstock.source.postgres.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.jdbc.option.Selection;
 import io.penstock.jdbc.state.Advance;
 import io.penstock.jdbc.state.DatabasePosition;
 import io.penstock.jdbc.state.Held;
@@ -15,6 +14,7 @@ import io.penstock.source.postgres.debezium.SlotReader;
 import io.penstock.source.postgres.log.Bookmark;
 import io.penstock.source.postgres.log.Cut;
 import io.penstock.source.postgres.log.LogReader;
+import io.penstock.source.postgres.log.PublicationVersion;
 import io.penstock.source.postgres.replication.Publication;
 import io.penstock.source.postgres.replication.ServerChecks;
 import io.penstock.source.postgres.replication.Slot;
@@ -44,7 +44,7 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
 
     private final Endpoint endpoint;
     private final Reading reading;
-    private final Selection selection;
+
     private final Slot slot;
     private final Optional<Lsn> startPosition;
     private final Session session;
@@ -57,14 +57,13 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
     public SlotLog(
             Endpoint endpoint,
             Reading reading,
-            Selection selection,
             Slot slot,
             Optional<Lsn> startPosition,
             PartitionChange onPartitionChange)
             throws SQLException {
         this.endpoint = endpoint;
         this.reading = reading;
-        this.selection = selection;
+
         this.slot = slot;
         this.startPosition = startPosition;
         session = Session.open(endpoint);
@@ -106,18 +105,23 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
     @Override
     public Bookmark start(boolean afterGap) throws SQLException {
         Timeline timeline = Timeline.current(session);
-        if (startPosition.isPresent() && !afterGap) {
-            return new Bookmark(timeline, startPosition.get(), 0, session.markLog());
-        }
         Publication publication = new Publication(reading.publication());
-        List<CatalogTable> tables = session.atomically(() -> new Catalog(session, reading).tables(selection));
+        if (startPosition.isPresent() && !afterGap) {
+            return Bookmark.startingAt(
+                    timeline,
+                    startPosition.get(),
+                    session.markLog(),
+                    publication.version(session).orElse(null));
+        }
+        List<CatalogTable> tables = session.atomically(() -> new Catalog(session, reading).tables(reading.selection()));
         // The server cannot decode from a place at which the publication did not exist.
         boolean existed = publication.exists(session);
         session.atomically(() -> {
             publication.include(session, tables);
             return tables;
         });
-        return new Bookmark(timeline, slot.secure(session, existed), 0, null);
+        PublicationVersion version = publication.version(session).orElse(null);
+        return Bookmark.startingAt(timeline, slot.secure(session, existed), null, version);
     }
 
     private void requireTakeOver(Lsn from, List<CatalogTable> tables) throws SQLException {
@@ -144,11 +148,11 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
         if (gap.isEmpty()) {
             gap = lostInFailover(saved);
         }
-        if (gap.isEmpty() && !new Publication(reading.publication()).exists(session)) {
-            gap = Optional.of("the publication " + reading.publication() + " does not exist");
+        if (gap.isEmpty()) {
+            Publication publication = new Publication(reading.publication());
+            gap = publication.gap(publication.version(session), saved.publication());
         }
-        return gap.map(reason -> PenstockException.external("The changes since " + saved + " cannot be read: " + reason)
-                .remedy("Run penstock resync FILE '*' to load the tables again."));
+        return gap.map(saved::gap);
     }
 
     /** A slot may outlive a failover to a standby that lacked the last transactions, and then shows no gap itself. */
@@ -226,7 +230,10 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
         if (gap.isPresent()) {
             throw gap.get();
         }
-        reader = new SlotReader(endpoint, slot.name(), reading.publication(), from.lsn());
+        reader = new HistoryCheck(
+                from,
+                slot.start(session),
+                start -> new SlotReader(endpoint, slot.name(), reading.publication(), start));
         return new Follower(reader, session, reading, from);
     }
 
@@ -244,12 +251,12 @@ public final class SlotLog implements Log<TableDefinition, Cut, Bookmark> {
     }
 
     @Override
-public Duration silence() {
-return reader == null ? Duration.ZERO : reader.silence();
-}
+    public Duration silence() {
+        return reader == null ? Duration.ZERO : reader.silence();
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         if (reader != null) {
             reader.close();
         }

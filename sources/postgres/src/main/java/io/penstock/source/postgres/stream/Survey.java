@@ -7,6 +7,7 @@ import io.penstock.jdbc.state.DatabasePosition;
 import io.penstock.jdbc.state.Inventory;
 import io.penstock.jdbc.state.TableState;
 import io.penstock.source.postgres.catalog.CatalogTable;
+import io.penstock.source.postgres.catalog.Inheritance;
 import io.penstock.source.postgres.log.Bookmark;
 import io.penstock.source.postgres.log.Cut;
 import io.penstock.source.postgres.table.TableDefinition;
@@ -117,6 +118,16 @@ final class Survey {
                     PenstockException.external("Changes to " + known.name()
                                     + " may be lost: it has not been in the publication all along")
                             .remedy("Run " + resync + "."));
+        } else if (!current.omittedChildren().isEmpty()) {
+            stop(known, Inheritance.fault(current).orElseThrow().toFailure());
+        } else if (step.mayHaveBeenUnlogged()) {
+            stop(
+                    known,
+                    PenstockException.external("Changes to " + known.name()
+                                    + " may be lost: it was rewritten, as when it is UNLOGGED for a while")
+                            .remedy(
+                                    "Run " + resync
+                                            + ". A table that its publication lists by name cannot become UNLOGGED, and never stops so."));
         } else if (onPartitionChange != PartitionChange.IGNORE && movesRows(step)) {
             String problem = "A partition of " + known.name()
                     + " was attached, detached, dropped, truncated or rewritten, which the log does not show";

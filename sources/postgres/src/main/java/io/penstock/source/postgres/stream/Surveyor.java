@@ -10,6 +10,7 @@ import io.penstock.source.postgres.catalog.CatalogTable;
 import io.penstock.source.postgres.catalog.Reading;
 import io.penstock.source.postgres.log.Bookmark;
 import io.penstock.source.postgres.log.Cut;
+import io.penstock.source.postgres.log.PublicationVersion;
 import io.penstock.source.postgres.replication.Publication;
 import io.penstock.source.postgres.server.Lsn;
 import io.penstock.source.postgres.server.Session;
@@ -56,6 +57,11 @@ final class Surveyor {
     Optional<Advance<TableDefinition, Cut, Bookmark>> advance(DatabasePosition<TableDefinition, Cut, Bookmark> position)
             throws SQLException {
         if (findings.isEmpty() && (owed || System.nanoTime() - dueNanos > 0)) {
+            Bookmark bookmark = requireNonNull(position.bookmark());
+            PublicationVersion version = checkPublication(bookmark);
+            if (!version.equals(bookmark.publication())) {
+                return Optional.of(Advance.to(position.at(bookmark.with(version))));
+            }
             survey(position.inventory());
         }
         while (!findings.isEmpty() && requireNonNull(position.bookmark()).hasReached(place)) {
@@ -66,6 +72,16 @@ final class Surveyor {
             owed = true;
         }
         return Optional.empty();
+    }
+
+    private PublicationVersion checkPublication(Bookmark bookmark) throws SQLException {
+        Publication publication = new Publication(reading.publication());
+        Optional<PublicationVersion> version = publication.version(session);
+        Optional<String> gap = publication.gap(version, bookmark.publication());
+        if (gap.isPresent()) {
+            throw bookmark.gap(gap.get());
+        }
+        return version.orElseThrow();
     }
 
     private void survey(Inventory<TableDefinition, Cut> inventory) throws SQLException {

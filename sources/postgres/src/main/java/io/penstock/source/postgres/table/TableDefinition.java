@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param lastNumber the highest number that it has given to a column, be that dropped since
  * @param files the file node of the table or of each partition, by OID. Whatever writes the rows anew changes it.
  * @param membership the OID of the catalog row that puts it in the publication; 0 if there is none
+ * @param toast the OID of its TOAST table, which only an ALTER that rewrites the rows changes; 0 if it has none or cannot be UNLOGGED
  */
 public record TableDefinition(
         long oid,
@@ -23,7 +24,8 @@ public record TableDefinition(
         int lastNumber,
         boolean partitioned,
         Map<Long, Long> files,
-        long membership) {
+        long membership,
+        long toast) {
 
     public Optional<ColumnDefinition> column(int number) {
         return columns.stream().filter(column -> column.number() == number).findFirst();
@@ -40,14 +42,14 @@ public record TableDefinition(
     }
 
     public TableDefinition withColumns(List<ColumnDefinition> newColumns, List<Integer> newKey, int newLastNumber) {
-        return new TableDefinition(oid, name, newColumns, newKey, newLastNumber, partitioned, files, membership);
+        return new TableDefinition(oid, name, newColumns, newKey, newLastNumber, partitioned, files, membership, toast);
     }
 
-    public TableDefinition withFiles(Map<Long, Long> newFiles) {
-        return new TableDefinition(oid, name, columns, key, lastNumber, partitioned, newFiles, membership);
+    public TableDefinition withFiles(Map<Long, Long> newFiles, long newToast) {
+        return new TableDefinition(oid, name, columns, key, lastNumber, partitioned, newFiles, membership, newToast);
     }
 
-    /** The table as {@code FROM}, {@code LOCK} and a publication must name it: with its partitions, but not its heirs. */
+    /** The table as {@code FROM}, {@code LOCK} and a publication must name it: with its partitions, but not its children by inheritance. */
     public String sql() {
         return (partitioned ? "" : "ONLY ") + Session.quote(name);
     }

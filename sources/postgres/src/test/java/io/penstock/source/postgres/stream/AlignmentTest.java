@@ -11,17 +11,17 @@ import io.penstock.source.postgres.table.TableDefinition;
 import io.penstock.source.postgres.table.TypeId;
 import io.penstock.spi.type.TableName;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A column is written as its name, and as {@code -} once it is dropped. Those with capitals have another type. */
+/** A column is written as its name, and as {@code -} once it is dropped, or {@code _} if an older transaction than the writer did that. Those with capitals have another type. */
 class AlignmentTest {
+    private static final int WRITER = Integer.MAX_VALUE;
+
     private static TypeId typeOf(String name) {
         return new TypeId(Character.isUpperCase(name.charAt(0)) ? 25 : 23, -1);
     }
@@ -29,22 +29,18 @@ class AlignmentTest {
     private static CatalogTable table(String columns) {
         List<String> names = List.of(columns.split(" "));
         List<ColumnDefinition> live = new ArrayList<>();
-        Set<Integer> dropped = new HashSet<>();
+        Map<Integer, Integer> dropped = new HashMap<>();
         for (int number = 1; number <= names.size(); number++) {
             String name = names.get(number - 1);
-            if (name.equals("-")) {
-                dropped.add(number);
+            if (name.equals("-") || name.equals("_")) {
+                dropped.put(number, name.equals("-") ? WRITER + 1 : WRITER - 1);
             } else {
                 live.add(new ColumnDefinition(number, name, typeOf(name), ColumnType.TEXT, true, ""));
             }
         }
-        return new CatalogTable(
-                new TableDefinition(1, TableName.of("t"), live, List.of(), names.size(), false, Map.of(), 1),
-                dropped,
-                Map.of(),
-                Set.of(),
-                List.of(),
-                Optional.empty());
+        return CatalogTable.of(
+                new TableDefinition(1, TableName.of("t"), live, List.of(), names.size(), false, Map.of(), 1, 0),
+                dropped);
     }
 
     @ParameterizedTest(name = "known {0}, logged {1}, now {2}")
@@ -61,6 +57,9 @@ class AlignmentTest {
                 "a b   | a old b | a - b   | 1 2 3",
                 "a b   | a B     | a - B   | 1 3",
                 "a     | a x     | a - Y   | 1 2",
+                "a b c | a b c   | a _ c d | 1 2 3",
+                "a b   | a b     | a _ C   | 1 2",
+                "a b   | a b     | a _ c   | unsettled",
                 "a b   | a b     | a - b   | unsettled",
                 "a b   | a x     | a - y   | unsettled",
                 "a     | a b     | a - b   | unsettled",
@@ -73,7 +72,7 @@ class AlignmentTest {
                 .map(name -> new LogEntry.Field(name, typeOf(name), false))
                 .toList();
 
-        assertThat(Alignment.of(fields, table(known).definition(), table(now))
+        assertThat(Alignment.of(fields, WRITER, table(known).definition(), table(now))
                         .map(numbers -> numbers.stream().map(Object::toString).collect(joining(" ")))
                         .orElse("unsettled"))
                 .isEqualTo(expected);
