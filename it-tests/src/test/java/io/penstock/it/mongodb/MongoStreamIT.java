@@ -9,6 +9,7 @@ import io.penstock.it.fixture.MongoServer;
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.source.mongodb.MongoSourceFactory;
 import io.penstock.source.mongodb.state.BsonBytes;
+import io.penstock.source.mongodb.state.LastChange;
 import io.penstock.source.mongodb.state.MongoPosition;
 import io.penstock.source.mongodb.state.Place;
 import io.penstock.spi.event.Change;
@@ -320,5 +321,22 @@ class MongoStreamIT {
                         .open(database.settings(), restored)
                         .close()))
                 .contains("oplog begins", "resync");
+    }
+
+    @Test
+    void anOplogThatLacksTheLastChangeIsAGap() {
+        Subscriber subscriber = database.insert("c", "{_id: 1}").subscriber().catchUp();
+        database.insert("c", "{_id: 2}");
+        MongoPosition read = (MongoPosition) subscriber.catchUp().position();
+        database.insert("c", "{_id: 3}");
+        LastChange lost = new LastChange(
+                database.name(), new BsonTimestamp(read.lastChange().time().getTime() - 1, 1_000_000));
+        TestContext restored =
+                new TestContext().resumingFrom(new MongoPosition(read.place(), read.tracks(), lost).save());
+
+        assertThat(failureOf(() -> new MongoSourceFactory()
+                        .open(database.settings(), restored)
+                        .close()))
+                .contains("restored from a backup", "resync");
     }
 }

@@ -51,6 +51,9 @@ final class FakeOracle implements AutoCloseable {
     volatile String logMode = "ARCHIVELOG";
     volatile long keptSince = 1;
     volatile List<String> privileges = List.of("LOGMINING", "SELECT ANY TRANSACTION", "CREATE TABLE");
+    /** The tables that have a row-level security policy. */
+    volatile List<String> policies = List.of();
+
     /** In seconds; 0 while no log has been deleted. */
     volatile long deletedLogAge;
 
@@ -179,6 +182,9 @@ final class FakeOracle implements AutoCloseable {
     }
 
     private List<Map<String, Object>> catalog(String sql, List<String> parameters) {
+        if (sql.contains("all_policies")) {
+            return policies.contains(parameters.get(1)) ? one("BY_REGION") : List.of();
+        }
         if (sql.contains("num_rows")) {
             return one(NUM_ROWS);
         }

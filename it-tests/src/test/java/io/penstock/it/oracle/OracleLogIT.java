@@ -1,5 +1,6 @@
 package io.penstock.it.oracle;
 
+import static io.penstock.it.fixture.Subscriber.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -105,12 +106,37 @@ class OracleLogIT {
     @Test
     void aServerThatStopsAnsweringIsSilent() throws Exception {
         create("T");
-        Settings settings = Settings.of(Map.of("url", oracle.url(), "tables", List.of("shop.t"), "poll-interval", Duration.ofMillis(200)));
+        Settings settings = Settings.of(
+                Map.of("url", oracle.url(), "tables", List.of("shop.t"), "poll-interval", Duration.ofMillis(200)));
 
         Silences.assertReported(OraclePlugin.factory(), settings, meanwhile -> {
             synchronized (oracle) {
                 meanwhile.run();
             }
         });
+    }
+
+    @Test
+    void aTableWithARowPolicyIsCopiedOnlyByAUserWhoIsExempt() {
+        create("T");
+        oracle.policies = List.of("T");
+
+        assertThat(failureOf(subscriber::catchUp)).contains("SHOP.T", "BY_REGION", "GRANT EXEMPT ACCESS POLICY");
+
+        oracle.privileges = List.of("EXEMPT ACCESS POLICY");
+        subscriber.catchUp();
+        assertThat(rows("T")).containsExactly(Row.of(1L));
+    }
+
+    @Test
+    void aDatabaseThatIsBehindThePositionIsAGap() throws IOException {
+        create("T");
+        subscriber.catchUp();
+        try (FakeOracle restored = new FakeOracle()) {
+            restored.create("T", "ID NUMBER(9) NOT NULL");
+            subscriber.reconfigure(Settings.of(Map.of("url", restored.url(), "tables", List.of("shop.t*"))));
+
+            assertThat(failureOf(subscriber::open)).contains("restored from a backup", "resync");
+        }
     }
 }

@@ -5,7 +5,6 @@ import io.penstock.source.mongodb.read.Copier;
 import io.penstock.source.mongodb.read.Follower;
 import io.penstock.source.mongodb.server.Failures;
 import io.penstock.source.mongodb.server.Server;
-import io.penstock.source.mongodb.state.MongoPosition;
 import io.penstock.source.mongodb.state.Progress;
 import io.penstock.source.mongodb.state.Track;
 import io.penstock.source.mongodb.state.Track.Stage;
@@ -73,8 +72,7 @@ final class MongoSource implements Source {
 
     @Override
     public Optional<Meter> meter() {
-        return Optional.of(
-                new MongoMeter(server, new MongoPosition(progress.place().orElse(null), progress.tracks())));
+        return Optional.of(new MongoMeter(server, progress.position()));
     }
 
     @Override

@@ -57,7 +57,8 @@ final class Startup {
                 saved.place(),
                 saved.tracks().stream()
                         .filter(track -> selection.test(track.name()))
-                        .toList()));
+                        .toList(),
+                saved.lastChange()));
     }
 
     /**
@@ -89,6 +90,7 @@ final class Startup {
             if (!from.isBeforeAll()) {
                 checks.requireOplogAt(from);
             }
+            progress.lastChange().filter(last -> !startsOver).ifPresent(checks::requireInOplog);
             return from;
         }));
         if (now.isPresent() && findings.isThorough()) {
@@ -126,6 +128,9 @@ final class Startup {
         boolean isNew = context.savedState().isEmpty();
         if (place != null) {
             progress.moveTo(place);
+        }
+        if (sight.startsOver()) {
+            progress.setLastChange(null);
         }
         for (Track track : progress.tracks()) {
             if (sight.startsOver() && !listed.containsKey(track.name())) {

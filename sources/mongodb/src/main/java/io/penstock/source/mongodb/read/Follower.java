@@ -7,6 +7,7 @@ import io.penstock.source.mongodb.server.ChangeEvent;
 import io.penstock.source.mongodb.server.ChangeFeed;
 import io.penstock.source.mongodb.server.Server;
 import io.penstock.source.mongodb.server.Sized;
+import io.penstock.source.mongodb.state.LastChange;
 import io.penstock.source.mongodb.state.Place;
 import io.penstock.source.mongodb.state.Progress;
 import io.penstock.source.mongodb.state.Track;
@@ -121,6 +122,7 @@ public final class Follower implements AutoCloseable {
                 bytes += sized.bytes();
             }
             progress.moveTo(event.place());
+            progress.setLastChange(new LastChange(event.table().namespace(), event.time()));
         }
         return progress.poll(changes.entrySet().stream()
                 .map(entry -> ChangeBatch.of(

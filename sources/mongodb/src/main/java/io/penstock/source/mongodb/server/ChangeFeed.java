@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One change stream for all the selected collections: that of their database if they share one, and otherwise the deployment's. */
 public final class ChangeFeed implements AutoCloseable {
-    private static final int HISTORY_LOST = 286;
+    static final int HISTORY_LOST = 286;
     private static final int PATIENCE_MILLIS = 100;
 
     /**

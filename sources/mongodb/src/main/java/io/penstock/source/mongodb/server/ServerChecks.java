@@ -2,14 +2,18 @@ package io.penstock.source.mongodb.server;
 
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoException;
+import com.mongodb.client.MongoChangeStreamCursor;
 import io.penstock.source.mongodb.option.Selection;
+import io.penstock.source.mongodb.state.LastChange;
 import io.penstock.source.mongodb.state.Place;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.check.Retention;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.bson.BsonDocument;
@@ -17,12 +21,15 @@ import org.bson.BsonInt32;
 import org.bson.BsonInvalidOperationException;
 import org.bson.BsonTimestamp;
 import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /** What a deployment lacks, with the {@code mongosh} command that gives it. */
 public record ServerChecks(Server server, Selection selection, Findings findings) {
     /** The span of an oplog that is less full says little of how far it will reach. */
     private static final double LEAST_FILL = 0.5;
+
+    private static final int PATIENCE_MILLIS = 100;
 
     /** The time of the latest write; empty on a server with no oplog. */
     public Optional<BsonTimestamp> now() {
@@ -85,6 +92,41 @@ public record ServerChecks(Server server, Selection selection, Findings findings
             throw Failures.gap("The pipeline has read up to " + place + ", but the oplog begins at "
                     + Place.before(oldest) + ". The replica set may have been restored from a backup");
         }
+    }
+
+    /**
+     * Fails if the oplog reaches back to a change that was read, and does not hold it. A server whose files were restored reports no
+     * gap, and simply goes on from the backup's last write.
+     */
+    public void requireInOplog(LastChange change) {
+        try (MongoChangeStreamCursor<RawBsonDocument> events =
+                (MongoChangeStreamCursor<RawBsonDocument>) server.client()
+                        .getDatabase(change.database())
+                        .watch(List.of(BsonDocument.parse("{$project: {_id: 1}}")))
+                        .startAtOperationTime(change.time())
+                        .batchSize(1)
+                        .maxAwaitTime(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+                        .withDocumentClass(RawBsonDocument.class)
+                        .cursor()) {
+            RawBsonDocument first;
+            do {
+                first = events.tryNext();
+            } while (first == null && !hasPassed(events.getResumeToken(), change.time()));
+            if (first == null || hasPassed(first.getDocument("_id"), change.time())) {
+                throw Failures.gap(
+                        "The oplog lacks a change to " + change.database() + " that the pipeline has loaded, at "
+                                + Place.before(change.time()) + ". The server may have been restored from a backup");
+            }
+        } catch (MongoException e) {
+            // The oplog has moved on since that change, or its database is no longer the user's to read.
+            if (e.getCode() != ChangeFeed.HISTORY_LOST && e.getCode() != Failures.UNAUTHORIZED) {
+                throw e;
+            }
+        }
+    }
+
+    private static boolean hasPassed(@Nullable BsonDocument resumeToken, BsonTimestamp time) {
+        return resumeToken != null && Place.of(resumeToken).time().compareTo(time) > 0;
     }
 
     /** Judges how far back the oplog reaches, if the user may look. A router has none to look at. */

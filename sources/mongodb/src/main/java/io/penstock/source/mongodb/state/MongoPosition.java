@@ -14,12 +14,18 @@ import org.jspecify.annotations.Nullable;
  * How far the collections and the change stream have been read.
  *
  * @param place null if no change stream is followed
+ * @param lastChange null if the stream has given none
  */
-public record MongoPosition(@Nullable Place place, List<Track> tracks) implements Position {
-    private static final int VERSION = 1;
+public record MongoPosition(
+        @Nullable Place place, List<Track> tracks, @Nullable LastChange lastChange) implements Position {
+    private static final int VERSION = 2;
 
     /** Leads the bytes, so that another source's are not taken for a position. */
     private static final long MARK = 0x4D6F6E676FL;
+
+    public MongoPosition(@Nullable Place place, List<Track> tracks) {
+        this(place, tracks, null);
+    }
 
     /** With no state, the position before anything was read. */
     public static MongoPosition restore(Optional<SavedState> state) {
@@ -33,7 +39,10 @@ public record MongoPosition(@Nullable Place place, List<Track> tracks) implement
             }
             return new MongoPosition(
                     in.flag() ? new Place(new BsonTimestamp(in.number()), in.text()) : null,
-                    in.all(() -> Track.read(in)));
+                    in.all(() -> Track.read(in)),
+                    state.get().version() > 1 && in.flag()
+                            ? new LastChange(in.text(), new BsonTimestamp(in.number()))
+                            : null);
         } catch (RuntimeException e) {
             throw PenstockException.external("The state folder holds no position of a MongoDB source")
                     .remedy("Give this pipeline a state-dir of its own, or run penstock reset.")
@@ -47,8 +56,11 @@ public record MongoPosition(@Nullable Place place, List<Track> tracks) implement
         if (place != null) {
             out.number(place.time().getValue()).text(place.token());
         }
-        return new SavedState(
-                VERSION, out.all(tracks, track -> pruned(track).write(out)).finish());
+        out.all(tracks, track -> pruned(track).write(out)).flag(lastChange != null);
+        if (lastChange != null) {
+            out.text(lastChange.database()).number(lastChange.time().getValue());
+        }
+        return new SavedState(VERSION, out.finish());
     }
 
     /** A finished copy's ranges matter only until the stream has passed them. */

@@ -18,9 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class Progress {
     private final Map<TableName, Track> tracks = new LinkedHashMap<>();
     private @Nullable Place place;
+    private @Nullable LastChange lastChange;
 
     public Progress(MongoPosition start) {
         place = start.place();
+        lastChange = start.lastChange();
         start.tracks().forEach(this::put);
     }
 
@@ -30,6 +32,18 @@ public final class Progress {
 
     public void moveTo(Place next) {
         place = next;
+    }
+
+    public Optional<LastChange> lastChange() {
+        return Optional.ofNullable(lastChange);
+    }
+
+    public void setLastChange(@Nullable LastChange change) {
+        lastChange = change;
+    }
+
+    public MongoPosition position() {
+        return new MongoPosition(place, tracks(), lastChange);
     }
 
     public List<Track> tracks() {
@@ -60,15 +74,15 @@ public final class Progress {
     }
 
     public Poll poll(List<ChangeBatch> batches) {
-        return Poll.of(batches, new MongoPosition(place, tracks()));
+        return Poll.of(batches, position());
     }
 
     public Poll poll(BadRecord record) {
-        return Poll.of(record, new MongoPosition(place, tracks()));
+        return Poll.of(record, position());
     }
 
     public Poll poll(Event event) {
-        return Poll.of(event, new MongoPosition(place, tracks()));
+        return Poll.of(event, position());
     }
 
     public Poll poll(Optional<SchemaChange> change) {

@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** Whether the user has the privileges that the docs list. A start does not ask: it is for the server to say which it needs. */
+/** Whether the user has the privileges that the docs list. A start asks only for those whose lack the server would not report. */
 public record Grants(Connection connection, String user, Findings findings) {
     private static final List<String> FOR_MINING = List.of("LOGMINING", "SELECT ANY TRANSACTION", "CREATE TABLE");
     private static final Set<Integer> DENIED = Set.of(ServerFailures.NO_SUCH_TABLE, 1031, 41900);
 
+    private static final String POLICIES =
+            "SELECT policy_name FROM all_policies WHERE object_owner = ? AND object_name = ? AND sel = 'YES' AND enable = 'YES'";
+
     public void checkMining() throws SQLException {
-        List<String> held = Sql.list(connection, "SELECT privilege FROM session_privs", row -> row.getString(1));
+        List<String> held = privileges();
         String lacking = FOR_MINING.stream()
                 .filter(privilege -> !held.contains(privilege))
                 .collect(joining(", "));
@@ -26,6 +29,21 @@ public record Grants(Connection connection, String user, Findings findings) {
                     .fix("GRANT " + lacking + " TO " + grantee()
                             + (grantee().startsWith("\"C##") ? " CONTAINER = ALL" : "")));
         }
+    }
+
+    /** A policy of Virtual Private Database hides rows from a query with no word, while the log has them all. */
+    void checkPolicies(TableName table) throws SQLException {
+        List<String> policies =
+                Sql.list(connection, POLICIES, row -> row.getString(1), table.namespace(), table.name());
+        if (!policies.isEmpty() && !privileges().contains("EXEMPT ACCESS POLICY")) {
+            findings.add(Finding.fault(table + " has the row-level security policy " + policies.get(0)
+                            + ", which may hide rows from " + user)
+                    .fix("GRANT EXEMPT ACCESS POLICY TO " + grantee()));
+        }
+    }
+
+    private List<String> privileges() throws SQLException {
+        return Sql.list(connection, "SELECT privilege FROM session_privs", row -> row.getString(1));
     }
 
     void checkCopying(TableName table) throws SQLException {

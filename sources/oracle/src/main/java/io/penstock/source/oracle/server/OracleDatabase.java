@@ -97,8 +97,12 @@ public final class OracleDatabase implements Database<TableDefinition, Long> {
         if (!catalog.exists(table)) {
             return Optional.empty();
         }
+        Grants grants = new Grants(connection, endpoint.user(), findings);
+        if (copied) {
+            grants.checkPolicies(table);
+        }
         if (copied && findings.isThorough()) {
-            new Grants(connection, endpoint.user(), findings).checkCopying(table);
+            grants.checkCopying(table);
         }
         return Optional.of(definition(catalog, table, findings));
     }
@@ -115,6 +119,9 @@ public final class OracleDatabase implements Database<TableDefinition, Long> {
         if (!catalog.exists(table)) {
             return new View.Missing<>(following == Following.NOT_AT_ALL ? null : before);
         }
+        Findings findings = new Findings(Findings.Occasion.START);
+        new Grants(control, endpoint.user(), findings).checkPolicies(table);
+        findings.enforce();
         try {
             Sql.execute(control, "LOCK TABLE " + Sql.table(table) + " IN ROW SHARE MODE WAIT " + PAUSE.toSeconds());
             long cut = RedoLog.now(control);
