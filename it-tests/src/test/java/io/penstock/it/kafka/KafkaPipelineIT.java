@@ -3,16 +3,20 @@ package io.penstock.it.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import io.penstock.it.fixture.KafkaBroker;
 import io.penstock.it.fixture.Loading;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.LogicalTypes;
@@ -210,5 +214,41 @@ class KafkaPipelineIT {
 
         loading.tryToCatchUp().assertFailed(1, "partition 0 offset 1", "truncate", "4 partitions", "skip-messages");
         assertThat(loading.lines("SELECT id FROM $target." + topic)).containsExactly("1");
+    }
+
+    @Test
+    void aRegistryThatStallsIsAskedAgain() throws IOException {
+        byte[] schema = "{\"schema\":\"\\\"int\\\"\"}".getBytes(UTF_8);
+        AtomicInteger asked = new AtomicInteger();
+        HttpServer registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        registry.createContext("/", exchange -> {
+            exchange.sendResponseHeaders(200, schema.length);
+            if (asked.incrementAndGet() > 1) {
+                exchange.getResponseBody().write(schema);
+                exchange.close();
+            }
+        });
+        registry.start();
+        try {
+            broker.send(Stream.of(new ProducerRecord<>(topic, new byte[] {0, 0, 0, 0, 1, 14})));
+            Loading loading =
+                    loading("source { format = avro, schema-registry { url = \"http://127.0.0.1:%d\", timeout = 1s } }"
+                            .formatted(registry.getAddress().getPort()));
+
+            assertThat(loading.catchUp().err()).contains("gave no whole answer");
+            assertThat(loading.lines("SELECT value FROM $target." + topic)).containsExactly("7");
+        } finally {
+            registry.stop(0);
+        }
+    }
+
+    @Test
+    void messagesThatEachHaveANewKeyCreateNothing() throws IOException {
+        broker.send(
+                IntStream.range(0, 20_000).mapToObj(n -> KafkaBroker.message(topic, n % 4, null, "{'k" + n + "':1}")));
+        Loading loading = loading("");
+
+        loading.tryToCatchUp().assertFailed(1, "topic " + topic, "limit of 2000");
+        assertThat(loading.lines("EXISTS TABLE $target." + topic)).containsExactly("0");
     }
 }
