@@ -8,8 +8,14 @@ public final class GroupedNumber {
 
     private GroupedNumber() {}
 
-    /** Whether the cell is text of that form, but for spaces around it. It is asked of every number, so it allocates nothing. */
+    /** Whether the cell is text of that form, but for spaces around it. It is asked of every number, and rules most out at once. */
     public static boolean matches(Cell cell, char separator) {
+        return cell.length() > GROUP + 1
+                && (cell.chars[cell.end - GROUP - 1] == separator || Cell.isSpace(cell.chars[cell.end - 1]))
+                && hasTheForm(cell, separator);
+    }
+
+    private static boolean hasTheForm(Cell cell, char separator) {
         char[] chars = cell.chars;
         int end = cell.end;
         while (end > cell.start && Cell.isSpace(chars[end - 1])) {
