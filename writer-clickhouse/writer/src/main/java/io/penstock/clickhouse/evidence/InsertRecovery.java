@@ -10,6 +10,7 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Destination;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.writer.UncertainOutcomeException;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -144,25 +145,32 @@ public final class InsertRecovery {
 
     /** Gives no verdict on a table that may take the rows twice. */
     private Map<ScratchCopy.Copy, Map<String, Verdict>> judge(Shards.Shard shard, List<ScratchCopy.Copy> copies) {
-        Map<ScratchCopy.Copy, TableInspection> inspections = new LinkedHashMap<>();
-        copies.stream()
-                .filter(copy -> target.sensitive().contains(copy.destination()))
-                .forEach(copy -> inspections.put(
-                        copy,
-                        new TableInspection(
-                                shard.session(), target, copy, baseline.partitionsOf(shard.idOf(copy.destination())))));
-        boolean othersHaveWritten = inspections.values().stream().anyMatch(TableInspection::showsOtherWriters);
         Map<ScratchCopy.Copy, Map<String, Verdict>> verdicts = new LinkedHashMap<>();
-        inspections.forEach((copy, inspection) -> verdicts.put(
-                copy,
-                new TreeMap<>(Maps.transformValues(
-                        inspection.verdicts(othersHaveWritten),
-                        verdict -> verdict != Verdict.UNCERTAIN
-                                ? verdict
-                                : decided.orElseThrow(() -> uncertain("Something else has written to "
-                                        + copy.destination().storage()
-                                        + " meanwhile, and its rows cannot be told from these"))))));
+        Set<TableId> writtenByOthers = new HashSet<>();
+        for (ScratchCopy.Copy copy : copies) {
+            Destination table = copy.destination();
+            boolean othersFeedIt =
+                    table.inputs().stream().map(Destination.View::source).anyMatch(writtenByOthers::contains);
+            if (othersFeedIt) {
+                writtenByOthers.add(table.storage());
+            }
+            if (target.sensitive().contains(table)) {
+                TableInspection inspection =
+                        new TableInspection(shard.session(), target, copy, baseline.partitionsOf(shard.idOf(table)));
+                if (inspection.provesOtherWriters()) {
+                    writtenByOthers.add(table.storage());
+                }
+                Map<String, Verdict> partitions = new TreeMap<>(inspection.verdicts(othersFeedIt));
+                partitions.replaceAll((partition, verdict) -> verdict == Verdict.UNCERTAIN ? decide(table) : verdict);
+                verdicts.put(copy, partitions);
+            }
+        }
         return verdicts;
+    }
+
+    private Verdict decide(Destination table) {
+        return decided.orElseThrow(() -> uncertain("Something else has written to " + table.storage()
+                + " meanwhile, and its rows cannot be told from these"));
     }
 
     /** A table's views have verdicts of their own, so it gets its rows by a move, which no view sees. */

@@ -179,23 +179,40 @@ final class TableInspection {
                                 Long.parseLong(row.get(4)))));
     }
 
-    /** How many more blocks the table may have got than the insert accounts for. It is empty with no baseline. */
-    private Optional<Long> surplusBlocks() {
+    /** How many of the table's new blocks are the insert's, if all that is not missing has landed. */
+    private long ownBlocks() {
         long missing =
                 verdicts.values().stream().filter(Verdict.MISSING::equals).count();
         long sentBlocks = definition.family().isMergeTree() ? sent.lastBlock() : sent.rows();
-        long own = missing == verdicts.size() ? 0 : sentBlocks - missing;
-        return before.map(partitions -> DataPart.blocksAfter(total(partitions).lastBlock(), stored) - own);
+        return missing == verdicts.size() ? 0 : sentBlocks - missing;
     }
 
-    boolean showsOtherWriters() {
-        return surplusBlocks().filter(surplus -> surplus > 0).isPresent();
+    private boolean hasOnlyOwnBlocks() {
+        return before.filter(old -> DataPart.blocksAfter(total(old).lastBlock(), stored) == ownBlocks())
+                .isPresent();
     }
 
-    /** The verdict on each partition, or on the {@linkplain #WHOLE_TABLE whole table}. None is left plausible. */
-    Map<String, Verdict> verdicts(boolean othersHaveWritten) {
-        Verdict ofPlausible =
-                !othersHaveWritten && surplusBlocks().equals(Optional.of(0L)) ? Verdict.LANDED : Verdict.UNCERTAIN;
-        return Maps.transformValues(verdicts, verdict -> verdict == Verdict.PLAUSIBLE ? ofPlausible : verdict);
+    /** Whether the table is sure to have had another insert since the baseline. */
+    boolean provesOtherWriters() {
+        PartitionTotals old = before.map(TableInspection::total).orElse(null);
+        return old != null
+                && (stored.stream()
+                                        .filter(part -> part.lastBlock() > old.lastBlock())
+                                        .count()
+                                > ownBlocks()
+                        || PartitionTotals.of(stored).rows() > old.rows() + sent.rows());
+    }
+
+    /**
+     * The verdict on each partition, or on the {@linkplain #WHOLE_TABLE whole table}. None is left plausible.
+     *
+     * @param othersFeedIt whether another insert has reached a table before it. If it shows none, what it has gained may be from that
+     */
+    Map<String, Verdict> verdicts(boolean othersFeedIt) {
+        return Maps.transformValues(verdicts, verdict -> switch (requireNonNull(verdict)) {
+            case PLAUSIBLE -> !othersFeedIt && hasOnlyOwnBlocks() ? Verdict.LANDED : Verdict.UNCERTAIN;
+            case LANDED -> othersFeedIt && !provesOtherWriters() ? Verdict.UNCERTAIN : Verdict.LANDED;
+            case MISSING, UNCERTAIN -> verdict;
+        });
     }
 }
