@@ -25,17 +25,19 @@ public record PartitionPosition(String topicId, long next, long deletedKey, List
     /** The offset of a partition that has not been read, which starts where the worker's consumer is. */
     public static final long UNREAD = -1;
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     public static PartitionPosition unread(String topicId) {
         return new PartitionPosition(topicId, UNREAD, MessageFeed.NO_DELETE, List.of());
     }
 
     public static PartitionPosition of(Checkpoint checkpoint) {
+        SavedState state = requireNonNull(checkpoint.states().get(Checkpoint.SOURCE_ID));
         return StateInput.read(
-                requireNonNull(checkpoint.states().get(Checkpoint.SOURCE_ID)),
+                state,
                 VERSION,
-                in -> new PartitionPosition(in.text(), in.number(), in.number(), in.all(() -> SavedTable.read(in))));
+                in -> new PartitionPosition(
+                        in.text(), in.number(), in.number(), in.all(() -> SavedTable.read(in, state.version()))));
     }
 
     /** The same tables at another place. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.penstock.connect.config.SinkConfig;
 import io.penstock.connect.config.SinkConfigTest;
+import io.penstock.core.checkpoint.Checkpoint;
 import io.penstock.spi.Metrics;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
@@ -23,6 +24,7 @@ import io.penstock.testkit.TestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.Schema;
@@ -41,6 +43,7 @@ class PartitionReaderTest implements Destination {
     private final List<Poll> polls = new ArrayList<>();
     private final List<String> rejected = new ArrayList<>();
     private List<Column> target = List.of();
+    private List<Column> given = List.of();
     private PartitionReader reader = reader(PartitionPosition.unread("id"));
     private long offset;
 
@@ -209,11 +212,30 @@ class PartitionReaderTest implements Destination {
 
     @Override
     public List<Column> givenColumns(TableName table) {
-        return List.of();
+        return given;
     }
 
     @Override
     public Metrics metrics() {
         return new TestContext().metrics();
+    }
+
+    @Test
+    void aNameThatIsOnlyLikeAnEarlierOneIsANewFieldAlsoAfterARestart() {
+        given = List.of(Column.nullable("user_id", DataType.INT64));
+        read(null, "{\"id\":1,\"userId\":5}");
+
+        reader = reader(PartitionPosition.of(new Checkpoint(
+                "", Set.of(), "", Map.of(Checkpoint.SOURCE_ID, position().save()), 0, List.of())));
+
+        read(null, "{\"_id\":777,\"USER-ID\":8}");
+        read(null, "{\"userId\":6}");
+
+        assertThat(position().tables().get(0).schema().columns())
+                .map(Column::name)
+                .containsExactly("user_id", "id", "_id", "USER-ID");
+        assertThat(changes().get(1).after())
+                .isEqualTo(Row.builder(4).set(1, null).set(2, 777L).set(3, 8L).build());
+        assertThat(changes().get(2).after().get(0)).isEqualTo(6L);
     }
 }

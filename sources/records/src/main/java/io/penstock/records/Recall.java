@@ -62,7 +62,7 @@ final class Recall {
     private static InputColumn recall(InputColumn known, Column target) {
         DataType had = known.column().type();
         if (known.basis() == InputColumn.Basis.TARGET || !isOfKind(had, target.type())) {
-            return InputColumn.of(target, InputColumn.Basis.TARGET);
+            return InputColumn.of(target, InputColumn.Basis.TARGET).fedBy(known.field());
         }
         return known.basis() == InputColumn.Basis.GUESSED
                 ? known.as(Column.of(known.name(), asMeant(had, target.type()), target.isNullable()))

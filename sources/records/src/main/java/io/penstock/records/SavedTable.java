@@ -8,24 +8,34 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A table as part of a position. Only the columns in use are saved. The others are the target's to tell. */
 public final class SavedTable {
+    /** The first version of a position whose tables say which field feeds each column. */
+    private static final int FIELDS_SINCE = 2;
+
     private SavedTable() {}
 
     public static void write(InputTable table, StateOutput out) {
         out.schema(table.schema());
         table.used()
-                .forEach(column ->
-                        out.text(column.basis().name()).value(column.fallback().orElse(null)));
+                .forEach(column -> out.text(column.basis().name())
+                        .value(column.fallback().orElse(null))
+                        .value(column.field().orElse(null)));
     }
 
-    public static InputTable read(StateInput in) {
+    /** The version is that of the position. */
+    public static InputTable read(StateInput in, int version) {
         TableSchema schema = in.schema();
         List<InputColumn> columns = new ArrayList<>();
         for (Column column : schema.columns()) {
+            InputColumn saved =
+                    InputColumn.of(column, InputColumn.Basis.valueOf(in.text())).withFallback(in.value());
             columns.add(
-                    InputColumn.of(column, InputColumn.Basis.valueOf(in.text())).withFallback(in.value()));
+                    version < FIELDS_SINCE
+                            ? saved
+                            : saved.fedBy(Optional.ofNullable(in.value()).map(Object::toString)));
         }
         InputTable table = InputTable.named(schema.name()).withColumns(columns);
         return schema.isChanging() ? table.changingBy(schema.key()) : table;

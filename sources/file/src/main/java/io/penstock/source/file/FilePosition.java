@@ -17,7 +17,7 @@ record FilePosition(Journal<String, Bookmark> bookmarks, Journal<TableName, Inpu
         implements Position {
     static final FilePosition START = new FilePosition(Journal.empty(), Journal.empty(), "");
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     FilePosition with(Bookmark bookmark) {
         return new FilePosition(bookmarks.with(bookmark.file(), bookmark), tables, loading);
@@ -68,7 +68,7 @@ record FilePosition(Journal<String, Bookmark> bookmarks, Journal<TableName, Inpu
             for (Bookmark bookmark : in.all(() -> Bookmark.read(in))) {
                 position = position.with(bookmark);
             }
-            for (InputTable table : in.all(() -> SavedTable.read(in))) {
+            for (InputTable table : in.all(() -> SavedTable.read(in, state.version()))) {
                 position = position.with(table);
             }
             return position;

@@ -63,6 +63,13 @@ final class Changes extends Envelope.Taker {
         String side = operation.equals("d") ? "before" : "after";
         Row row = images.row(envelope, side).orElseThrow(() -> Envelope.malformed("It has no '" + side + "'"));
         setKey(keyFields);
+        if (!operation.equals("d")
+                && !row.isComplete()
+                && envelope.image("before").isEmpty()
+                && hasPlaceholder(envelope)) {
+            // Only a stored row can supply the value, and the target refuses an update that finds none.
+            return Change.update(keyOf(row).orElse(row), row);
+        }
         return switch (operation) {
             case "r" -> Change.snapshot(row);
             case "c" -> Change.insert(row);
@@ -73,6 +80,12 @@ final class Changes extends Envelope.Taker {
                         .map(before -> Change.update(before, row))
                         .orElse(Change.insert(row));
         };
+    }
+
+    private static boolean hasPlaceholder(Envelope envelope) {
+        return envelope.image("after").stream()
+                .flatMap(image -> image.values().stream())
+                .anyMatch(Placeholders::isPlaceholder);
     }
 
     /** PostgreSQL logs only the key of a deleted row, and Debezium then fills each NOT NULL column with a zero. */

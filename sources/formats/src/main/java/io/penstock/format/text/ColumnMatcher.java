@@ -16,11 +16,17 @@ public final class ColumnMatcher {
 
     private final Fields fields;
     private final List<String> columns;
+
     private final Map<String, Integer> exact = new HashMap<>();
     private final Map<String, List<Integer>> loose = new HashMap<>();
     private final BitSet taken = new BitSet();
 
-    ColumnMatcher(Fields fields, List<String> columns) {
+    /** The spellings are those of the fields that already feed some columns, by the columns' indexes. */
+    ColumnMatcher(Fields fields, List<String> columns, Map<Integer, String> spellings) {
+        spellings.forEach((column, field) -> {
+            exact.put(field, column);
+            taken.set(column);
+        });
         this.fields = fields;
         this.columns = List.copyOf(columns);
         for (int i = 0; i < columns.size(); i++) {

@@ -64,7 +64,9 @@ public final class Declarations {
     InputColumn applyTo(InputColumn column) {
         return find(column.name())
                 .map(declared -> InputColumn.of(
-                        Column.of(column.name(), declared.type(), declared.isNullable()), InputColumn.Basis.DECLARED))
+                                Column.of(column.name(), declared.type(), declared.isNullable()),
+                                InputColumn.Basis.DECLARED)
+                        .fedBy(column.field()))
                 .orElse(column);
     }
 }

@@ -157,7 +157,9 @@ public final class RowBuilder implements RecordScanner.Sink {
         }
         if (matcher == null) {
             matcher = new ColumnMatcher(
-                    fields, table.columns().stream().map(InputColumn::name).toList());
+                    fields,
+                    table.columns().stream().map(InputColumn::name).toList(),
+                    typing.spellings(table.columns()));
         }
         int column = matcher.match(field);
         columnOfField[field] = column;
@@ -184,7 +186,7 @@ public final class RowBuilder implements RecordScanner.Sink {
 
     private void settle() {
         int width = cells.length;
-        if (typing.fixedWidth() && fields.areUnnamed() && width > 0 && count != width) {
+        if (typing.isForMessages() && fields.areUnnamed() && width > 0 && count != width) {
             throw PenstockException.data("The record has " + count + (count == 1 ? " cell" : " cells")
                             + ", but the table has " + width)
                     .remedy(
@@ -208,11 +210,14 @@ public final class RowBuilder implements RecordScanner.Sink {
                 throw twice(name);
             }
             if (index == ColumnMatcher.NO_COLUMN) {
-                columns.add(typing.introduce(name, () -> guess(each.cell())));
+                columns.add(typing.fedBy(typing.introduce(name, () -> guess(each.cell())), name));
             } else {
                 InputColumn column = columns.get(index);
                 columns.set(
-                        index, column.isUsed() ? widened(column, each.cell()).orElseThrow() : typing.use(column));
+                        index,
+                        column.isUsed()
+                                ? widened(column, each.cell()).orElseThrow()
+                                : typing.fedBy(typing.use(column), name));
             }
         }
         if (columns.size() > Fields.MOST) {

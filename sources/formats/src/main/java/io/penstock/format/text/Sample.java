@@ -12,6 +12,7 @@ import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.DataType;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,9 @@ public final class Sample {
 
     /** The names of the known columns, then of those found here. */
     private final List<String> names = new ArrayList<>();
+
+    /** The first field that has named each column. */
+    private final Map<Integer, String> spellings = new HashMap<>();
 
     private final List<TypeGuess> guesses = new ArrayList<>();
     private final BitSet present = new BitSet();
@@ -101,7 +105,7 @@ public final class Sample {
         for (int index : present.stream().toArray()) {
             InputColumn had = columns.get(names.get(index));
             InputColumn column = had == null ? typing.introduce(names.get(index), () -> guess(index)) : typing.use(had);
-            columns.put(column.name(), column);
+            columns.put(column.name(), typing.fedBy(column, spellings.getOrDefault(index, column.name())));
         }
         sink.evolve(sink.table().withColumns(List.copyOf(columns.values())));
         if (hasNoColumnsYet() && !present.isEmpty()) {
@@ -144,7 +148,7 @@ public final class Sample {
 
         Collector(Fields fields) {
             this.fields = fields;
-            this.matcher = new ColumnMatcher(fields, names);
+            this.matcher = new ColumnMatcher(fields, names, typing.spellings(known));
             matchFields(fields.names().size());
             widestRecord = Math.max(widestRecord, columns.size());
             columns.forEach(Sample.this::markPresent);
@@ -166,7 +170,7 @@ public final class Sample {
 
         @Override
         public void end(Origin origin, long offset, @Nullable Bytes key) {
-            if (typing.fixedWidth() && fields.areUnnamed()) {
+            if (typing.isForMessages() && fields.areUnnamed()) {
                 width = width == 0 ? count : width;
                 if (count != width) {
                     return;
@@ -193,6 +197,7 @@ public final class Sample {
                     guesses.add(new TypeGuess(typing.notation()));
                 }
                 columns.add(column);
+                spellings.putIfAbsent(column, fields.names().get(field));
             }
         }
     }

@@ -6,6 +6,10 @@ import io.penstock.format.cell.ValueParser;
 import io.penstock.spi.format.InputColumn;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -13,20 +17,20 @@ import java.util.function.Supplier;
  * How the fields of text records get their types, and their cells their values.
  *
  * @param parsers gives each column its parser
- * @param fixedWidth whether records with no names must all have as many cells, though no one scanner sees them all
+ * @param isForMessages whether the records are messages, which no one scanner sees all of
  */
 public record Typing(
         Notation notation,
         Declarations declarations,
         Function<InputColumn, ValueParser> parsers,
-        boolean fixedWidth,
+        boolean isForMessages,
         ThousandsPoints points) {
     Typing(Notation notation, Declarations declarations) {
         this(notation, declarations, column -> new ColumnParser(column, notation)::parse, false, ThousandsPoints.NONE);
     }
 
     public Typing withParsers(Function<InputColumn, ValueParser> others) {
-        return new Typing(notation, declarations, others, fixedWidth, points);
+        return new Typing(notation, declarations, others, isForMessages, points);
     }
 
     Typing forMessages() {
@@ -37,7 +41,7 @@ public record Typing(
     Typing surveyedBy(Supplier<SeparatorSurvey> surveyor) {
         return notation.statesSeparators()
                 ? this
-                : new Typing(notation, declarations, parsers, fixedWidth, new ThousandsPoints(surveyor));
+                : new Typing(notation, declarations, parsers, isForMessages, new ThousandsPoints(surveyor));
     }
 
     public Fields newFields() {
@@ -55,5 +59,22 @@ public record Typing(
     /** A known column, once a record has named it. */
     InputColumn use(InputColumn column) {
         return declarations.applyTo(column.as(column.column()));
+    }
+
+    /** A column that a field has named. Messages have no file to bound their names, so a restart must know the spelling. */
+    InputColumn fedBy(InputColumn column, String field) {
+        return isForMessages && column.field().isEmpty() ? column.fedBy(Optional.of(field)) : column;
+    }
+
+    /** The fields of earlier messages, by the index of the column that each feeds. A guessed column has its field's name. */
+    Map<Integer, String> spellings(List<InputColumn> columns) {
+        Map<Integer, String> spellings = new HashMap<>();
+        for (int index = 0; isForMessages && index < columns.size(); index++) {
+            InputColumn column = columns.get(index);
+            if (column.field().isPresent() || column.basis() == InputColumn.Basis.GUESSED) {
+                spellings.put(index, column.field().orElse(column.name()));
+            }
+        }
+        return spellings;
     }
 }

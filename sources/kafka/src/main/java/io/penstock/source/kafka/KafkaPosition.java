@@ -24,7 +24,7 @@ import org.apache.kafka.common.TopicPartition;
 record KafkaPosition(Subscription subscription, List<Topic> topics) implements Position {
     static final KafkaPosition START = new KafkaPosition(Subscription.NONE, List.of());
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int MOST_DESCRIBED = 3;
 
     /** How far the loading of a topic's table anew has come. */
@@ -120,7 +120,7 @@ record KafkaPosition(Subscription subscription, List<Topic> topics) implements P
                                 in.text(),
                                 in.text(),
                                 Reload.valueOf(in.text()),
-                                SavedTable.read(in),
+                                SavedTable.read(in, state.version()),
                                 in.all(() -> new Partition(in.number(), (int) in.number(), in.number()))))));
     }
 }

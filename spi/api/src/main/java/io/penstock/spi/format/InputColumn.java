@@ -24,31 +24,43 @@ public final class InputColumn {
     private final Basis basis;
     private final boolean used;
     private final @Nullable Object fallback;
+    private final @Nullable String field;
 
-    private InputColumn(Column column, Basis basis, boolean used, @Nullable Object fallback) {
+    private InputColumn(Column column, Basis basis, boolean used, @Nullable Object fallback, @Nullable String field) {
         this.column = column;
         this.basis = basis;
         this.used = used;
         this.fallback = fallback;
+        this.field = field;
     }
 
     public static InputColumn of(Column column, Basis basis) {
-        return new InputColumn(column, basis, true, null);
+        return new InputColumn(column, basis, true, null, null);
     }
 
     /** A column of the target that no record has named yet. It is no part of the rows until one does. */
     public static InputColumn unused(Column column) {
-        return new InputColumn(column, Basis.TARGET, false, null);
+        return new InputColumn(column, Basis.TARGET, false, null, null);
     }
 
     /** This column in use, with a new type or nullability. */
     public InputColumn as(Column changed) {
-        return new InputColumn(changed, basis, true, fallback);
+        return new InputColumn(changed, basis, true, fallback, field);
     }
 
     /** This column, holding the given value in a record that lacks it. The value is no array or map. */
     public InputColumn withFallback(@Nullable Object value) {
-        return new InputColumn(column, basis, used, value);
+        return new InputColumn(column, basis, used, value, field);
+    }
+
+    /** This column, fed by the field of the given name, or by none that is known. */
+    public InputColumn fedBy(Optional<String> name) {
+        return new InputColumn(column, basis, used, fallback, name.orElse(null));
+    }
+
+    /** How the messages that feed this column spell its name. Another spelling in a later message is another field. */
+    public Optional<String> field() {
+        return Optional.ofNullable(field);
     }
 
     public Column column() {
@@ -82,12 +94,13 @@ public final class InputColumn {
                 && column.equals(that.column)
                 && basis == that.basis
                 && used == that.used
-                && Objects.equals(fallback, that.fallback);
+                && Objects.equals(fallback, that.fallback)
+                && Objects.equals(field, that.field);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(column, basis, used, fallback);
+        return Objects.hash(column, basis, used, fallback, field);
     }
 
     @Override

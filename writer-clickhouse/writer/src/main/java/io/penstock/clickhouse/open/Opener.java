@@ -134,7 +134,7 @@ final class Opener {
                 layout,
                 repeats.watched().isEmpty() ? context.parallelism() : 1,
                 versions(plan, record),
-                () -> record.rows() == TableRecord.Rows.MIRRORED,
+                () -> record.rows() == TableRecord.Rows.MIRRORED && !schema.isUpserting(),
                 () -> ledger.hasGaps(record));
         return new OpenTable(
                 table,
