@@ -41,6 +41,8 @@ final class ResetCommand extends Subcommand {
         Catalog catalog = main.loadPlugins();
         PipelineConfig config = pipeline.read(catalog);
         if (Files.notExists(config.stateDir())) {
+            // There is no progress to lose, and the targets may still know a state that was lost.
+            releaseTargets(config, catalog, false);
             if (confirmed) {
                 release(config, catalog);
             }
@@ -52,6 +54,7 @@ final class ResetCommand extends Subcommand {
                 throw PenstockException.external("Not confirmed, so nothing was changed")
                         .remedy("Answer yes, or pass --yes.");
             }
+            releaseTargets(config, catalog, !stateOnly);
             release(config, catalog);
             state.reset();
             RejectStore.discard(config.stateDir(), state);
@@ -63,7 +66,6 @@ final class ResetCommand extends Subcommand {
     }
 
     private void release(PipelineConfig config, Catalog catalog) {
-        releaseTargets(config, catalog);
         if (stateOnly) {
             return;
         }
@@ -76,11 +78,11 @@ final class ResetCommand extends Subcommand {
     }
 
     /** A target that is down does not hold the reset up. Its claims then refuse the next run, which names this command again. */
-    private void releaseTargets(PipelineConfig config, Catalog catalog) {
+    private void releaseTargets(PipelineConfig config, Catalog catalog, boolean stopsAtRefusal) {
         try {
             Pipeline.releaseTargets(config, catalog).forEach(thing -> main.out().println("Released " + thing + "."));
         } catch (PenstockException e) {
-            if (e.kind() != PenstockException.Kind.TRANSIENT && !stateOnly) {
+            if (e.kind() != PenstockException.Kind.TRANSIENT && stopsAtRefusal) {
                 throw e.addToRemedy("The state was kept. To forget it all the same, pass --state-only.");
             }
             main.err()

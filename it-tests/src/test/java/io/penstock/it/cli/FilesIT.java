@@ -114,14 +114,14 @@ class FilesIT {
                 """);
         Path pipeline = workspace.pipeline("source { path = orders.jsonl, format = debezium-json, key-columns = id }");
         String query = "SELECT id, n, body FROM " + workspace.table("orders") + " FINAL";
-        penstock.run("run", pipeline).assertSucceeded();
+        Penstock.installed().run("run", pipeline).assertSucceeded();
         assertThat(workspace.server().lines(query)).containsExactly("3|2|long");
 
         Files.writeString(folder.resolve("orders.jsonl"), """
                 {"op":"d","before":{"id":3}}
                 {"op":"c","after":{"id":4,"n":2,"body":"__debezium_unavailable_value"}}
                 """, StandardOpenOption.APPEND);
-        penstock.run("run", pipeline).assertFailed(1, "[body]", "no row to take them from");
+        Penstock.installed().run("run", pipeline).assertFailed(1, "[body]", "no row to take them from");
         assertThat(workspace.server().lines(query)).containsExactly("3|2|long");
     }
 }

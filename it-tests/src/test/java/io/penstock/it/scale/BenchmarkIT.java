@@ -213,6 +213,23 @@ class BenchmarkIT {
     }
 
     @Test
+    void syncing() throws Exception {
+        String unsynced =
+                "settings { fsync_after_insert = 0, fsync_part_directory = 0, min_rows_to_fsync_after_merge = 0 }";
+        for (int tables : List.of(1, Scratch.size(1000, 10))) {
+            Shop shop = new Shop.MySql();
+            shop.prepare(tables);
+            List<Pipeline> with = waiting(shop, 1, "");
+            List<Pipeline> without = waiting(shop, 1, unsynced);
+            shop.change(CHANGES, tables);
+            List<String> digest = shop.digest();
+            RESULTS.add(
+                    catchUp("MySQL changes, synced, tables: " + tables, CHANGES, with, in512Mb, " FINAL", digest),
+                    catchUp("Not synced", CHANGES, without, in512Mb, " FINAL", digest));
+        }
+    }
+
+    @Test
     void latency() throws Exception {
         List<double[]> runs = new ArrayList<>();
         for (int run = 0; run < RUNS; run++) {
@@ -283,7 +300,7 @@ class BenchmarkIT {
         List<Cost> costs = new ArrayList<>();
         for (Pipeline target : pipelines) {
             costs.add(Cost.ofRun(installation, target.file()));
-            assertThat(Orders.digest(server, "merge('" + target.database() + "', '')" + modifier))
+            assertThat(Orders.digest(server, "merge('" + target.database() + "', '^[^_]')" + modifier))
                     .isEqualTo(digest);
             server.execute("DROP DATABASE " + target.database() + " SYNC");
         }

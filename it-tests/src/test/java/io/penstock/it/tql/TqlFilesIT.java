@@ -77,7 +77,7 @@ class TqlFilesIT {
 
         application.call("run").assertSucceeded();
 
-        assertThat(application.query("SELECT * FROM merge('DW', '.') ORDER BY n"))
+        assertThat(application.query("SELECT * FROM merge('DW', '^[^_]') ORDER BY n"))
                 .containsExactly("1|01", "2|two");
         application.call("status").assertFailed(2, "several sources", "--source: Left1, Right1");
         assertThat(application

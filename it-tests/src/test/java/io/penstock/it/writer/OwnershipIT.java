@@ -2,6 +2,8 @@ package io.penstock.it.writer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.clickhouse.ClickHousePlugin;
+import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.PipelineIdentity.Kind;
 import io.penstock.spi.SavedState;
@@ -10,7 +12,9 @@ import io.penstock.spi.event.Row;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.Commit;
 import io.penstock.testkit.TestContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +68,7 @@ class OwnershipIT extends WriterCase {
         Writing first = pipeline("shop").land(ITEMS, insert(1, "a", 1));
         String refusal = externalError(() -> pipeline("other").write(ITEMS, insert(2, "b", 2)));
         server.execute(refusal.substring(refusal.indexOf("DELETE FROM")));
+        first.restart();
         pipeline("other").land(ITEMS, insert(2, "b", 2));
         assertThat(externalError(() -> first.restart().write(ITEMS, insert(3, "c", 3))))
                 .contains("pipeline other");
@@ -155,5 +160,55 @@ class OwnershipIT extends WriterCase {
         writing.restart().land(FILE, insert(1, "a", 1));
         assertThat(columnsOf("items")).startsWith("id Int64");
         assertThat(items("items")).containsExactly("1|a|1");
+    }
+
+    @Test
+    void aCopyOfTheStateFromAnEarlierStageOfTheLastCheckpointIsRefused() {
+        Writing writing = pipeline("shop", "engine", "MergeTree").land(ITEMS, insert(1, "a", 1));
+        List<List<Commit>> stages = writing.write(ITEMS, Change.update(item(1, "a", 1), item(1, "b", 2)))
+                .prepare();
+        stages.forEach(stage -> writing.commit(stage, false));
+        assertThat(externalError(() -> writing.restart().commit(stages.get(0), true)))
+                .contains("older copy");
+        writing.restart().commit(stages.get(1), true);
+        assertThat(items("items")).containsExactly("1|b|2");
+    }
+
+    @Test
+    void aPipelineThatWasRenamedIsKnownByItsNewName() {
+        pipeline("renamed", "shop-id", Kind.SINGLE, stateOf(pipeline("shop").land(FILE, insert(1, "a", 1))));
+        assertThat(externalError(() -> pipeline("renamed").write(FILE, insert(1, "a", 1))))
+                .contains("it was lost");
+    }
+
+    @Test
+    void aDistributedTableInAnotherDatabaseIsNoWayRound() {
+        String front = server.newDatabase();
+        pipeline("shop").land(ITEMS, insert(1, "a", 1));
+        execute("CREATE TABLE " + front + ".items AS $.items ENGINE = Distributed(" + ClickHouseServer.CLUSTER
+                + ", $, items, id)");
+        ClickHouseServer.secondShard()
+                .execute(
+                        "CREATE DATABASE " + database,
+                        lines("SHOW CREATE $.items").get(0));
+        assertThat(externalError(() -> pipeline("other", "database", front).write(ITEMS, insert(2, "b", 2))))
+                .contains("pipeline shop");
+    }
+
+    @Test
+    void aResetLeavesAnotherPipelineOfTheSameNameGoingUnlessItsTableIsTaken() {
+        TableSchema more = FILE.toBuilder().name(TableName.of("more")).build();
+        Writing namesake = pipeline("twin").land(more, insert(1, "a", 1));
+        Writing lost = pipeline("twin", "lost-id", Kind.SINGLE, null).land(FILE, insert(1, "a", 1));
+        Writing fresh = pipeline("twin", "new-id", Kind.SINGLE, null);
+
+        assertThat(new ClickHousePlugin()
+                        .release(Writing.settings("url", server.url(), "database", database), fresh.context()))
+                .containsExactly("2 tables in " + database);
+
+        fresh.land(FILE, insert(2, "b", 2));
+        namesake.restart().land(more, insert(2, "b", 2));
+        assertThat(externalError(() -> lost.land(FILE, insert(3, "c", 3)))).contains("was reset");
+        assertThat(items("items")).isEqualTo(items("more")).containsExactly("1|a|1", "2|b|2");
     }
 }

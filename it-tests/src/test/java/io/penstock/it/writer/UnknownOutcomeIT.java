@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Inserts that had no answer, into tables whose token is of no help. {@link LostInsertCampaignIT} has more, at random. */
 class UnknownOutcomeIT extends WriterCase {
@@ -136,5 +138,88 @@ class UnknownOutcomeIT extends WriterCase {
             writing.write(FILE, insert(1, "a", 1)).flush(true);
         }
         assertThat(items("items")).containsExactly("1|a|1");
+    }
+
+    /** Lands an insert of three rows, runs the statements as if Penstock were down, and repeats the insert. */
+    private void repeatAfter(String... statements) {
+        try (Writing writing = writing()) {
+            List<Commit> saved = begin(writing, insert(1, "a", 1), insert(2, "b", 2), insert(3, "c", 4));
+            writing.commit(saved, false);
+            execute(statements);
+            writing.restart().commit(saved, true);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                ") ENGINE = MergeTree PARTITION BY id ORDER BY id TTL toDateTime(id)",
+                ") ENGINE = MergeTree ORDER BY (intDiv(id, 9), id) TTL toDateTime(id) GROUP BY intDiv(id, 9) SET qty = sum(qty), name = max(name)",
+                " TTL toDateTime(id)) ENGINE = MergeTree ORDER BY id"
+            })
+    void rowsThatHaveExpiredSinceTheyLandedAreNotSentAgain(String rest) {
+        execute(
+                "CREATE TABLE $.items (" + ITEM_COLUMNS + rest,
+                "CREATE MATERIALIZED VIEW $.sums ENGINE = SummingMergeTree ORDER BY () AS SELECT sum(qty) AS total FROM $.items");
+        repeatAfter("OPTIMIZE TABLE $.items FINAL");
+        execute("OPTIMIZE TABLE $.items FINAL");
+        assertThat(lines("SELECT sum(total) FROM $.sums")).containsExactly("7");
+        assertThat(lines("SELECT count() <= 3 AND ifNull(sum(qty), 0) IN (0, 7) FROM $.items"))
+                .containsExactly("1");
+    }
+
+    @Test
+    void columnsThatTheServerMakesUpDoNotMakeAnInsertLookMissing() {
+        execute(
+                "CREATE TABLE $.items (" + ITEM_COLUMNS
+                        + ", noise UInt32 DEFAULT rand()) ENGINE = SummingMergeTree ORDER BY id",
+                "CREATE MATERIALIZED VIEW $.copy ENGINE = MergeTree ORDER BY id AS SELECT x.* FROM $.items AS x",
+                "INSERT INTO $.items (id) VALUES (0)",
+                "ALTER TABLE $.copy UPDATE qty = 0 WHERE 1 SETTINGS mutations_sync = 1");
+        repeatAfter("OPTIMIZE TABLE $.copy FINAL");
+        assertThat(lines("SELECT (SELECT sum(qty) FROM $.items), (SELECT sum(qty) FROM $.copy)"))
+                .containsExactly("7|7");
+    }
+
+    @Test
+    void aViewAndAWindowThatWereAddedSinceAnInsertLandedDoNotRepeatIt() {
+        execute(PLAIN, "INSERT INTO $.items VALUES (0, 'old', 10)");
+        repeatAfter(
+                "ALTER TABLE $.items MODIFY SETTING non_replicated_deduplication_window = 100",
+                "CREATE MATERIALIZED VIEW $.sums ENGINE = SummingMergeTree ORDER BY ()" + WINDOW
+                        + " POPULATE AS SELECT qty FROM $.items");
+        assertThat(lines("SELECT (SELECT sum(qty) FROM $.items), (SELECT sum(qty) FROM $.sums)"))
+                .containsExactly("17|17");
+    }
+
+    @Test
+    void aViewWhoseQueryHasChangedSinceAnInsertLandedStopsIt() {
+        execute(
+                PLAIN,
+                "CREATE TABLE $.copy AS $.items",
+                "CREATE MATERIALIZED VIEW $.view TO $.copy AS SELECT * FROM $.items");
+        assertThat(externalError(() ->
+                        repeatAfter("ALTER TABLE $.view MODIFY QUERY SELECT id, name, qty + 1 AS qty FROM $.items")))
+                .contains("cannot be told", database + ".copy");
+        assertThat(items("copy")).containsExactly("1|a|1", "2|b|2", "3|c|4");
+    }
+
+    @Test
+    void aViewThatFailsIsReportedAsItselfAndGetsItsRowsOnceItIsMended() {
+        execute(
+                PLAIN,
+                "CREATE TABLE $.numbers (n Int32) ORDER BY n",
+                "CREATE MATERIALIZED VIEW $.view TO $.numbers AS SELECT toInt32(assumeNotNull($.items.name)) AS n FROM $.items");
+        try (Writing writing = writing()) {
+            List<Commit> saved = begin(writing, insert(1, "a", 1));
+            assertThat(externalError(() -> writing.commit(saved, false))).contains("Cannot parse");
+            assertThat(externalError(() -> writing.restart().commit(saved, true)))
+                    .contains("Cannot parse")
+                    .doesNotContain("cannot be told");
+            execute("ALTER TABLE $.view MODIFY QUERY SELECT id AS n FROM $.items");
+            writing.restart().commit(saved, true);
+        }
+        assertThat(items("items")).containsExactly("1|a|1");
+        assertThat(lines("SELECT n FROM $.numbers")).containsExactly("1");
     }
 }

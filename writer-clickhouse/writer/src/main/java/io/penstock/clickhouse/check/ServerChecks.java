@@ -87,10 +87,9 @@ final class ServerChecks {
         TableClaim claim = TableRecord.claim(table.id(), table.identity(), keptByKey, schema.name());
         findings.passes(() -> {
             if (findings.occasion() == Findings.Occasion.CHECK) {
-                ownership.check(table.id(), claim);
-            } else {
-                ownership.checkClaim(table.id(), claim);
+                ownership.checkProgress(table.id().database());
             }
+            ownership.checkClaim(table, claim);
         });
     }
 

@@ -108,7 +108,7 @@ final class InsertSender implements SavedRows {
                         .isEmpty();
         boolean harmless = target.sensitive().isEmpty()
                 && target.destinations().hiddenViews().isEmpty();
-        if ((remembered || mayRepeat) && trust.provesLanding()) {
+        if (((remembered && trust.hasSameWindows()) || mayRepeat) && trust.provesLanding()) {
             send();
         } else if (harmless || mayRepeat) {
             resend();
@@ -135,6 +135,11 @@ final class InsertSender implements SavedRows {
     @Override
     public String name() {
         return token;
+    }
+
+    @Override
+    public long ageInSeconds() {
+        return work.token().ageInSeconds();
     }
 
     @Override

@@ -265,12 +265,13 @@ final class KeyedBuffer implements Buffer {
                     .mapToObj(slot -> layout.slots().get(slot).column().name())
                     .toList();
             if (!missing.isEmpty()) {
-                throw PenstockException.data("An update leaves out " + missing + ", and " + layout.name()
+                throw PenstockException.data("A change leaves out " + missing + ", and " + layout.name()
                                 + " has no row to take them from")
                         .at("key " + layout.keyNames() + " = "
                                 + layout.keyLiteral(requireNonNullElse(outcome.base, outcome.key)))
                         .remedy(
-                                "Insert that row into the table and run again, or load the table again with 'penstock resync'.");
+                                "Insert that row into the table and run again, or load the table again with 'penstock resync'."
+                                        + " If Debezium marked the values as unavailable, set REPLICA IDENTITY FULL on the source table to prevent this.");
             }
         }
     }

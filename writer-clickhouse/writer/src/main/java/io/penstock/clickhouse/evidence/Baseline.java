@@ -41,6 +41,7 @@ public record Baseline(Map<StoredTableId, Map<String, PartitionTotals>> tables) 
             out.writeList(table.getValue().entrySet(), partition -> {
                 out.writeString(partition.getKey());
                 out.writeVarLong(partition.getValue().lastBlock());
+                out.writeVarLong(partition.getValue().lastNumber());
                 out.writeVarLong(partition.getValue().rows());
                 partition.getValue().sums().write(out);
             });
@@ -55,7 +56,8 @@ public record Baseline(Map<StoredTableId, Map<String, PartitionTotals>> tables) 
                     new StoredTableId(in.readString(), in.readLength(), new TableId(in.readString(), in.readString())),
                     partitions);
             in.readList(() -> partitions.put(
-                    in.readString(), new PartitionTotals(in.readVarLong(), in.readVarLong(), ColumnSums.read(in))));
+                    in.readString(),
+                    new PartitionTotals(in.readVarLong(), in.readVarLong(), in.readVarLong(), ColumnSums.read(in))));
         }
         return new Baseline(tables);
     }

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Maps;
-import io.penstock.clickhouse.connect.ErrorCode;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Destination;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,13 +59,13 @@ public final class InsertRecovery {
                 recoverOn(shard);
             }
         } catch (PenstockException e) {
-            if (e.kind() != PenstockException.Kind.EXTERNAL || ErrorCode.READONLY.caused(e)) {
+            if (!(e.getCause() instanceof UncertainOutcomeException)) {
                 throw e;
             }
-            if (decided.isEmpty()) {
-                throw e.getCause() instanceof UncertainOutcomeException ? e : uncertain(e.getMessage());
+            // With a decision, the only doubt left is that the tables cannot be inspected at all.
+            if (decided.orElseThrow(() -> uncertain(e.getMessage())) == Verdict.MISSING) {
+                rows.resend();
             }
-            decided.filter(Verdict.MISSING::equals).ifPresent(unused -> rows.resend());
         }
     }
 
@@ -81,14 +79,17 @@ public final class InsertRecovery {
                 .because(new UncertainOutcomeException());
     }
 
+    private static PenstockException doubt(String reason) {
+        return PenstockException.external(reason).because(new UncertainOutcomeException());
+    }
+
     private void checkInspectable() {
         if (!target.destinations().hiddenViews().isEmpty()) {
-            throw uncertain(
-                    "The tables behind the views " + target.destinations().hiddenViews() + " cannot be seen");
+            throw doubt("The tables behind the views " + target.destinations().hiddenViews() + " cannot be seen");
         }
         for (Destination each : target.destinations().all()) {
             if (!each.isInspectable() && !each.discardsRows()) {
-                throw uncertain(each.table().id() + " has the engine "
+                throw doubt(each.table().id() + " has the engine "
                         + each.table().definition().engine().name()
                         + (each.table().sharding().isPresent() ? " behind a Distributed table" : "")
                         + ", whose inserts cannot be traced");
@@ -101,9 +102,11 @@ public final class InsertRecovery {
         return target.sensitive().stream()
                 .allMatch(table -> StoredTableId.of(table, target.destinations()).stream()
                         .allMatch(id -> baseline.partitionsOf(id)
-                                .filter(before -> Maps.transformValues(before, PartitionTotals::lastBlock)
+                                .map(before -> Maps.transformValues(before, PartitionTotals::lastBlock)
                                         .equals(lastBlocksOf(table, id)))
-                                .isPresent()));
+                                .orElseGet(() -> id.cluster().isEmpty()
+                                        && table.family().isMergeTree()
+                                        && shards.isUnwrittenSince(id.table(), rows.ageInSeconds()))));
     }
 
     private Map<String, Long> lastBlocksOf(Destination table, StoredTableId id) {
@@ -114,7 +117,9 @@ public final class InsertRecovery {
         ShardSession server = shard.session();
         try (ScratchCopy scratch =
                 new ScratchCopy(server, target.destinations().table().storage().database(), rows)) {
-            List<ScratchCopy.Copy> copies = scratch.fill(target.destinations(), rows, shard.filter());
+            List<ScratchCopy.Copy> copies = scratch.fill(target.destinations(), rows, shard.filter()).stream()
+                    .filter(copy -> !isFedOnlySince(copy.destination(), shard))
+                    .toList();
             Map<ScratchCopy.Copy, Map<String, Verdict>> verdicts = judge(shard, copies);
             ScratchCopy.Copy own = copies.get(0);
             if (verdicts.values().stream().noneMatch(partitions -> partitions.containsValue(Verdict.LANDED))) {
@@ -143,6 +148,19 @@ public final class InsertRecovery {
         }
     }
 
+    /**
+     * Whether a table's views were all made after the baseline was taken. It may have been filled from the rows that had landed by then,
+     * so it gets the insert only if that is sent again whole.
+     */
+    private boolean isFedOnlySince(Destination table, Shards.Shard shard) {
+        return table.isFedByView()
+                && baseline.partitionsOf(shard.idOf(target.destinations().all().get(0)))
+                        .isPresent()
+                && baseline.partitionsOf(shard.idOf(table)).isEmpty()
+                && table.inputs().stream().noneMatch(view -> shards.isDefinedSince(view.id(), rows.ageInSeconds()))
+                && target.sensitive().contains(table);
+    }
+
     /** Gives no verdict on a table that may take the rows twice. */
     private Map<ScratchCopy.Copy, Map<String, Verdict>> judge(Shards.Shard shard, List<ScratchCopy.Copy> copies) {
         Map<ScratchCopy.Copy, Map<String, Verdict>> verdicts = new LinkedHashMap<>();
@@ -160,7 +178,7 @@ public final class InsertRecovery {
                 if (inspection.provesOtherWriters()) {
                     writtenByOthers.add(table.storage());
                 }
-                Map<String, Verdict> partitions = new TreeMap<>(inspection.verdicts(othersFeedIt));
+                Map<String, Verdict> partitions = inspection.verdicts(othersFeedIt);
                 partitions.replaceAll((partition, verdict) -> verdict == Verdict.UNCERTAIN ? decide(table) : verdict);
                 verdicts.put(copy, partitions);
             }
@@ -169,8 +187,8 @@ public final class InsertRecovery {
     }
 
     private Verdict decide(Destination table) {
-        return decided.orElseThrow(() -> uncertain("Something else has written to " + table.storage()
-                + " meanwhile, and its rows cannot be told from these"));
+        return decided.orElseThrow(
+                () -> doubt(table.storage() + " has got rows meanwhile, which may be these or another writer's"));
     }
 
     /** A table's views have verdicts of their own, so it gets its rows by a move, which no view sees. */

@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +19,8 @@ import java.util.Set;
  * time.
  */
 final class PartReader {
-    /** Each further try needs another merge to end in the instant between two queries. */
-    private static final int MOST_TRIES = 20;
+    /** Each further try needs another merge to end in the instant between two queries, or a load balancer. */
+    private static final int MOST_TRIES = 10;
 
     private static final int MOST_PARTS_NAMED = 1000;
 
@@ -68,8 +69,8 @@ final class PartReader {
         List<List<String>> parts = listing;
         for (int tries = 1; !learnSums(parts, server); tries++) {
             if (tries == MOST_TRIES) {
-                throw PenstockException.transientFailure(
-                        "The parts of " + id.table() + " change faster than they can be read");
+                throw PenstockException.external("The parts of " + id.table() + " differ from one request to the next")
+                        .because(new UncertainOutcomeException());
             }
             parts = server.rows(listing());
         }

@@ -37,6 +37,11 @@ record PartitionEvidence(
         return stored.stream().filter(part -> part.lastBlock() > last).toList();
     }
 
+    /** Whether something is known to have been inserted since the baseline. */
+    boolean hasNewParts() {
+        return before.filter(old -> now().lastBlock() > old.lastBlock()).isPresent();
+    }
+
     /** Whether no insert at all can have landed since the baseline. */
     boolean isUntouched() {
         return !hasLostParts() && newParts().isEmpty();
@@ -50,16 +55,16 @@ record PartitionEvidence(
     /**
      * For a table that keeps every row.
      *
-     * @param expires whether the table has a TTL
+     * @param expires whether a TTL may have removed or changed some of the insert's rows
      */
     Verdict byRows(RowOverlap overlap, boolean expires) {
-        long last = lastOldBlock();
-        boolean mayHaveLostRows =
-                newParts().stream().anyMatch(part -> part.mutation() > last || (expires && part.level() > 0));
+        long last = before.map(PartitionTotals::lastNumber).orElse(0L);
+        boolean hasExpired = expires && newParts().stream().anyMatch(part -> part.level() > 0);
+        boolean mayHaveLostRows = hasExpired || newParts().stream().anyMatch(part -> part.mutation() > last);
         boolean fitsNoPart = wouldBeOnePart()
                 && !mayHaveLostRows
                 && newParts().stream().noneMatch(part -> part.rows() == sent.rows());
-        if (overlap.absent() == overlap.distinct() || fitsNoPart) {
+        if (fitsNoPart || (overlap.absent() == overlap.distinct() && !hasExpired)) {
             return Verdict.MISSING;
         }
         if (overlap.tooFew() > 0 && !mayHaveLostRows) {
@@ -69,7 +74,7 @@ record PartitionEvidence(
             return Verdict.PLAUSIBLE;
         }
         if (before.filter(old -> now().rows() == old.rows() + sent.rows()).isPresent()) {
-            return hashesDisagree() ? Verdict.UNCERTAIN : Verdict.LANDED;
+            return (!wouldBeOnePart() && !hasExpired && hashesDisagree()) ? Verdict.UNCERTAIN : Verdict.LANDED;
         }
         return byRowsAmongOthers(overlap);
     }
@@ -114,7 +119,7 @@ record PartitionEvidence(
         if (withoutInsert && !withInsert && keepsSums) {
             return Verdict.MISSING;
         }
-        if (wouldBeOnePart()) {
+        if (before.isPresent() && wouldBeOnePart()) {
             long alike = newParts().stream()
                     .filter(part -> part.sums().matches(sent.sums()))
                     .count();

@@ -2,12 +2,17 @@ package io.penstock.clickhouse.evidence;
 
 import java.util.List;
 
-/** What some parts of one table come to. */
-record PartitionTotals(long lastBlock, long rows, ColumnSums sums) {
-    static final PartitionTotals EMPTY = new PartitionTotals(0, 0, ColumnSums.NONE);
+/**
+ * What some parts of one table come to.
+ *
+ * @param lastNumber the highest that a block or a mutation has taken
+ */
+record PartitionTotals(long lastBlock, long lastNumber, long rows, ColumnSums sums) {
+    static final PartitionTotals EMPTY = new PartitionTotals(0, 0, 0, ColumnSums.NONE);
 
     static PartitionTotals of(DataPart part) {
-        return new PartitionTotals(part.lastBlock(), part.rows(), part.sums());
+        return new PartitionTotals(
+                part.lastBlock(), Math.max(part.lastBlock(), part.mutation()), part.rows(), part.sums());
     }
 
     static PartitionTotals of(List<DataPart> parts) {
@@ -15,6 +20,10 @@ record PartitionTotals(long lastBlock, long rows, ColumnSums sums) {
     }
 
     PartitionTotals plus(PartitionTotals other) {
-        return new PartitionTotals(Math.max(lastBlock, other.lastBlock), rows + other.rows, sums.plus(other.sums));
+        return new PartitionTotals(
+                Math.max(lastBlock, other.lastBlock),
+                Math.max(lastNumber, other.lastNumber),
+                rows + other.rows,
+                sums.plus(other.sums));
     }
 }

@@ -14,6 +14,9 @@ public interface SavedRows {
 
     List<String> columns();
 
+    /** The time since they were sealed. */
+    long ageInSeconds();
+
     /** The shard that gets them all, where a Distributed table has no key that decides. */
     Optional<Integer> shard();
 

@@ -8,6 +8,7 @@ import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.Destination;
 import io.penstock.clickhouse.table.Destinations;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,7 +24,10 @@ final class ScratchCopy implements AutoCloseable {
     /** Views see the rows as they were sent, and not as a merge would leave them. */
     private static final Map<String, String> AS_SENT = Map.of("optimize_on_insert", "0");
 
-    private static final String ANY_ROWS = " ENGINE = MergeTree ORDER BY tuple()";
+    /** With no merges, a TTL removes nothing. */
+    private static final String NO_MERGES = "max_bytes_to_merge_at_max_space_in_pool = 0";
+
+    private static final String ANY_ROWS = "MergeTree ORDER BY tuple() SETTINGS " + NO_MERGES;
 
     private final ShardSession server;
     private final String database;
@@ -49,7 +53,9 @@ final class ScratchCopy implements AutoCloseable {
     /** The filter is SQL that selects the rows for this server; empty if it gets them all. */
     List<Copy> fill(Destinations destinations, SavedRows rows, String filter) {
         for (Destination destination : destinations.all()) {
-            TableId table = create(destination.storage(), destination.family().isMergeTree() ? "" : ANY_ROWS);
+            TableId table = create(
+                    destination.storage(),
+                    destination.family().isMergeTree() ? engineOf(destination.storage()) : ANY_ROWS);
             copies.put(
                     destination.storage(),
                     destination.isFedByView()
@@ -81,7 +87,8 @@ final class ScratchCopy implements AutoCloseable {
             String select = "("
                     + query.over(source.table())
                             .orElseThrow(() -> PenstockException.external(
-                                    "The query of the view " + view.id() + " cannot be run by itself"))
+                                            "The query of the view " + view.id() + " cannot be run by itself")
+                                    .because(new UncertainOutcomeException()))
                     + ")";
             ByteSource header = new ByteSource(
                     server.run("SELECT * FROM " + select + " LIMIT 0 FORMAT RowBinaryWithNames", Map.of()));
@@ -109,12 +116,20 @@ final class ScratchCopy implements AutoCloseable {
                 .toList();
     }
 
+    /** The server spells every table of the MergeTree family with a SETTINGS clause at its end. */
+    private String engineOf(TableId model) {
+        return server.rows("SELECT engine_full FROM system.tables WHERE " + model.condition("name")).stream()
+                .map(row -> row.get(0) + ", " + NO_MERGES)
+                .findFirst()
+                .orElse(ANY_ROWS);
+    }
+
     /** An attempt that was cut short has left its tables under the same names. */
     private TableId create(TableId model, String engine) {
         TableId table = new TableId(database, prefix + created.size());
         drop(table);
         created.add(table);
-        server.run("CREATE TABLE " + table.sql() + " AS " + model.sql() + engine, Map.of());
+        server.run("CREATE TABLE " + table.sql() + " AS " + model.sql() + " ENGINE = " + engine, Map.of());
         return table;
     }
 

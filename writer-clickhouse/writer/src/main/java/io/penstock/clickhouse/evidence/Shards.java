@@ -1,12 +1,15 @@
 package io.penstock.clickhouse.evidence;
 
+import io.penstock.clickhouse.connect.ErrorCode;
 import io.penstock.clickhouse.connect.Node;
 import io.penstock.clickhouse.connect.Server;
 import io.penstock.clickhouse.connect.Session;
 import io.penstock.clickhouse.sql.Sql;
+import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Destination;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.writer.UncertainOutcomeException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,6 +67,29 @@ public final class Shards {
                 .get(0));
     }
 
+    /** Whether the connected server has had a table's or view's definition for longer than so many seconds. */
+    boolean isDefinedSince(TableId table, long seconds) {
+        return !sessionOn(connected)
+                .rows("SELECT name FROM system.tables WHERE " + table.condition("name")
+                        + " AND metadata_modification_time < now() - " + (seconds + 1))
+                .isEmpty();
+    }
+
+    /** Whether a table is known to have had no part written within so many seconds. Not every user may ask. */
+    boolean isUnwrittenSince(TableId table, long seconds) {
+        try {
+            return sessionOn(connected)
+                    .rows("SELECT name FROM system.parts WHERE " + table.condition("table")
+                            + " AND modification_time >= now() - " + (seconds + 1) + " LIMIT 1")
+                    .isEmpty();
+        } catch (PenstockException e) {
+            if (ErrorCode.ACCESS_DENIED.caused(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
     /** The servers that get some of an insert's rows, or the one that was chosen for them all. */
     List<Shard> of(TargetTable table, Optional<Integer> chosen) {
         TargetTable.Sharding sharding = table.sharding().orElse(null);
@@ -77,7 +103,8 @@ public final class Shards {
                 .map(row -> Long.valueOf(row.get(0)))
                 .toList();
         if (weights.size() != sharding.shards()) {
-            throw PenstockException.external("The shards of " + table.id() + " have replicas that do not replicate it");
+            throw PenstockException.external("The shards of " + table.id() + " have replicas that do not replicate it")
+                    .because(new UncertainOutcomeException());
         }
         List<Node> nodes = server.nodesOf(sharding.cluster(), false, connected);
         return IntStream.rangeClosed(1, sharding.shards())

@@ -94,6 +94,7 @@ record SumExpressions(List<String> exact, List<String> rounded, long largestPart
         Set<String> named = table.columnsIn(table.engine().arguments());
         return table.columns().stream()
                 .filter(column -> table.storedColumns().contains(column.name()) && !placing.contains(column.name()))
+                .filter(column -> column.kind() == TargetColumn.Kind.PLAIN || !table.hasVolatileDefault())
                 .filter(column -> named.isEmpty() || named.contains(column.name()))
                 .filter(column -> isAdditive(column.type(), table.family()))
                 .toList();

@@ -5,16 +5,18 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import com.google.common.collect.Maps;
 import io.penstock.clickhouse.config.Bookkeeping;
 import io.penstock.clickhouse.config.Family;
+import io.penstock.clickhouse.sql.Expressions;
 import io.penstock.clickhouse.sql.Sql;
 import io.penstock.clickhouse.table.Clause;
 import io.penstock.clickhouse.table.Definition;
 import io.penstock.clickhouse.table.Destination;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 
@@ -95,10 +97,32 @@ final class TableInspection {
             return judge(
                     overlap(hash, " FINAL"), (partition, keys) -> partition.bySums(keys, family != Family.COLLAPSING));
         }
-        return judge(
-                overlap(rowHash, ""),
-                (partition, rows) ->
-                        partition.byRows(rows, !definition.clause(Clause.TTL).isEmpty()));
+        boolean expires = hasExpiredRows();
+        return judge(overlap(rowHash, ""), (partition, rows) -> partition.byRows(rows, expires));
+    }
+
+    /** Whether a rule of the table's TTL is due for some of the insert's rows. A column's TTL is taken to be. */
+    private boolean hasExpiredRows() {
+        if (destination.table().hasExtras()
+                && !server.rows("SELECT name FROM system.tables WHERE "
+                                + destination.storage().condition("name")
+                                + " AND replaceOne(create_table_query, engine_full, '') LIKE '% TTL %'")
+                        .isEmpty()) {
+            return true;
+        }
+        List<String> due = new ArrayList<>();
+        for (String rule : definition.clause(Clause.TTL)) {
+            due.add("(" + Expressions.clause("TTL " + rule, "TTL", "DELETE", "TO", "RECOMPRESS", "WHERE", "GROUP")
+                    + ") <= now()");
+            // What follows are the keys and assignments of this rule.
+            if (Expressions.mentions(rule, Set.of("GROUP"))) {
+                break;
+            }
+        }
+        return !due.isEmpty()
+                && !server.rows("SELECT '' FROM " + copy.table().sql() + " WHERE " + String.join(" OR ", due)
+                                + " LIMIT 1")
+                        .isEmpty();
     }
 
     private Map<String, Verdict> judge(
@@ -188,7 +212,7 @@ final class TableInspection {
     }
 
     private boolean hasOnlyOwnBlocks() {
-        return before.filter(old -> DataPart.blocksAfter(total(old).lastBlock(), stored) == ownBlocks())
+        return before.filter(old -> DataPart.blocksAfter(total(old).lastNumber(), stored) == ownBlocks())
                 .isPresent();
     }
 
@@ -209,10 +233,21 @@ final class TableInspection {
      * @param othersFeedIt whether another insert has reached a table before it. If it shows none, what it has gained may be from that
      */
     Map<String, Verdict> verdicts(boolean othersFeedIt) {
-        return Maps.transformValues(verdicts, verdict -> switch (requireNonNull(verdict)) {
-            case PLAUSIBLE -> !othersFeedIt && hasOnlyOwnBlocks() ? Verdict.LANDED : Verdict.UNCERTAIN;
-            case LANDED -> othersFeedIt && !provesOtherWriters() ? Verdict.UNCERTAIN : Verdict.LANDED;
-            case MISSING, UNCERTAIN -> verdict;
-        });
+        Map<String, Verdict> settled = new TreeMap<>();
+        verdicts.forEach((group, verdict) -> settled.put(
+                group,
+                switch (verdict) {
+                    case PLAUSIBLE -> !othersFeedIt && hasOnlyOwnBlocks() ? Verdict.LANDED : Verdict.UNCERTAIN;
+                    case LANDED -> othersFeedIt && !provesOtherWriters() ? Verdict.UNCERTAIN : Verdict.LANDED;
+                    // A view may have given other rows the first time, as when its query has been changed since.
+                    case MISSING ->
+                        destination.isFedByView()
+                                        && !othersFeedIt
+                                        && requireNonNull(evidence.get(group)).hasNewParts()
+                                ? Verdict.UNCERTAIN
+                                : Verdict.MISSING;
+                    case UNCERTAIN -> verdict;
+                }));
+        return settled;
     }
 }

@@ -44,6 +44,13 @@ public final class TokenTrust {
                 && target.sensitive().stream().allMatch(this::remembers);
     }
 
+    /** Whether those tables are as they were at the seal. One that has since got its window, or its view, never recorded the token. */
+    public boolean hasSameWindows() {
+        return target.watched().stream()
+                .allMatch(table -> shards.isDefinedSince(table.storage(), ageInSeconds)
+                        && table.inputs().stream().allMatch(view -> shards.isDefinedSince(view.id(), ageInSeconds)));
+    }
+
     private boolean remembers(Destination table) {
         long window = deduplication.windowOf(table.table().definition()).parts();
         // The rest of the window is for the parts that arrive between this check and the insert.
@@ -52,7 +59,7 @@ public final class TokenTrust {
                 && StoredTableId.of(table, target.destinations()).stream()
                         .allMatch(id -> baseline.partitionsOf(id)
                                 .map(before -> before.values().stream()
-                                        .mapToLong(PartitionTotals::lastBlock)
+                                        .mapToLong(PartitionTotals::lastNumber)
                                         .max()
                                         .orElse(0))
                                 .filter(last -> DataPart.blocksAfter(last, shards.partsOf(table, id)) > limit)

@@ -19,20 +19,25 @@ record ViewQuery(String sql, TableId source) {
     private static final Pattern DEPENDS_ON_ORDER = Pattern.compile(
             "\\b(GROUP BY|DISTINCT|OVER)\\b|\\b(sum|avg|any|arg|group|quantile|median|top|uniq|neighbor|running)\\w*\\(");
 
+    private static final Pattern READS_UNNAMED_COLUMNS =
+            Pattern.compile("(\\.|SELECT |DISTINCT |, |(?<!count)\\()\\*|COLUMNS\\(");
+
     static ViewQuery of(Destination.View view) {
         return new ViewQuery(view.query(), view.source());
     }
 
     /** The query over another table that has the same columns. Empty if it does not name its source as the server usually does. */
     Optional<String> over(TableId other) {
-        Matcher from = Pattern.compile(
-                        "FROM " + spellings(source.database()) + "\\." + spellings(source.name()) + "(?!\\w)( AS )?")
-                .matcher(sql);
+        String qualified = "(?<![\\w.'])" + spellings(source.database()) + "\\." + spellings(source.name());
+        String name = Sql.identifier(source.name());
+        String query = sql.replaceAll(qualified + "\\.", Matcher.quoteReplacement(name + "."));
+        Matcher from = Pattern.compile("FROM " + qualified + "(?!\\w)( AS )?").matcher(query);
         if (!from.find()) {
             return Optional.empty();
         }
-        String alias = from.group(1) == null ? " AS " + Sql.identifier(source.name()) : from.group(1);
-        return Optional.of(sql.substring(0, from.start()) + "FROM " + other.sql() + alias + sql.substring(from.end()));
+        String alias = from.group(1) == null ? " AS " + name : from.group(1);
+        return Optional.of(
+                query.substring(0, from.start()) + "FROM " + other.sql() + alias + query.substring(from.end()));
     }
 
     private static String spellings(String name) {
@@ -42,8 +47,7 @@ record ViewQuery(String sql, TableId source) {
     /** Whether the same inserted rows are sure to give the same totals later. */
     boolean isRepeatable(Definition sourceTable) {
         Set<String> named = Expressions.names(sql);
-        boolean readsDefault = sql.contains("SELECT *")
-                || sql.contains(", *")
+        boolean readsDefault = READS_UNNAMED_COLUMNS.matcher(sql).find()
                 || sourceTable.columns().stream()
                         .anyMatch(column -> column.kind() != TargetColumn.Kind.PLAIN && named.contains(column.name()));
         return !Expressions.isVolatile(sql)

@@ -75,7 +75,7 @@ final class Admission {
                     .orElse(route.settings());
             return create(schema, settings, id, beforeCreating);
         });
-        ownership.check(id, TableRecord.claim(id, table.identity(), false, schema.name()));
+        ownership.check(table, TableRecord.claim(id, table.identity(), false, schema.name()));
         route.fixedTarget().ifPresent(unused -> followRerouting(schema, id));
         TableRecord record = known.orElseGet(TableRecord::new);
         boolean unknown = known.isEmpty() || (!record.identity.isEmpty() && !record.identity.equals(table.identity()));
@@ -109,7 +109,7 @@ final class Admission {
                         .equals(table.definition().columns())) {
             return false;
         }
-        ownership.check(table.id(), TableRecord.claim(table.id(), table.identity(), true, schema.name()));
+        ownership.check(table, TableRecord.claim(table.id(), table.identity(), true, schema.name()));
         LOG.info(
                 "{} was created just before a crash and is still empty, so it is created again with today's columns",
                 table.id());

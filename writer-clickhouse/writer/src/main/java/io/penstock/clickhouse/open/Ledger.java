@@ -41,7 +41,7 @@ public final class Ledger {
                     records.put(new TableId(in.readString(), in.readString()), TableRecord.read(in, state.version())));
             in.readList(() -> formerNames.put(TableRecord.readName(in), TableRecord.readName(in)));
             gaps.addAll(in.readList(() -> TableRecord.readName(in)));
-            progress = state.version() > 1 ? new Progress(in.readVarLong(), in.readString()) : Progress.START;
+            progress = state.version() > 1 ? new Progress(in.readVarLong(), in.readString(), 0) : Progress.START;
         });
     }
 

@@ -122,7 +122,7 @@ public final class OpenTables {
     /** Fails if a table that the pipeline has never opened, and is about to alter, is another's. */
     public void checkOwner(TargetTable table, TableName source) {
         if (ledger.find(table.id()).isEmpty()) {
-            ownership.check(table.id(), TableRecord.claim(table.id(), table.identity(), false, source));
+            ownership.check(table, TableRecord.claim(table.id(), table.identity(), false, source));
         }
     }
 

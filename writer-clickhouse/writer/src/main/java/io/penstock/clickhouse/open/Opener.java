@@ -114,7 +114,7 @@ final class Opener {
         Layout layout = new Layout(written, id, mapping.key(), queries.info().codecs());
         Plan plan = plan(schema, layout, mapping, settings);
         record.keepByKey(plan.folds());
-        ownership.check(id, record.claim(id));
+        ownership.check(table, record.claim(id));
         if (plan.folds()) {
             fitness.checkDeletes(table, settings, this::heed);
         }

@@ -1,7 +1,5 @@
 package io.penstock.clickhouse.owner;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.penstock.clickhouse.config.Routing;
 import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.sql.TableId;
@@ -10,10 +8,8 @@ import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.PluginContext;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 
-/** Ends a pipeline's claims, for {@code reset}. If its state was lost, they are those of its name on the tables that it would write. */
+/** Ends a pipeline's claims, for {@code reset}. */
 public final class ClaimRelease {
     private final Queries queries;
     private final Routing routing;
@@ -29,49 +25,58 @@ public final class ClaimRelease {
 
     /** Says what was released. */
     public List<String> run() {
+        OwnerRecorder recorder = new OwnerRecorder(queries, identity, self);
+        List<DatabaseOwners> databases =
+                OwnerTable.databases(queries).stream().map(recorder::read).toList();
+        boolean isKnown = databases.stream().flatMap(DatabaseOwners::claims).anyMatch(this::isOwn);
         List<String> released = new ArrayList<>();
-        for (String database : OwnerTable.databases(queries)) {
-            OwnerTable table = new OwnerTable(queries, database);
-            List<OwnerRecord> rows = rowsToEnd(new DatabaseOwners(self, identity, table.id(), table.readAll()));
-            if (!rows.isEmpty()) {
-                checkStopped(rows);
-                table.write(rows.stream()
-                        .map(row -> row.with(Progress.RESET, Optional.empty()))
-                        .distinct()
-                        .toList());
-                released.add("its tables in " + database);
+        for (DatabaseOwners owners : databases) {
+            String database = owners.where().database();
+            List<OwnerRecord> claims = owners.claims()
+                    .filter(record -> isKnown ? isOwn(record) : mayBeOwn(record, database))
+                    .toList();
+            new OwnerTable(queries, database)
+                    .write(
+                            isKnown
+                                    ? resets(owners)
+                                    : claims.stream()
+                                            .map(claim -> claim.ended(TableClaim.Mode.YIELDED))
+                                            .toList());
+            if (!claims.isEmpty()) {
+                released.add((claims.size() == 1 ? "1 table" : claims.size() + " tables") + " in " + database);
             }
         }
         return released;
     }
 
-    private List<OwnerRecord> rowsToEnd(DatabaseOwners owners) {
-        Set<String> ids = owners.claims()
-                .filter(record -> record.id().equals(self.id())
-                        || isNamesake(record, owners.where().database()))
-                .map(OwnerRecord::id)
-                .collect(toSet());
-        return owners.records().stream()
-                .filter(record -> ids.contains(record.id()))
-                .toList();
+    /** A state that was lost had another id, and lay where this one does. */
+    private boolean isOwn(OwnerRecord record) {
+        return record.id().equals(self.id())
+                || (record.pipeline().equals(self.pipeline())
+                        && record.location().equals(self.location()));
     }
 
-    private boolean isNamesake(OwnerRecord record, String database) {
+    /** A lost state may also have lain elsewhere. But so may another pipeline of the same name, which must be able to go on. */
+    private boolean mayBeOwn(OwnerRecord record, String database) {
         TableClaim claim = record.claim().orElseThrow();
         TableId table = new TableId(database, claim.table());
         return record.pipeline().equals(self.pipeline())
-                && routing.route(claim.source()).fixedTarget().orElse(table).equals(table);
+                && routing.route(claim.source()).fixedTarget().orElse(table).equals(table)
+                && !identity.isRunningAt().test(record.location());
     }
 
-    private void checkStopped(List<OwnerRecord> rows) {
-        rows.stream()
+    private List<OwnerRecord> resets(DatabaseOwners owners) {
+        List<OwnerRecord> own = owners.records().stream().filter(this::isOwn).toList();
+        own.stream()
                 .map(OwnerRecord::location)
                 .distinct()
                 .filter(identity.isRunningAt())
                 .findFirst()
                 .ifPresent(location -> {
-                    throw PenstockException.external(self.pipeline() + " is running, with the state at " + location)
-                            .remedy("Stop it first. If this is another pipeline, give it another name.");
+                    throw PenstockException.external("A second copy of " + self.pipeline()
+                                    + " is running, with the state at " + location)
+                            .remedy("Stop it first, or just remove this copy.");
                 });
+        return own.stream().map(OwnerRecord::reset).distinct().toList();
     }
 }

@@ -28,9 +28,7 @@ record DatabaseOwners(OwnerRecord self, PipelineIdentity identity, TableId where
                 .collect(toSet());
         return records.stream()
                 .filter(record -> !reset.contains(record.id()))
-                .filter(record -> record.claim()
-                        .filter(claim -> claim.mode() != TableClaim.Mode.RELEASED)
-                        .isPresent());
+                .filter(record -> record.claim().filter(TableClaim::holds).isPresent());
     }
 
     Optional<OwnerRecord> ownProgress() {
@@ -70,6 +68,29 @@ record DatabaseOwners(OwnerRecord self, PipelineIdentity identity, TableId where
         return PenstockException.external(message).at(self.location());
     }
 
+    /** The claims on a table that a reset of this pipeline has ended. */
+    Stream<OwnerRecord> yieldedTo(TableClaim wanted) {
+        return records.stream()
+                .filter(other ->
+                        !other.id().equals(self.id()) && other.pipeline().equals(self.pipeline()))
+                .filter(other -> other.claim()
+                        .filter(held -> held.mode() == TableClaim.Mode.YIELDED && held.isOnSameTable(wanted))
+                        .isPresent());
+    }
+
+    /** The records without the claims that know their table only by its name, which means nothing in another database. */
+    DatabaseOwners byIdentity() {
+        return new DatabaseOwners(
+                self,
+                identity,
+                where,
+                records.stream()
+                        .filter(record -> record.claim()
+                                .filter(claim -> claim.identity().isEmpty())
+                                .isEmpty())
+                        .toList());
+    }
+
     /** The reason why the pipeline may not have a claim, if there is one. */
     Optional<PenstockException> refusalOf(TableClaim wanted) {
         return claims().filter(other ->
@@ -80,10 +101,10 @@ record DatabaseOwners(OwnerRecord self, PipelineIdentity identity, TableId where
 
     private Optional<PenstockException> refusalOf(TableClaim wanted, OwnerRecord other) {
         TableClaim held = other.claim().orElseThrow();
-        TableId table = new TableId(where.database(), wanted.table());
+        TableId table = new TableId(where.database(), held.table());
         boolean claimsTables = identity.kind() != PipelineIdentity.Kind.ONE_OFF;
-        String release = "DELETE FROM " + where.sql() + " WHERE id = " + Sql.literal(other.id()) + " AND table = "
-                + Sql.literal(held.table());
+        String release = "DELETE FROM " + where.sql() + " WHERE pipeline_id = " + Sql.literal(other.id())
+                + " AND table = " + Sql.literal(held.table());
         if (claimsTables
                 && other.pipeline().equals(self.pipeline())
                 && !other.id().equals(self.id())) {

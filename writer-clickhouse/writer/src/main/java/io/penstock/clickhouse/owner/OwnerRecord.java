@@ -28,7 +28,12 @@ record OwnerRecord(
     }
 
     /** The row that takes this claim's place, and ends it. */
-    OwnerRecord released() {
-        return with(progress, claim.map(TableClaim::released));
+    OwnerRecord ended(TableClaim.Mode how) {
+        return with(progress, claim.map(held -> held.in(how)));
+    }
+
+    /** The row that ends all the claims of its owner, and refuses every state of it. */
+    OwnerRecord reset() {
+        return with(Progress.RESET, Optional.empty());
     }
 }

@@ -2,6 +2,7 @@ package io.penstock.clickhouse.owner;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Streams;
 import io.penstock.clickhouse.config.EngineName;
 import io.penstock.clickhouse.config.Family;
 import io.penstock.clickhouse.connect.ErrorCode;
@@ -15,6 +16,7 @@ import io.penstock.spi.type.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,7 +26,7 @@ final class OwnerTable {
     static final String NAME = TableId.INTERNAL_PREFIX + "pipelines";
 
     private static final List<String> COLUMNS = List.of(
-            "id",
+            "pipeline_id",
             "part",
             "pipeline",
             "location",
@@ -34,7 +36,8 @@ final class OwnerTable {
             "identity",
             "mode",
             "source_namespace",
-            "source_table");
+            "source_table",
+            "stage");
 
     /** A load balancer may send the creation to one server, and the insert to another. */
     private static final int MOST_CREATIONS = 5;
@@ -52,6 +55,12 @@ final class OwnerTable {
         return queries.column("SELECT database FROM system.tables WHERE name = " + Sql.literal(NAME));
     }
 
+    /** Those that also have a Distributed table, which may write to a table in any other. */
+    static List<String> databasesWithDistributedTables(Queries queries) {
+        return queries.column("SELECT database FROM system.tables WHERE name = " + Sql.literal(NAME)
+                + " AND database IN (SELECT database FROM system.tables WHERE engine = 'Distributed')");
+    }
+
     TableId id() {
         return table;
     }
@@ -63,7 +72,7 @@ final class OwnerTable {
 
     /** An owner's rows of progress from the given number on, those that a merge will replace included. */
     List<OwnerRecord> readProgress(OwnerRecord owner, long from) {
-        return read(" WHERE id = " + Sql.literal(owner.id()) + " AND part = " + Sql.literal(owner.part())
+        return read(" WHERE pipeline_id = " + Sql.literal(owner.id()) + " AND part = " + Sql.literal(owner.part())
                 + " AND table = '' AND progress >= " + from);
     }
 
@@ -92,7 +101,7 @@ final class OwnerTable {
                 row.get(1),
                 row.get(2),
                 row.get(3),
-                new Progress(Long.parseLong(row.get(4)), row.get(5)),
+                new Progress(Long.parseLong(row.get(4)), row.get(5), Integer.parseInt(row.get(11))),
                 Optional.of(row.get(6))
                         .filter(name -> !name.isEmpty())
                         .map(name -> new TableClaim(
@@ -118,7 +127,12 @@ final class OwnerTable {
                 record.location(),
                 Long.toString(record.progress().number()),
                 record.progress().checkpoint());
-        return Stream.concat(owner, claim).map(Sql::literal).collect(joining(", ", "(", ")"));
+        return Streams.concat(
+                        owner,
+                        claim,
+                        Stream.of(Integer.toString(record.progress().stage())))
+                .map(Sql::literal)
+                .collect(joining(", ", "(", ")"));
     }
 
     void write(List<OwnerRecord> records) {
@@ -151,9 +165,10 @@ final class OwnerTable {
     private void create() {
         String statement = "CREATE TABLE IF NOT EXISTS " + table.sql()
                 + COLUMNS.stream()
-                        .map(name -> Sql.identifier(name) + (name.equals("progress") ? " UInt64" : " String"))
+                        .map(name -> Sql.identifier(name)
+                                + (Set.of("progress", "stage").contains(name) ? " UInt64" : " String"))
                         .collect(joining(", ", " (", ", recorded_at DateTime DEFAULT now())"))
-                + " ENGINE = ReplacingMergeTree(progress) ORDER BY (id, part, table) SETTINGS non_replicated_deduplication_window = 1000,"
+                + " ENGINE = ReplacingMergeTree(progress) ORDER BY (pipeline_id, part, table) SETTINGS non_replicated_deduplication_window = 1000,"
                 + " old_parts_lifetime = 30, "
                 + Durability.asSql(Durability.settingsFor(EngineName.of(Family.REPLACING)).keySet().stream());
         try {

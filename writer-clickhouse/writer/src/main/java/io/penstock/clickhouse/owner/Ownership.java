@@ -1,16 +1,17 @@
 package io.penstock.clickhouse.owner;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.penstock.clickhouse.connect.Queries;
 import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.PluginContext;
+import io.penstock.spi.writer.Commit;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,10 +20,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * Keeps the target's record of this pipeline in step with its state. A checkpoint's claims and progress are recorded after it is saved
- * and before it is applied. So the target is never ahead of the newest state, and always ahead of any older one.
+ * Keeps the target's record of this pipeline in step with its state. Claims and progress are recorded after a checkpoint is saved, and
+ * before each of its stages is applied. So the target is never ahead of the newest state, and always ahead of any older one.
  */
 public final class Ownership {
     /** A thousand tables may be opened at once, and a claim is checked again when it is recorded. */
@@ -31,7 +34,9 @@ public final class Ownership {
     private final Queries queries;
     private final PipelineIdentity identity;
     private final OwnerRecord self;
+    private final OwnerRecorder recorder;
     private final Progress atStart;
+    private final Supplier<List<String>> databasesWithDistributedTables;
 
     private final Map<String, DatabaseOwners> lately = new HashMap<>();
     private long readAtNanos = System.nanoTime();
@@ -40,21 +45,53 @@ public final class Ownership {
     /** What has been recorded, or handed to a checkpoint to be. */
     private Map<TableId, TableClaim> claimed = new HashMap<>();
 
-    /** The tables that were another pipeline's when the run began, by their names in commits. */
-    private final Map<String, PenstockException> contested = new ConcurrentHashMap<>();
+    /** The tables of the saved state that have been released, or are another pipeline's. One is claimed again only if it is opened. */
+    private final Set<TableId> givenUp = new HashSet<>();
 
-    /** By checkpoint. */
-    private final Map<String, Update> unrecorded = new HashMap<>();
+    /** Why a saved commit may not be applied, by the name of its table. */
+    private final Map<String, PenstockException> refusals = new ConcurrentHashMap<>();
 
-    /** The claims are those that have changed, and the added ones those that are new or stronger. */
-    private record Update(
-            Progress progress, Set<String> databases, Map<TableId, TableClaim> claims, Set<TableId> added) {}
+    /** By the name of their checkpoint. */
+    private final Map<String, PendingRecord> pending = new HashMap<>();
+
+    /** What is to be recorded as a checkpoint is applied. */
+    private final class PendingRecord {
+        private final Progress progress;
+        private final Set<String> databases;
+        private final Map<TableId, TableClaim> old;
+        private final Map<TableId, TableClaim> wanted;
+        private int recordedStage = -1;
+
+        PendingRecord(
+                Progress progress,
+                Set<String> databases,
+                Map<TableId, TableClaim> old,
+                Map<TableId, TableClaim> wanted) {
+            this.progress = progress;
+            this.databases = recordsProgress() ? databases : Set.of();
+            this.old = old;
+            this.wanted = wanted;
+        }
+
+        /** The claims go first, so that progress which is recorded shows that they are. */
+        void recordUpTo(int stage) {
+            if (recordedStage < 0) {
+                recorder.recordClaims(recordsProgress() ? progress : Progress.START, old, wanted);
+            }
+            if (recordedStage < stage) {
+                databases.forEach(database -> recorder.recordProgress(database, progress.atStage(stage)));
+                recordedStage = stage;
+            }
+        }
+    }
 
     public Ownership(Queries queries, PluginContext context, Progress atStart) {
         this.queries = queries;
         this.atStart = atStart;
         identity = identityOf(context);
         self = OwnerRecord.of(identity, context.pipeline());
+        recorder = new OwnerRecorder(queries, identity, self);
+        databasesWithDistributedTables = Suppliers.memoize(() -> OwnerTable.databasesWithDistributedTables(queries));
     }
 
     /** A pipeline with no identity is taken for a load that keeps no state. */
@@ -72,79 +109,100 @@ public final class Ownership {
         return identity.kind() == PipelineIdentity.Kind.SINGLE;
     }
 
-    private DatabaseOwners read(String database) {
-        OwnerTable table = new OwnerTable(queries, database);
-        return new DatabaseOwners(self, identity, table.id(), table.readAll());
-    }
-
     private DatabaseOwners readLately(String database) {
         if (System.nanoTime() - readAtNanos > RECORDS_AGE.toNanos()) {
             lately.clear();
             readAtNanos = System.nanoTime();
         }
-        return lately.computeIfAbsent(database, this::read);
+        return lately.computeIfAbsent(database, recorder::read);
     }
 
-    /** The first look at a database is also a check that the state is not older than what it holds. */
-    private DatabaseOwners ownersOf(String database) {
-        DatabaseOwners owners = readLately(database);
+    /** Fails if a database holds changes from after the checkpoint at which this run began. A stage is checked when it is applied. */
+    public void checkProgress(String database) {
         if (recordsProgress() && !checkedDatabases.contains(database)) {
-            owners.checkProgress(atStart);
+            readLately(database).checkProgress(atStart.atStage(Integer.MAX_VALUE));
             checkedDatabases.add(database);
         }
-        return owners;
     }
 
     /** Refuses a state that is not the newest, and records what the last run saved and may not have recorded. */
     public void resume(Map<TableId, TableClaim> saved) {
-        Map<String, List<TableId>> byDatabase = saved.keySet().stream().collect(groupingBy(TableId::database));
-        Map<String, DatabaseOwners> owners =
-                claimsTables() ? Maps.toMap(byDatabase.keySet(), this::ownersOf) : Map.of();
-        owners.forEach((database, recorded) -> {
-            Map<TableId, TableClaim> own = recorded.claims()
-                    .filter(self::hasOwnerOf)
-                    .map(record -> record.claim().orElseThrow())
-                    .collect(toMap(claim -> new TableId(database, claim.table()), claim -> claim));
-            Map<TableId, TableClaim> wanted = new HashMap<>(
-                    Maps.filterKeys(saved, table -> table.database().equals(database)));
-            for (TableId table : Set.copyOf(Sets.difference(wanted.keySet(), own.keySet()))) {
-                recorded.refusalOf(requireNonNull(wanted.get(table))).ifPresent(refusal -> {
-                    contested.put(table.toString(), refusal);
-                    wanted.remove(table);
-                });
+        if (!claimsTables()) {
+            return;
+        }
+        Set<String> databases = saved.keySet().stream().map(TableId::database).collect(toSet());
+        databases.forEach(this::checkProgress);
+        databases.forEach(database -> resume(
+                database, Maps.filterKeys(saved, table -> table.database().equals(database))));
+        pending.put(atStart.checkpoint(), new PendingRecord(atStart, databases, Map.of(), Map.of()));
+    }
+
+    private void resume(String database, Map<TableId, TableClaim> saved) {
+        DatabaseOwners recorded = readLately(database);
+        Map<TableId, OwnerRecord> own = recorded.claims()
+                .filter(self::hasOwnerOf)
+                .collect(toMap(
+                        record -> new TableId(
+                                database, record.claim().orElseThrow().table()),
+                        record -> record));
+        boolean isBehind = recorded.ownProgress()
+                .filter(record -> record.progress().number() == atStart.number())
+                .isEmpty();
+        Map<TableId, TableClaim> wanted = new HashMap<>();
+        saved.forEach((table, claim) -> {
+            Optional<PenstockException> refusal = own.containsKey(table) ? Optional.empty() : recorded.refusalOf(claim);
+            refusal.ifPresent(reason -> refusals.put(table.toString(), reason));
+            if (own.containsKey(table) || (isBehind && refusal.isEmpty())) {
+                wanted.put(table, claim);
+            } else {
+                givenUp.add(table);
             }
-            boolean isBehind = recorded.ownProgress()
-                    .filter(record -> record.progress().equals(atStart))
-                    .isEmpty();
-            record(update(atStart, isBehind ? Set.of(database) : Set.of(), own, wanted));
-            claimed.putAll(wanted);
         });
+        // A claim is written again once the pipeline has another name or place.
+        Map<TableId, TableClaim> current = new HashMap<>();
+        own.forEach((table, record) -> {
+            if (record.pipeline().equals(self.pipeline()) && record.location().equals(self.location())) {
+                current.put(table, record.claim().orElseThrow());
+            }
+        });
+        new PendingRecord(atStart, isBehind ? Set.of(database) : Set.of(), current, wanted).recordUpTo(0);
+        claimed.putAll(wanted);
     }
 
     /** Fails if the table is another pipeline's, or this one's under another state. For the pipeline thread. */
-    public void check(TableId table, TableClaim claim) {
-        ownersOf(table.database());
+    public void check(TargetTable table, TableClaim claim) {
+        checkProgress(table.id().database());
         checkClaim(table, claim);
-        contested.remove(table.toString());
+        givenUp.remove(table.id());
+        refusals.remove(table.id().toString());
     }
 
     /** As {@link #check}, but with no look at how far the pipeline has got. */
-    public void checkClaim(TableId table, TableClaim claim) {
-        readLately(table.database()).refusalOf(claim).ifPresent(refusal -> {
-            throw refusal;
-        });
+    public void checkClaim(TargetTable table, TableClaim claim) {
+        String own = table.id().database();
+        Stream<DatabaseOwners> elsewhere = Stream.concat(
+                        Stream.of(table.storage().database()), databasesWithDistributedTables.get().stream())
+                .filter(database -> !database.equals(own) && !claim.identity().isEmpty())
+                .map(database -> readLately(database).byIdentity());
+        Stream.concat(Stream.of(readLately(own)), elsewhere)
+                .flatMap(owners -> owners.refusalOf(claim).stream())
+                .findFirst()
+                .ifPresent(refusal -> {
+                    throw refusal;
+                });
     }
 
-    /** Ends the claims on an earlier table of the same name as one that was just created. For the pipeline thread. */
+    /** Ends the claims that know only the name of a table which is about to be created. For the pipeline thread. */
     public void forgetFormer(TableId table) {
-        List<OwnerRecord> stale = ownersOf(table.database())
+        checkProgress(table.database());
+        List<OwnerRecord> stale = readLately(table.database())
                 .claims()
                 .filter(record -> !record.hasOwnerOf(self))
                 .filter(record -> record.claim()
                         .filter(claim -> claim.table().equals(table.name())
                                 && claim.identity().isEmpty())
                         .isPresent())
-                .map(OwnerRecord::released)
+                .map(record -> record.ended(TableClaim.Mode.RELEASED))
                 .toList();
         if (!stale.isEmpty()) {
             new OwnerTable(queries, table.database()).write(stale);
@@ -156,94 +214,24 @@ public final class Ownership {
     public void prepare(Progress progress, Set<String> databases, Map<TableId, TableClaim> claims) {
         if (claimsTables()) {
             Map<TableId, TableClaim> wanted = new HashMap<>(claims);
-            wanted.keySet().removeIf(table -> !contested.isEmpty() && contested.containsKey(table.toString()));
-            Update update = update(progress, databases, claimed, wanted);
+            wanted.keySet().removeAll(givenUp);
+            synchronized (pending) {
+                // The one before may still be in flight.
+                pending.values().removeIf(each -> each.progress.number() < progress.number() - 1);
+                pending.put(progress.checkpoint(), new PendingRecord(progress, databases, claimed, wanted));
+            }
             claimed = wanted;
-            synchronized (unrecorded) {
-                unrecorded.put(progress.checkpoint(), update);
-            }
         }
     }
 
-    private Update update(
-            Progress progress, Set<String> databases, Map<TableId, TableClaim> old, Map<TableId, TableClaim> wanted) {
-        Map<TableId, TableClaim> changed = new HashMap<>();
-        Set<TableId> added = new HashSet<>();
-        wanted.forEach((table, claim) -> {
-            TableClaim before = old.get(table);
-            if (!claim.equals(before)) {
-                changed.put(table, claim);
-            }
-            if (before == null || before.mode() != claim.mode()) {
-                added.add(table);
-            }
-        });
-        // Each partition of a connector knows only its own tables.
-        if (recordsProgress()) {
-            Sets.difference(old.keySet(), wanted.keySet())
-                    .forEach(table ->
-                            changed.put(table, requireNonNull(old.get(table)).released()));
-        }
-        return new Update(
-                recordsProgress() ? progress : Progress.START,
-                recordsProgress() ? databases : Set.of(),
-                changed,
-                added);
-    }
-
-    /** Returns once a checkpoint's commits may be applied to a table. Any thread may call this. */
-    public void beforeCommit(String checkpoint, String table) {
-        PenstockException refusal = contested.get(table);
+    /** Returns once a commit of the named checkpoint may be applied. Any thread may call this. */
+    public void beforeCommit(String checkpoint, Commit commit) {
+        PenstockException refusal = refusals.get(commit.table());
         if (refusal != null) {
             throw refusal;
         }
-        synchronized (unrecorded) {
-            Optional.ofNullable(unrecorded.get(checkpoint)).ifPresent(this::record);
-            unrecorded.remove(checkpoint);
+        synchronized (pending) {
+            Optional.ofNullable(pending.get(checkpoint)).ifPresent(record -> record.recordUpTo(commit.stage()));
         }
-    }
-
-    private void record(Update update) {
-        update.databases().forEach(database -> recordProgress(database, update.progress()));
-        update.claims().keySet().stream()
-                .collect(groupingBy(TableId::database))
-                .forEach((database, tables) -> recordClaims(database, tables, update));
-    }
-
-    /** Two copies of one state write the same number under the same token, and only one of them then reads its own row back. */
-    private void recordProgress(String database, Progress progress) {
-        OwnerTable table = new OwnerTable(queries, database);
-        List<OwnerRecord> row = List.of(self.with(progress, Optional.empty()));
-        table.write(row, String.join("/", self.id(), self.part(), Long.toString(progress.number())));
-        List<OwnerRecord> recorded = table.readProgress(self, progress.number());
-        if (recorded.isEmpty()) {
-            // A crash of the server has left the token with no row.
-            table.write(row);
-            recorded = table.readProgress(self, progress.number());
-        }
-        new DatabaseOwners(self, identity, table.id(), recorded).checkProgress(progress);
-    }
-
-    /** Of two pipelines that claim a table at once, at least one sees the other's row, and withdraws. */
-    private void recordClaims(String database, List<TableId> tables, Update update) {
-        OwnerTable owners = new OwnerTable(queries, database);
-        Map<TableId, OwnerRecord> rows = Maps.toMap(
-                tables,
-                table -> self.with(
-                        update.progress(), Optional.ofNullable(update.claims().get(table))));
-        owners.write(List.copyOf(rows.values()));
-        List<OwnerRecord> added =
-                List.copyOf(Maps.filterKeys(rows, update.added()::contains).values());
-        if (added.isEmpty()) {
-            return;
-        }
-        DatabaseOwners recorded = read(database);
-        added.stream()
-                .flatMap(row -> recorded.refusalOf(row.claim().orElseThrow()).stream())
-                .findFirst()
-                .ifPresent(refusal -> {
-                    owners.write(added.stream().map(OwnerRecord::released).toList());
-                    throw refusal;
-                });
     }
 }

@@ -16,6 +16,8 @@ public record TableClaim(String table, String identity, Mode mode, TableName sou
         APPENDS,
         /** The pipeline keeps one live row for each key, so no other may write. */
         KEEPS_BY_KEY,
+        /** A pipeline of the same name was reset. If that one then claims the table, this one was its lost state. */
+        YIELDED,
         RELEASED
     }
 
@@ -26,7 +28,11 @@ public record TableClaim(String table, String identity, Mode mode, TableName sou
                 : identity.equals(other.identity);
     }
 
-    TableClaim released() {
-        return new TableClaim(table, identity, Mode.RELEASED, source);
+    boolean holds() {
+        return mode == Mode.APPENDS || mode == Mode.KEEPS_BY_KEY;
+    }
+
+    TableClaim in(Mode other) {
+        return new TableClaim(table, identity, other, source);
     }
 }

@@ -9,8 +9,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PartitionEvidenceTest {
-    private static final PartitionTotals BEFORE = new PartitionTotals(4, 100, sums(40));
-    private static final PartitionTotals SENT = new PartitionTotals(1, 10, sums(5));
+    private static final PartitionTotals BEFORE = new PartitionTotals(4, 4, 100, sums(40));
+    private static final PartitionTotals SENT = new PartitionTotals(1, 1, 10, sums(5));
 
     private static ColumnSums sums(long total) {
         return new ColumnSums(List.of(total), List.of());
