@@ -99,20 +99,22 @@ final class Changes extends Envelope.Taker {
         TableSchema schema = sink.table().schema();
         List<String> key = fields.isEmpty()
                 ? schema.key()
-                : fields.stream().map(field -> columnOf(field, schema)).toList();
+                : fields.stream()
+                        .map(field -> columnOf(field, schema)
+                                .orElseThrow(() -> PenstockException.data(
+                                                "The key has the field " + Cell.show(field) + ", which the row lacks")
+                                        .remedy("Set key-columns to columns of the row.")))
+                        .toList();
         sink.evolve(sink.table().changingBy(key));
     }
 
-    private static String columnOf(String keyField, TableSchema schema) {
+    static Optional<String> columnOf(String keyField, TableSchema schema) {
         return schema.indexOf(keyField).isPresent()
-                ? keyField
+                ? Optional.of(keyField)
                 : schema.columns().stream()
                         .map(Column::name)
                         .filter(name -> ColumnMatcher.loosen(name).equals(ColumnMatcher.loosen(keyField)))
-                        .findFirst()
-                        .orElseThrow(() -> PenstockException.data(
-                                        "The key has the field " + Cell.show(keyField) + ", which the row lacks")
-                                .remedy("Set key-columns to columns of the row."));
+                        .findFirst();
     }
 
     private Optional<Row> keyOf(Row row) {

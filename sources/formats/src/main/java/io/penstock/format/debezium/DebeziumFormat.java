@@ -8,10 +8,13 @@ import io.penstock.format.text.Sample;
 import io.penstock.format.text.TextFormat;
 import io.penstock.format.text.Typing;
 import io.penstock.spi.format.FormatFactory;
+import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.RecordSink;
 import io.penstock.spi.option.Option;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableSchema;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Debezium's change events as Kafka Connect's JSON converter writes them, with or without schemas. */
@@ -43,5 +46,18 @@ public final class DebeziumFormat implements Meaning {
     @Override
     public Records sampling(Fields fields, Sample sample) {
         return new Sampling(fields, sample);
+    }
+
+    /** A target is checked against the sample. A key that the rows lack is reported at the first of them. */
+    @Override
+    public InputTable complete(InputTable sampled) {
+        TableSchema schema = sampled.schema();
+        List<String> columns = key.stream()
+                .map(field -> Changes.columnOf(field, schema))
+                .flatMap(Optional::stream)
+                .toList();
+        return schema.key().isEmpty() && !key.isEmpty() && columns.size() == key.size()
+                ? sampled.changingBy(columns)
+                : sampled;
     }
 }

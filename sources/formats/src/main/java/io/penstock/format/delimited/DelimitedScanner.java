@@ -69,7 +69,7 @@ final class DelimitedScanner implements RecordScanner {
     private void name(List<String> given) {
         names = given;
         fieldOfCell = given.stream()
-                .mapToInt(name -> name.isEmpty() ? UNNAMED : fields.indexOf(name))
+                .mapToInt(name -> name.isEmpty() ? UNNAMED : fields.inHeader(name))
                 .toArray();
     }
 
@@ -186,8 +186,11 @@ final class DelimitedScanner implements RecordScanner {
     }
 
     @Override
-    public boolean impliesDecimalPoint() {
-        return layout.delimiter() == ',' || layout.escaping() == Escaping.BACKSLASH;
+    public Separator usualSeparator() {
+        if (layout.escaping() == Escaping.BACKSLASH || (layout.delimiter() == ',' && width != 1)) {
+            return Separator.POINT;
+        }
+        return layout.delimiter() == ';' ? Separator.COMMA : Separator.UNKNOWN;
     }
 
     @Override

@@ -6,9 +6,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 
-/** Matches the fields of one input to a table's columns: by exact name, else ignoring letter case and spacing. */
+/** Matches the fields of one input to a table's columns: by exact name, else ignoring letter case and spacing. JSON keys such
+ * as {@code id} and {@code _id} are different fields, so a column that was guessed from one does not take the other.
+ */
 public final class ColumnMatcher {
     static final int NO_COLUMN = -1;
 
@@ -16,13 +19,15 @@ public final class ColumnMatcher {
 
     private final Fields fields;
     private final List<String> columns;
+    private final IntPredicate isGuessed;
 
     private final Map<String, Integer> exact = new HashMap<>();
     private final Map<String, List<Integer>> loose = new HashMap<>();
     private final BitSet taken = new BitSet();
 
     /** The spellings are those of the fields that already feed some columns, by the columns' indexes. */
-    ColumnMatcher(Fields fields, List<String> columns, Map<Integer, String> spellings) {
+    ColumnMatcher(Fields fields, List<String> columns, Map<Integer, String> spellings, IntPredicate isGuessed) {
+        this.isGuessed = isGuessed;
         spellings.forEach((column, field) -> {
             exact.put(field, column);
             taken.set(column);
@@ -44,7 +49,11 @@ public final class ColumnMatcher {
         String name = fields.names().get(field);
         Integer column = exact.get(name);
         if (column == null) {
-            List<Integer> alike = loose.getOrDefault(loosen(name), List.of());
+            List<Integer> alike = loose.getOrDefault(loosen(name), List.of()).stream()
+                    .filter(each -> !fields.areKeys()
+                            || !isGuessed.test(each)
+                            || columns.get(each).equalsIgnoreCase(name))
+                    .toList();
             // A field of the exact name has the first claim, wherever it stands.
             if (alike.size() != 1 || taken.get(alike.get(0)) || fields.has(columns.get(alike.get(0)))) {
                 return NO_COLUMN;

@@ -23,6 +23,7 @@ public final class Fields {
     private final List<String> names = new ArrayList<>();
     private final Map<String, Integer> indexes = new HashMap<>();
     private boolean unnamed;
+    private boolean fromHeader;
 
     /** The declared names go to cells that have none, in order. */
     Fields(List<String> declared) {
@@ -79,6 +80,17 @@ public final class Fields {
         return position < names.size()
                 ? position
                 : indexOf(position < declared.size() ? declared.get(position) : positionalName(position));
+    }
+
+    /** The field that a cell of a header names. A failure has no place yet. */
+    public int inHeader(String name) {
+        fromHeader = true;
+        return indexOf(name);
+    }
+
+    /** Whether each record names its own fields. */
+    boolean areKeys() {
+        return !fromHeader && !unnamed;
     }
 
     boolean has(String name) {

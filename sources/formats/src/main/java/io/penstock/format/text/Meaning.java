@@ -1,6 +1,7 @@
 package io.penstock.format.text;
 
 import io.penstock.spi.event.Origin;
+import io.penstock.spi.format.InputTable;
 import io.penstock.spi.format.RecordSink;
 import io.penstock.spi.type.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -21,4 +22,9 @@ public interface Meaning {
 
     /** Records that only add to a sample. */
     Records sampling(Fields fields, Sample sample);
+
+    /** The table of a file's sample, with all else that is known of it before a record is read. */
+    default InputTable complete(InputTable sampled) {
+        return sampled;
+    }
 }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The rows of one block, if all its records are plain: whole, sound, and fit for the table as it is. */
 final class ParsedBlock implements RecordScanner.Sink {
@@ -50,7 +51,7 @@ final class ParsedBlock implements RecordScanner.Sink {
         Fields fields = typing.newFields();
         this.scanner = opener.open(input, fields);
         this.checksum = new RecordChecksum(fields);
-        this.rows = new RowBuilder(fields, typing, new Frozen(table));
+        this.rows = new RowBuilder(fields, typing.lookingAhead(UnaryOperator.identity()), new Frozen(table));
         this.lineEnds = countLineEnds(block);
     }
 

@@ -56,9 +56,16 @@ public interface RecordScanner {
         return text();
     }
 
-    /** Whether the syntax is one that people who write decimal commas seldom use. */
-    default boolean impliesDecimalPoint() {
-        return true;
+    /** The decimal separator that a syntax suggests. */
+    enum Separator {
+        POINT,
+        COMMA,
+        UNKNOWN
+    }
+
+    /** The decimal separator that those who write this syntax mostly use. */
+    default Separator usualSeparator() {
+        return Separator.POINT;
     }
 
     /** The line on which the last record began. */

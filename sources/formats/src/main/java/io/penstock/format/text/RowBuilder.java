@@ -159,7 +159,8 @@ public final class RowBuilder implements RecordScanner.Sink {
             matcher = new ColumnMatcher(
                     fields,
                     table.columns().stream().map(InputColumn::name).toList(),
-                    typing.spellings(table.columns()));
+                    typing.spellings(table.columns()),
+                    column -> table.columns().get(column).basis() == InputColumn.Basis.GUESSED);
         }
         int column = matcher.match(field);
         columnOfField[field] = column;
@@ -227,7 +228,8 @@ public final class RowBuilder implements RecordScanner.Sink {
         if (added > 0 && Fields.isTooSparse(table.used().size() + added, count)) {
             throw Fields.tooSparse();
         }
-        moveTo(table.withColumns(columns));
+        InputTable grown = table.withColumns(columns);
+        moveTo(added > 0 ? typing.lookAhead().apply(grown) : grown);
         List<Deferred> waiting = List.copyOf(deferred);
         deferred.clear();
         waiting.forEach(each -> accept(each.field(), each.cell()));

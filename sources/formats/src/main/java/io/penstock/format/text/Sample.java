@@ -128,6 +128,12 @@ public final class Sample {
         }
     }
 
+    private boolean isGuessed(int column) {
+        return column < known.size()
+                ? known.get(column).basis() == InputColumn.Basis.GUESSED
+                : typing.declarations().find(names.get(column)).isEmpty();
+    }
+
     private DataType guess(int column) {
         TypeGuess guess = guesses.get(column - known.size());
         guess.whyText()
@@ -148,7 +154,7 @@ public final class Sample {
 
         Collector(Fields fields) {
             this.fields = fields;
-            this.matcher = new ColumnMatcher(fields, names, typing.spellings(known));
+            this.matcher = new ColumnMatcher(fields, names, typing.spellings(known), Sample.this::isGuessed);
             matchFields(fields.names().size());
             widestRecord = Math.max(widestRecord, columns.size());
             columns.forEach(Sample.this::markPresent);

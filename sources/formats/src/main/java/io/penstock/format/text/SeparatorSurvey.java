@@ -2,6 +2,7 @@ package io.penstock.format.text;
 
 import io.penstock.format.cell.Cell;
 import io.penstock.format.cell.GroupedNumber;
+import io.penstock.format.text.RecordScanner.Separator;
 import io.penstock.spi.PenstockException;
 import java.io.IOException;
 import java.util.EnumSet;
@@ -20,11 +21,14 @@ final class SeparatorSurvey {
     }
 
     private enum Spelling {
+        /** Any but 0, which is often written bare among fractions. */
         WHOLE,
         /** Such as 1.234. */
         AMBIGUOUS,
         /** Such as 2.000, which no program prints as a fraction beside whole numbers that have none. */
         AMBIGUOUS_ENDING_IN_ZERO,
+        /** Such as 1.234.567. */
+        POINT_GROUPS,
         DECIMAL_POINT,
         DECIMAL_COMMA,
         TEXT
@@ -35,24 +39,29 @@ final class SeparatorSurvey {
     private static final long MOST_CHARACTERS = 64_000_000;
     private static final int LONGEST_NUMBER = 100;
     private static final Pattern WHOLE = Pattern.compile("[-+]?\\d+");
-    private static final Pattern GROUPS = Pattern.compile("[-+]?[1-9]\\d{0,2}((,\\d{3})+|(\\.\\d{3})+)");
+    private static final Pattern POINT_GROUPS = Pattern.compile("[-+]?[1-9]\\d{0,2}(\\.\\d{3}){2,}");
+
+    /** Zero, commas before three digits, and what may be an IP address. */
+    private static final Pattern NO_EVIDENCE =
+            Pattern.compile("[-+]?(0|[1-9]\\d{0,2}(,\\d{3})+)|[12]?\\d?\\d(\\.[12]\\d\\d){3}");
+
+    /** A leading zero, as in a time of day, or a month with its year. */
+    private static final Pattern NO_QUANTITY = Pattern.compile("0\\d+[.,]\\d+|1[012]\\.(19|20)\\d\\d");
+
     private static final Pattern DECIMAL_POINT =
             Pattern.compile("[-+]?(\\d*|\\d{1,3}(,\\d{3})+)\\.\\d+([eE][-+]?\\d+)?");
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[-+]?(\\d+|\\d{1,3}(\\.\\d{3})+),\\d+");
 
     private final Typing typing;
     private final Map<String, Set<Spelling>> spellings = new HashMap<>();
-    private boolean impliesPoint = true;
+    private Separator usual = Separator.POINT;
     private boolean hasPoint;
     private boolean hasComma;
+    private boolean hasPointGroups;
     private int records;
 
     SeparatorSurvey(Typing typing) {
         this.typing = typing;
-    }
-
-    boolean isEmpty() {
-        return records == 0;
     }
 
     /** Whether more records are worth reading. */
@@ -72,7 +81,6 @@ final class SeparatorSurvey {
         try {
             Fields fields = typing.newFields();
             RecordScanner scanner = opener.open(input, fields);
-            impliesPoint = scanner.impliesDecimalPoint();
             RecordScanner.Sink sink = new RecordScanner.Sink() {
                 @Override
                 public void begin() {}
@@ -87,12 +95,14 @@ final class SeparatorSurvey {
             };
             while (wantsMore() && input.charactersRead() < MOST_CHARACTERS && next(scanner, sink)) {
                 records++;
+                usual = scanner.usualSeparator();
             }
         } catch (IOException | PenstockException reportedInItsTurn) {
             // What was read up to there still counts.
         }
         hasPoint = anyNumberHas(Spelling.DECIMAL_POINT);
         hasComma = anyNumberHas(Spelling.DECIMAL_COMMA);
+        hasPointGroups = anyNumberHas(Spelling.POINT_GROUPS);
     }
 
     private static boolean next(RecordScanner scanner, RecordScanner.Sink sink) throws IOException {
@@ -111,14 +121,21 @@ final class SeparatorSurvey {
         if (GroupedNumber.matches(cell, '.')) {
             seen.add(Spelling.AMBIGUOUS);
             seen.add(text.endsWith("0") ? Spelling.AMBIGUOUS_ENDING_IN_ZERO : Spelling.AMBIGUOUS);
-        } else if (WHOLE.matcher(text).matches()) {
-            seen.add(Spelling.WHOLE);
-        } else if (!GROUPS.matcher(text).matches()) {
+        } else if (!NO_EVIDENCE.matcher(text).matches()) {
             seen.add(spellingOf(text));
         }
     }
 
     private static Spelling spellingOf(String text) {
+        if (WHOLE.matcher(text).matches()) {
+            return Spelling.WHOLE;
+        }
+        if (POINT_GROUPS.matcher(text).matches()) {
+            return Spelling.POINT_GROUPS;
+        }
+        if (NO_QUANTITY.matcher(text).matches()) {
+            return Spelling.TEXT;
+        }
         if (DECIMAL_POINT.matcher(text).matches()) {
             return Spelling.DECIMAL_POINT;
         }
@@ -143,9 +160,12 @@ final class SeparatorSurvey {
         boolean looksGrouped = seen.contains(Spelling.WHOLE)
                 && (seen.contains(Spelling.AMBIGUOUS_ENDING_IN_ZERO)
                         || cell.text().strip().endsWith("0"));
-        if (hasComma) {
-            return !hasPoint && (looksGrouped || !impliesPoint) ? Verdict.THOUSANDS : Verdict.UNCLEAR;
+        if (hasComma && !hasPoint) {
+            return looksGrouped || usual == Separator.COMMA ? Verdict.THOUSANDS : Verdict.UNCLEAR;
         }
-        return !looksGrouped && (hasPoint || (impliesPoint && !mustBeWhole)) ? Verdict.FRACTION : Verdict.UNCLEAR;
+        if (looksGrouped || mustBeWhole || hasPointGroups) {
+            return Verdict.UNCLEAR;
+        }
+        return usual == Separator.POINT || (hasPoint && !hasComma) ? Verdict.FRACTION : Verdict.UNCLEAR;
     }
 }

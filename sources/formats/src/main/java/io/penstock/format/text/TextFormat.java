@@ -93,19 +93,36 @@ public final class TextFormat implements RecordFormat {
             }
         }
         sample.end();
+        sink.evolve(syntax.meaning().complete(sink.table()));
     }
 
     private Typing typingOf(RecordInput file) {
-        return typing.surveyedBy(() -> {
+        return typing.settledBy(ThousandsPoints.ofFile(() -> {
             SeparatorSurvey survey = new SeparatorSurvey(typing);
             try (TextInput input = new TextInput(file, charset, syntax.closers(), false)) {
                 survey.add(syntax.opener(), input);
             } catch (IOException e) {
-                throw PenstockException.external("Cannot read " + file.name() + " a second time: " + e.getMessage())
-                        .because(e);
+                throw unreadableAgain(file, e);
             }
             return survey;
-        });
+        }));
+    }
+
+    private static PenstockException unreadableAgain(RecordInput file, IOException e) {
+        return PenstockException.external("Cannot read " + file.name() + " a second time: " + e.getMessage())
+                .because(e);
+    }
+
+    private void sampleAll(RecordInput file, Typing ofFile, RecordSink sink) {
+        Sample sample = new Sample(ofFile, sink);
+        try (TextInput input = new TextInput(file, charset, syntax.closers(), false)) {
+            collect(input, sample, Long.MAX_VALUE, Long.MAX_VALUE);
+        } catch (EOFException cutShort) {
+            // The reader reports it in its turn.
+        } catch (IOException e) {
+            throw unreadableAgain(file, e);
+        }
+        sample.end();
     }
 
     private void collect(TextInput input, Sample sample, long records, long characters) throws IOException {
@@ -132,14 +149,16 @@ public final class TextFormat implements RecordFormat {
 
     @Override
     public RecordReader open(RecordInput file, Origin origin, RecordSink sink) throws IOException {
+        Typing ofFile = typingOf(file);
+        Typing reading = ofFile.lookingAhead(new ColumnLookAhead(scratch -> sampleAll(file, ofFile, scratch)));
         if (ParallelReader.hasCores()
                 && syntax.meaning() instanceof Inserts
                 && charset.equals(UTF_8)
                 && !file.isGrowing()) {
-            return new ParallelReader(file, syntax, typingOf(file), origin, sink);
+            return new ParallelReader(file, syntax, reading, origin, sink);
         }
         TextInput input = new TextInput(file, charset, syntax.closers(), sink.takesBadRecords());
-        return TextReader.open(input, syntax.opener(), syntax.meaning(), typingOf(file), origin, sink, 0);
+        return TextReader.open(input, syntax.opener(), syntax.meaning(), reading, origin, sink, 0);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads messages of text. They share their fields, so that names are matched to columns once. */
 final class TextMessages implements MessageReader {
@@ -23,12 +24,13 @@ final class TextMessages implements MessageReader {
     private final SeparatorSurvey survey;
     private final Fields fields;
     private final Meaning.Records records;
+    private @Nullable RecordScanner current;
 
     TextMessages(TextFormat.Syntax syntax, Charset charset, Typing typing, int sampleRecords, RecordSink sink) {
         this.syntax = syntax;
         this.charset = charset;
         this.survey = new SeparatorSurvey(typing);
-        this.typing = typing.surveyedBy(() -> survey);
+        this.typing = typing.settledBy(ThousandsPoints.ofMessages(survey, this::usualSeparator));
         this.sampleRecords = sampleRecords;
         this.sink = sink;
         this.fields = typing.newFields();
@@ -51,18 +53,19 @@ final class TextMessages implements MessageReader {
         sample.end();
     }
 
+    private RecordScanner.Separator usualSeparator() {
+        return current == null ? RecordScanner.Separator.POINT : current.usualSeparator();
+    }
+
     private void survey(Message message) {
         message.value().ifPresent(value -> survey.add(syntax.opener(), new TextInput(message, value, charset)));
     }
 
     @Override
     public void read(Message message) {
-        if (survey.isEmpty()) {
-            survey(message);
-        }
         try {
             if (message.value().isPresent()) {
-                scan(message, message.value().get(), fields, records, scanner -> {});
+                scan(message, message.value().get(), fields, records, scanner -> current = scanner);
             } else {
                 message.key().ifPresent(key -> records.tombstone(message.origin(), message.offset(), key));
             }

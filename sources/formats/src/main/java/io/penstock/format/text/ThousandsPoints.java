@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThousandsPoints {
     /** For an input whose separators the user has stated. */
-    static final ThousandsPoints NONE = new ThousandsPoints(null);
+    static final ThousandsPoints NONE = new ThousandsPoints(null, null);
 
     private static final Set<DataType.Kind> FRACTIONS =
             EnumSet.of(DataType.Kind.DECIMAL, DataType.Kind.FLOAT32, DataType.Kind.FLOAT64);
@@ -34,8 +34,25 @@ final class ThousandsPoints {
     private final @Nullable Supplier<SeparatorSurvey> surveyor;
     private volatile @Nullable SeparatorSurvey survey;
 
-    ThousandsPoints(@Nullable Supplier<SeparatorSurvey> surveyor) {
+    /** The separator that the syntax of the current message suggests. Null for a file. */
+    private final @Nullable Supplier<RecordScanner.Separator> ofMessage;
+
+    private ThousandsPoints(
+            @Nullable Supplier<SeparatorSurvey> surveyor, @Nullable Supplier<RecordScanner.Separator> ofMessage) {
         this.surveyor = surveyor;
+        this.ofMessage = ofMessage;
+    }
+
+    static ThousandsPoints ofFile(Supplier<SeparatorSurvey> surveyor) {
+        return new ThousandsPoints(surveyor, null);
+    }
+
+    /**
+     * A restart surveys other messages, so their survey serves only to guess types, which are saved. A value depends on nothing
+     * but its own message and its column's type.
+     */
+    static ThousandsPoints ofMessages(SeparatorSurvey survey, Supplier<RecordScanner.Separator> ofMessage) {
+        return new ThousandsPoints(() -> survey, ofMessage);
     }
 
     /** Whether the cells of a column must be {@linkplain #settle settled}. */
@@ -50,9 +67,7 @@ final class ThousandsPoints {
      * @throws PenstockException with no place, if the input does not settle it
      */
     Cell settle(String field, InputColumn column, Cell cell) {
-        boolean mustBeWhole = column.basis() != InputColumn.Basis.GUESSED
-                && INTEGERS.contains(column.column().type().kind());
-        return switch (judge(field, cell, mustBeWhole)) {
+        return switch (judge(field, column, cell)) {
             case FRACTION -> cell;
             case THOUSANDS -> GroupedNumber.ungrouped(cell, '.');
             case UNCLEAR -> {
@@ -71,6 +86,16 @@ final class ThousandsPoints {
                         && judge(field, cell, false) != SeparatorSurvey.Verdict.FRACTION
                 ? GroupedNumber.ungrouped(cell, '.')
                 : cell;
+    }
+
+    private SeparatorSurvey.Verdict judge(String field, InputColumn column, Cell cell) {
+        boolean isInteger = INTEGERS.contains(column.column().type().kind());
+        if (ofMessage == null) {
+            return judge(field, cell, isInteger && column.basis() != InputColumn.Basis.GUESSED);
+        }
+        return !isInteger && ofMessage.get() == RecordScanner.Separator.POINT
+                ? SeparatorSurvey.Verdict.FRACTION
+                : SeparatorSurvey.Verdict.UNCLEAR;
     }
 
     private SeparatorSurvey.Verdict judge(String field, Cell cell, boolean mustBeWhole) {

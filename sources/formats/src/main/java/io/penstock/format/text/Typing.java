@@ -4,6 +4,7 @@ import io.penstock.format.cell.ColumnParser;
 import io.penstock.format.cell.Notation;
 import io.penstock.format.cell.ValueParser;
 import io.penstock.spi.format.InputColumn;
+import io.penstock.spi.format.InputTable;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import java.util.HashMap;
@@ -12,36 +13,49 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * How the fields of text records get their types, and their cells their values.
  *
  * @param parsers gives each column its parser
  * @param isForMessages whether the records are messages, which no one scanner sees all of
+ * @param lookAhead is given a table that has just gained columns, and may add those of later records, or refuse them
  */
 public record Typing(
         Notation notation,
         Declarations declarations,
         Function<InputColumn, ValueParser> parsers,
         boolean isForMessages,
-        ThousandsPoints points) {
+        ThousandsPoints points,
+        UnaryOperator<InputTable> lookAhead) {
     Typing(Notation notation, Declarations declarations) {
-        this(notation, declarations, column -> new ColumnParser(column, notation)::parse, false, ThousandsPoints.NONE);
+        this(
+                notation,
+                declarations,
+                column -> new ColumnParser(column, notation)::parse,
+                false,
+                ThousandsPoints.NONE,
+                UnaryOperator.identity());
     }
 
     public Typing withParsers(Function<InputColumn, ValueParser> others) {
-        return new Typing(notation, declarations, others, isForMessages, points);
+        return new Typing(notation, declarations, others, isForMessages, points, lookAhead);
     }
 
     Typing forMessages() {
-        return new Typing(notation, declarations, parsers, true, points);
+        return new Typing(notation, declarations, parsers, true, points, lookAhead);
     }
 
-    /** For one file or topic, which the supplier surveys if that is ever needed. */
-    Typing surveyedBy(Supplier<SeparatorSurvey> surveyor) {
+    /** For one file or topic. */
+    Typing settledBy(ThousandsPoints its) {
         return notation.statesSeparators()
                 ? this
-                : new Typing(notation, declarations, parsers, isForMessages, new ThousandsPoints(surveyor));
+                : new Typing(notation, declarations, parsers, isForMessages, its, lookAhead);
+    }
+
+    Typing lookingAhead(UnaryOperator<InputTable> inFile) {
+        return new Typing(notation, declarations, parsers, isForMessages, points, inFile);
     }
 
     public Fields newFields() {

@@ -6,10 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.penstock.format.Reading;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.Row;
+import io.penstock.spi.format.RecordInput;
+import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableSchema;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -255,5 +261,23 @@ class DebeziumFormatTest {
                                 envelope("u", "null", "{'id':1,'v':'__debezium_unavailable_value'}"))
                         .rows())
                 .containsExactly(Row.of(1L, other), keyOnly(2));
+    }
+
+    @Test
+    void theSampleOfAFileAlreadyHasTheStatedKey() throws IOException {
+        record Envelopes(String name, String text) implements RecordInput {
+            @Override
+            public InputStream open() {
+                return new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+            }
+        }
+        Reading sampled = new Reading();
+
+        DebeziumFormat.FACTORY
+                .create(Settings.of(Map.of("key-columns", List.of("id"))))
+                .sample(List.of(new Envelopes("in", "{\"op\":\"c\",\"after\":{\"id\":1,\"n\":2}}")), sampled);
+
+        assertThat(sampled.table().schema().key()).containsExactly("id");
+        assertThat(sampled.table().schema().isChanging()).isTrue();
     }
 }

@@ -14,6 +14,8 @@ import io.penstock.spi.type.DataType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -143,5 +145,38 @@ class GrowingTablesTest {
         assertThat(Reading.of(RawFormat.FACTORY, Map.of(), bytes).rows())
                 .containsExactly(
                         Row.of(Bytes.wrap(new byte[] {-1, 0})), Row.of(Bytes.ofUtf8("")), Row.of(Bytes.ofUtf8("x")));
+    }
+
+    private static String newKeys(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> "{\"k" + i + "\":" + i + "}\n")
+                .collect(Collectors.joining("", "{\"a\":1}\n", ""));
+    }
+
+    @Test
+    void tooManyNewKeysAfterTheSampleAreRefusedBeforeAnyIsAdded() {
+        Reading reading = Reading.of(JSON, ONE_SAMPLED, newKeys(2500));
+
+        assertThat(reading.message()).contains("more different fields than the limit");
+        assertThat(reading.names()).containsExactly("a");
+    }
+
+    @Test
+    void manyNewKeysAfterTheSampleAreAddedInOneStep() {
+        List<Row> rows = Reading.of(JSON, ONE_SAMPLED, newKeys(50)).rows();
+
+        assertThat(rows.subList(1, 51)).extracting(Row::size).containsOnly(51);
+        assertThat(rows.get(50).get(50)).isEqualTo(49L);
+    }
+
+    @Test
+    void aGuessedColumnTakesAKeyInAnotherLetterCaseButOnlyAHeaderInOtherSpacing() {
+        Reading reading = Reading.of(JSON, "{\"id\":1}")
+                .text(CSV, Map.of(), "I D\n2\n")
+                .text(JSON, Map.of(), "{\"_id\":777}")
+                .text(JSON, Map.of(), "{\"ID\":3}");
+
+        assertThat(reading.names()).containsExactly("id", "_id");
+        assertThat(reading.rows()).containsExactly(Row.of(1L), Row.of(2L), Row.of(null, 777L), Row.of(3L, null));
     }
 }

@@ -60,6 +60,9 @@ class ThousandsPointsTest {
             item;qty/a;2.000/b;1234.567/c;950     # 2 1234.567 950
             qty;price/2.500;1.5/3.125;7           # 2.5 3.125
             item,qty/a,2.500/b,3.000              # 2.5 3
+            day,qty/1,1.459/2,0/3,1.460           # 1.459 0 1.46
+            s,qty,p/"38,40",1.234,0.5/"42,44",2.517,1.25 # 1.234 2.517
+            ip,qty/192.168.100.101,1.234          # 1.234
             item,qty/a,1.125/b,2                  # 1.125 2
             """)
     void theRestOfTheFileSettlesIt(String file, String expected) {
@@ -109,5 +112,41 @@ class ThousandsPointsTest {
             assertThat(read(file, Column.nullable("qty", type)).message())
                     .contains("in line 3", "'2,000' may be 2 or 2000", "thousands-separator = \",\"");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "id\tsizes\tqty/1\t38,40\t1.250/2\t42,44\t2.517",
+                "id|sizes|qty/1|38,40|1.250/2|42,44|2.517",
+                "Monat;qty/01.2024;1.250/02.2024;2.000",
+                "Monat;qty/11.2024;1.250/12.2024;2.000",
+                "zeit;qty/08.30;1.250/14.45;2.000",
+                "qty/1.250/2.000",
+                "qty,total/1.250,1.234.567/2.125,2.345.678"
+            })
+    void weakEvidenceSettlesNothing(String file) {
+        assertThat(read(file).message()).contains("'1.250' may be 1.25 or 1250");
+    }
+
+    @Test
+    void aPointElsewhereDoesNotOverrideAnIntegerColumn() {
+        assertThat(read("item;zeit;qty/nut;12.30;1.000/bolt;14.45;2.000", Column.notNull("qty", DataType.UINT32))
+                        .message())
+                .contains("'1.000' may be 1 or 1000");
+    }
+
+    @Test
+    void aMessageIsReadAlikeWhereverTheRunStarts() {
+        Map<String, Object> semicolons = Map.of("delimiter", ";");
+        Reading commas = new Reading().values(CSV, Map.of(), "nut,950");
+
+        assertThat(new Reading().values(CSV, semicolons, "1,50;950", "7;2.000").message())
+                .contains("2 or 2000");
+        assertThat(new Reading().values(CSV, semicolons, "a;0.125", "b;2.000").message())
+                .contains("2 or 2000");
+        assertThat(commas.values(CSV, Map.of(), "bolt,2.000").message()).contains("2 or 2000");
+        assertThat(quantities(new Reading().values(CSV, Map.of("header", true), "item,qty\na,1.459")))
+                .containsExactly("1.459");
     }
 }
