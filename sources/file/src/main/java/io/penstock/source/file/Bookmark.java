@@ -2,6 +2,9 @@ package io.penstock.source.file;
 
 import io.penstock.spi.state.StateInput;
 import io.penstock.spi.state.StateOutput;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +25,26 @@ record Bookmark(
         long first,
         long checksum,
         DataFile.@Nullable Stamp finishedAs) {
+    static final String NO_FILE = "";
     private static final long NO_INODE = -1;
 
     static Bookmark atStartOf(DataFile file) {
         return new Bookmark(file.name(), file.name(), file.stamp().inode(), 0, 0, 0, null);
+    }
+
+    /** The bookmark of no file. Its stamp keeps the time at which following began, before which rotated files are not due. */
+    static Bookmark followingSince(Instant start) {
+        long nanos = ChronoUnit.NANOS.between(Instant.EPOCH, start);
+        return new Bookmark(NO_FILE, NO_FILE, NO_INODE, 0, 0, 0, new DataFile.Stamp(0, nanos, NO_INODE));
+    }
+
+    boolean isOfNoFile() {
+        return file.equals(NO_FILE);
+    }
+
+    /** When the file was last changed, if it was read to its end. */
+    Optional<Long> finishedNanos() {
+        return Optional.ofNullable(finishedAs).map(DataFile.Stamp::modifiedNanos);
     }
 
     boolean isFinished() {

@@ -126,7 +126,7 @@ final class FollowingSource implements Source {
         nextRoundNanos = System.nanoTime() + interval.toNanos();
         looked = true;
         List<DataFile> found = finder.findAny();
-        moveBookmarks(rotations.follow(loader.position().bookmarks().toMap()));
+        moveBookmarks(rotations.follow(loader.position().bookmarks().toMap(), found));
         // A file's rotated forerunners come before it, and the oldest first.
         bookmarks.values().stream()
                 .filter(Bookmark::isRotated)

@@ -1,6 +1,7 @@
 package io.penstock.source.file;
 
 import io.penstock.spi.PenstockException;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,14 +39,22 @@ final class Rotations {
         this.folders = new FolderCache(finder);
     }
 
-    /** The bookmarks as they should be now, under the names that their files have. */
-    Map<String, Bookmark> follow(Map<String, Bookmark> bookmarks) {
+    /** The bookmarks as they should be now, under the names that their files have. The files are those that the path selects. */
+    Map<String, Bookmark> follow(Map<String, Bookmark> bookmarks, List<DataFile> selected) {
         folders.startRound();
         known = bookmarks.values();
         Map<String, Bookmark> now = new LinkedHashMap<>();
         List<Bookmark> displaced = new ArrayList<>();
         Deque<Bookmark> gone = new ArrayDeque<>();
-        for (Bookmark bookmark : bookmarks.values()) {
+        // A file system's clock may lag a little.
+        now.put(
+                Bookmark.NO_FILE,
+                bookmarks.getOrDefault(
+                        Bookmark.NO_FILE, Bookmark.followingSince(Instant.now().minusSeconds(1))));
+        List<Bookmark> ofFiles = bookmarks.values().stream()
+                .filter(bookmark -> !bookmark.isOfNoFile())
+                .toList();
+        for (Bookmark bookmark : ofFiles) {
             Optional<DataFile> file = finder.locate(bookmark.file(), bookmark.bornAs());
             if (!bookmark.isGone()) {
                 file.filter(there -> isStillThere(bookmark, there))
@@ -72,7 +82,13 @@ final class Rotations {
                 letGo(bookmark).ifPresent(gone::add);
             }
         }
-        adoptUnseen(bookmarks, moved, new UnseenRotations(finder, folders, onReplace, now, renamed));
+        UnseenRotations unseen = new UnseenRotations(finder, folders, onReplace, now, renamed);
+        adoptUnseen(bookmarks, moved, unseen);
+        Set<String> names = selected.stream().map(DataFile::name).collect(Collectors.toSet());
+        gone.forEach(bookmark -> unseen.adoptSuccessorsOf(bookmark, names));
+        Optional.ofNullable(bookmarks.get(Bookmark.NO_FILE))
+                .flatMap(Bookmark::finishedNanos)
+                .ifPresent(start -> selected.forEach(file -> unseen.adoptForerunnersOf(file, names, start)));
         gone.stream()
                 .skip(Math.max(0, gone.size() - MOST_GONE))
                 .forEach(bookmark -> now.putIfAbsent(bookmark.file(), bookmark));
@@ -82,6 +98,9 @@ final class Rotations {
     private static void adoptUnseen(Map<String, Bookmark> bookmarks, List<Bookmark> moved, UnseenRotations unseen) {
         moved.forEach(unseen::adoptAfter);
         for (Bookmark bookmark : bookmarks.values()) {
+            if (bookmark.isOfNoFile()) {
+                continue;
+            }
             if (!bookmark.isRotated()) {
                 unseen.adoptWhatItBecame(bookmark);
             } else if (!bookmarks.containsKey(bookmark.bornAs())) {

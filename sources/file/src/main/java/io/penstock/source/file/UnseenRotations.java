@@ -29,7 +29,26 @@ record UnseenRotations(
         adopt(
                 rotated,
                 name -> RotatedNames.isNumberedLike(name, rotated),
-                modified(rotated).orElse(Long.MAX_VALUE));
+                modified(rotated).or(rotated::finishedNanos).orElse(Long.MAX_VALUE));
+    }
+
+    /** Takes on the files that had the name of a removed one after it. Those that the path selects load by themselves. */
+    void adoptSuccessorsOf(Bookmark gone, Set<String> selected) {
+        gone.finishedNanos().ifPresent(last -> adoptUnselected(gone, selected, last + 1));
+    }
+
+    /** Takes on the files that had the name of a new one before it, but since following began. */
+    void adoptForerunnersOf(DataFile file, Set<String> selected, long since) {
+        if (!now.containsKey(file.name())) {
+            adoptUnselected(Bookmark.atStartOf(file), selected, since);
+        }
+    }
+
+    private void adoptUnselected(Bookmark bookmark, Set<String> selected, long since) {
+        adopt(
+                bookmark,
+                name -> !selected.contains(name) && RotatedNames.isNumberedOrDated(name, bookmark.bornAs()),
+                since);
     }
 
     /** Looks again at what may have been a copy in the making, which is newer than all its series. */

@@ -319,4 +319,34 @@ class FileSourceTest {
 
         assertThat(runs.rows()).containsExactly(Row.of(1L), Row.of(2L), Row.of(1L), Row.of(2L));
     }
+
+    @Test
+    void aFileThatGrewAndWasRenamedOrWasPackedLaterGoesOnAfterItsLoadedRecords() throws Exception {
+        runs.options.put("table", "t");
+        Path grown = runs.write("a.csv", "n\n1\n");
+        Path plain = runs.write("b.csv", "n\n2\n");
+        Files.setLastModifiedTime(plain, FileTime.fromMillis(1000));
+        runs.run();
+        Files.move(runs.write("a.csv", "n\n1\n3\n"), grown.resolveSibling("a-2026-12-31.csv"));
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(plain.resolveSibling("b.csv.gz")))) {
+            Files.copy(plain, out);
+        }
+        Files.delete(plain);
+        runs.run();
+        runs.run();
+
+        assertThat(runs.rows()).containsExactly(Row.of(1L), Row.of(2L), Row.of(3L));
+    }
+
+    @Test
+    void aNewFileThatMayBeAGoneOneStopsTheLoad() throws Exception {
+        runs.options.put("table", "t");
+        Path first = runs.write("a.csv", "n\n1\n");
+        runs.run();
+        runs.write("a-1.csv", "n\n1\n2\n");
+        Files.delete(first);
+
+        assertThat(runs.failure()).contains("a-1.csv", "may be a.csv under a new name");
+        assertThat(runs.rows()).containsExactly(Row.of(1L));
+    }
 }

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each case runs twice: with one source that stays open, and with a new one after every step. */
@@ -334,5 +335,29 @@ class FollowTest {
         runs.options.put("on-replace", "load");
         restarts = true;
         assertThat(loaded()).containsExactly("a", "b", "c", "b");
+    }
+
+    @Test
+    void aSuccessorThatWasRotatedUnseenLoadsThoughTheFollowedFileIsGone() throws Exception {
+        followLog("n\na\n");
+        append("app.csv.1", "n\nb\n");
+        Files.delete(folder.resolve("app.csv"));
+        assertThat(loaded()).containsExactly("a", "b");
+
+        append("app.csv", "n\nc\n");
+        assertThat(loaded()).containsExactly("a", "b", "c");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"app.csv", "*.csv"})
+    void aFileThatWasRotatedBeforeItsNameWasEverSeenLoadsUnlessItIsOlderThanThePipeline(String path) throws Exception {
+        runs.options.put("path", folder.resolve(path));
+        append("app.csv.2", "n\nold\n");
+        setAge("app.csv.2", 60);
+        loaded();
+        append("app.csv.1", "n\na\n");
+        append("app.csv", "n\nb\n");
+
+        assertThat(loaded()).containsExactly("a", "b");
     }
 }
