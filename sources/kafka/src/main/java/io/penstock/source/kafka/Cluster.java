@@ -147,6 +147,11 @@ final class Cluster implements AutoCloseable {
         return records;
     }
 
+    /** How far the end of an assigned partition lay past the consumer when it last fetched; 0 if it has not. */
+    long knownLag(TopicPartition partition) {
+        return Math.max(0, calls.call(() -> consumer.currentLag(partition)).orElse(0));
+    }
+
     Duration silence() {
         return silence.length();
     }

@@ -80,7 +80,7 @@ final class KafkaSource implements Source {
 
     private void discover() {
         KafkaPosition before = topics.position();
-        if (topics.discover()) {
+        if (topics.discover(this::unread)) {
             reassign();
         }
         // A position that has not moved would pass for progress, and end the back-off after a failure.
@@ -88,6 +88,14 @@ final class KafkaSource implements Source {
             outbox.move();
         }
         nextDiscoveryNanos = System.nanoTime() + discoveryInterval.toNanos();
+    }
+
+    private long unread(String topic) {
+        return topics.position().offsets(topic::equals).entrySet().stream()
+                .mapToLong(next -> Math.max(
+                        cluster.knownLag(next.getKey()),
+                        marks.getOrDefault(next.getKey(), 0L) - next.getValue().offset()))
+                .sum();
     }
 
     private void reassign() {
@@ -130,13 +138,17 @@ final class KafkaSource implements Source {
 
     private void step() throws InterruptedException {
         advanceReloads(Reload.ASKED, SnapshotBoundary.Phase.STARTED, Reload.RUNNING);
+        if (!fetched.isEmpty() && !isNextSampled()) {
+            // They are fetched again, with enough others for a sample.
+            reassign();
+        }
         if (fetched.isEmpty()) {
             if (System.nanoTime() - nextDiscoveryNanos >= 0) {
                 discover();
             }
             fetch();
         }
-        for (long bytes = 0; !fetched.isEmpty() && !outbox.isFull() && bytes < MOST_POLL_BYTES; ) {
+        for (long bytes = 0; !fetched.isEmpty() && isNextSampled() && !outbox.isFull() && bytes < MOST_POLL_BYTES; ) {
             ConsumerRecord<byte[], byte[]> record = fetched.remove();
             bytes += sizeOf(record);
             if (!skipped.isEmpty()
@@ -159,6 +171,10 @@ final class KafkaSource implements Source {
             wasCaughtUp = true;
             outbox.move();
         }
+    }
+
+    private boolean isNextSampled() {
+        return topics.reader(fetched.element().topic()).isSampled();
     }
 
     private Optional<Partition> placeOf(TopicPartition partition) {
@@ -212,7 +228,7 @@ final class KafkaSource implements Source {
 
     /** A topic that was created again shows as a gap too, and must be read from its start rather than from its end. */
     private void passGap(OffsetOutOfRangeException gap) {
-        if (!topics.discover()) {
+        if (!topics.discover(this::unread)) {
             topics.passGap(gap);
         }
         reassign();

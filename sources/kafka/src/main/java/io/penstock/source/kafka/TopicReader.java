@@ -94,7 +94,7 @@ final class TopicReader {
     }
 
     boolean isSampled() {
-        return sampled;
+        return sampled && !messages.needsAnotherSample();
     }
 
     void sample(List<ConsumerRecord<byte[], byte[]>> records) {

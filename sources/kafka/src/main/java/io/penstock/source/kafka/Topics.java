@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -87,8 +88,11 @@ final class Topics {
         return readers.containsKey(topic);
     }
 
-    /** Looks for topics and partitions, and says whether what is to be read has changed. */
-    boolean discover() {
+    /** Looks for topics and partitions, and says whether what is to be read has changed.
+     *
+     * @param unread gives, for a topic, how far its last known end lies past the position
+     */
+    boolean discover(ToLongFunction<String> unread) {
         Map<String, TopicDescription> found = new TreeMap<>();
         cluster.describe(subscription::selects).forEach(topic -> found.put(topic.name(), topic));
         if (!looked) {
@@ -104,7 +108,7 @@ final class Topics {
         Map<TopicPartition, OffsetAndMetadata> before = position().offsets(this::isReading);
         for (String topic : List.copyOf(readers.keySet())) {
             if (!found.containsKey(topic)) {
-                LOG.warn("The topic {} is gone, with any messages that had not been read", topic);
+                gaps.deleted(topic, unread.applyAsLong(topic));
                 dormant.put(topic, reader(topic).state());
                 readers.remove(topic);
             }

@@ -29,16 +29,27 @@ public record Gaps(Settings settings, UnaryOperator<String> remedy) {
     /** Another topic has taken the name of the one that was read. */
     public void recreated(String topic) {
         meet(
-                topic,
+                remedy.apply(topic),
                 "The topic " + topic
                         + " was deleted and created again, and what it held after the saved offsets is gone");
+    }
+
+    /** A topic is no longer there. Its last known end lay so many offsets past the position. */
+    public void deleted(String topic, long unread) {
+        if (unread == 0) {
+            LOG.warn("The topic {} is gone. It had been read to its last known end", topic);
+            return;
+        }
+        meet(
+                "To go on without them, run again. To go on at once in future, set on-gap = skip.",
+                "The topic " + topic + " is gone, and its last " + unread + " offsets had not been read");
     }
 
     /** A partition's log does not have the offset that is next. Returns the nearest that it has. */
     public long outOfRange(TopicPartition partition, long next, long first, long end) {
         String where = "topic " + partition.topic() + " partition " + partition.partition();
         meet(
-                partition.topic(),
+                remedy.apply(partition.topic()),
                 next < first
                         ? "The offsets " + next + " to " + (first - 1) + " of " + where
                                 + " were removed before they were read"
@@ -47,9 +58,9 @@ public record Gaps(Settings settings, UnaryOperator<String> remedy) {
         return next < first ? first : Math.min(next, end);
     }
 
-    private void meet(String topic, String problem) {
+    private void meet(String waysOn, String problem) {
         if (settings.get(ON_GAP) == OnGap.STOP) {
-            throw PenstockException.external(problem).remedy(remedy.apply(topic));
+            throw PenstockException.external(problem).remedy(waysOn);
         }
         LOG.warn("{}. Going on, since on-gap = skip", problem);
     }

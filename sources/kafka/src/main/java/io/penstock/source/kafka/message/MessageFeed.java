@@ -35,6 +35,7 @@ public final class MessageFeed {
 
     private static final Logger LOG = LoggerFactory.getLogger(MessageFeed.class);
     private static final int MOST_BYTES = 30_000_000;
+    private static final int MOST_GROWTH_STEPS = 5;
 
     private final boolean keyed;
     private final BooleanSupplier hasTarget;
@@ -42,6 +43,7 @@ public final class MessageFeed {
     private final MessageReader messages;
     private final LongConsumer skippedTombstones;
     private boolean warned;
+    private int growthSteps;
 
     /**
      * Goes on from a saved table.
@@ -81,6 +83,12 @@ public final class MessageFeed {
 
     public void sample(List<Message> sample) {
         messages.sample(sample.stream().filter(message -> !isTooLong(message)).toList());
+        growthSteps = 0;
+    }
+
+    /** Whether messages keep bringing new fields. A sample of the next ones adds theirs in one step, or refuses them. */
+    public boolean needsAnotherSample() {
+        return growthSteps >= MOST_GROWTH_STEPS;
     }
 
     private static boolean isTooLong(Message message) {
@@ -100,7 +108,9 @@ public final class MessageFeed {
                 && message.key().filter(key -> checksum(key) == deletedKey).isPresent()) {
             return NO_DELETE;
         }
+        int columns = feed.table().columns().size();
         decode(message);
+        growthSteps += feed.table().columns().size() > columns ? 1 : 0;
         List<Change> changes = feed.changes();
         if (isTombstone && changes.isEmpty() && !keyed) {
             skipTombstone();
