@@ -69,9 +69,13 @@ public final class Messages {
             return isEnvelope(struct.schema()) ? ENVELOPES : STRUCTS;
         }
         if (record.value() instanceof Map<?, ?> map) {
-            return givenFormat.orElseGet(() -> map.keySet().containsAll(ENVELOPE_FIELDS) ? ENVELOPES : JSON);
+            return givenFormat.orElseGet(() -> isEnvelope(map) ? ENVELOPES : JSON);
         }
         return givenFormat.orElse(JSON);
+    }
+
+    static boolean isEnvelope(Map<?, ?> parsed) {
+        return parsed.keySet().containsAll(ENVELOPE_FIELDS);
     }
 
     static boolean isEnvelope(Schema struct) {

@@ -137,6 +137,9 @@ public final class PartitionReader {
                         || open.format()
                                 .equals(messages.formatOf(
                                         record, open.messages().feed().table())))) {
+            if (open.messages().needsAnotherSample()) {
+                sample(name, open, sample);
+            }
             return open.messages();
         }
         InputTable known = open != null
@@ -154,13 +157,20 @@ public final class PartitionReader {
                 false,
                 destination.metrics());
         adopt(table.feed());
-        table.sample(sample.stream()
-                .filter(each -> each.topic().equals(name)
-                        && messages.formatOf(each, known).equals(format))
-                .flatMap(this::sampled)
-                .toList());
-        tables.put(name, new Table(format, table));
+        Table opened = new Table(format, table);
+        sample(name, opened, sample);
+        tables.put(name, opened);
         return table;
+    }
+
+    private void sample(String name, Table table, List<SinkRecord> records) {
+        InputTable known = table.messages().feed().table();
+        table.messages()
+                .sample(records.stream()
+                        .filter(each -> each.topic().equals(name)
+                                && messages.formatOf(each, known).equals(table.format()))
+                        .flatMap(this::sampled)
+                        .toList());
     }
 
     private Stream<Message> sampled(SinkRecord record) {

@@ -2,7 +2,7 @@ package io.penstock.connect.read;
 
 import io.penstock.connect.config.SinkConfig;
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.type.FloatText;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +26,8 @@ final class WorkerDefaults {
             "org\\.apache\\.kafka\\.connect\\.transforms\\."
                     + "(Cast|ExtractField|HeaderFrom|InsertField|MaskField|ReplaceField|SetSchemaMetadata|TimestampConverter|ValueToKey)\\b.*");
 
-    /** A double gives back any number of this many digits. A longer integer that has wrapped around hardly ever has so few. */
-    private static final int SAFE_DIGITS = 15;
-
-    private static final long LARGEST_SAFE = 999_999_999_999_999L;
+    /** Enough for microseconds since 1970. An integer that has wrapped around hardly ever has so few digits. */
+    private static final long LARGEST_SAFE = 9_999_999_999_999_999L;
 
     private final SinkConfig config;
     private final Part key;
@@ -44,11 +42,15 @@ final class WorkerDefaults {
     void check(SinkRecord record) {
         key.checkDefaults(record.keySchema());
         value.checkDefaults(record.valueSchema());
-        if (record.valueSchema() == null && !value.isStated && mayHaveLostDigits(record.value())) {
-            throw PenstockException.config("The record has a number of more than " + SAFE_DIGITS
-                            + " digits, which the worker's converter may have changed")
-                    .remedy("Set value.converter=" + BYTES + " on the connector, which keeps every digit.");
-        }
+        key.checkNumbers(record.keySchema(), record.key());
+        value.checkNumbers(record.valueSchema(), loadedPartsOf(record.value()));
+    }
+
+    /** Of an envelope, only the images are loaded. */
+    private static @Nullable Object loadedPartsOf(@Nullable Object value) {
+        return value instanceof Map<?, ?> map && Messages.isEnvelope(map)
+                ? Arrays.asList(map.get("before"), map.get("after"))
+                : value;
     }
 
     /** The default converter of headers parses what looks like a number, a time or JSON, and so forgets its spelling. */
@@ -67,10 +69,9 @@ final class WorkerDefaults {
         if (parsed instanceof Collection<?> parts) {
             return parts.stream().anyMatch(WorkerDefaults::mayHaveLostDigits);
         }
-        if (parsed instanceof Double real) {
-            return !Double.isFinite(real) || FloatText.shortest(real).precision() > SAFE_DIGITS;
-        }
-        return parsed instanceof Long whole && (whole > LARGEST_SAFE || whole < -LARGEST_SAFE);
+        // However short a double is, it may have been rounded from a longer number.
+        return parsed instanceof Double
+                || (parsed instanceof Long whole && (whole > LARGEST_SAFE || whole < -LARGEST_SAFE));
     }
 
     /** The name of an optional field that has a default. An envelope's {@code source} has some, and is not loaded. */
@@ -91,6 +92,7 @@ final class WorkerDefaults {
 
     /** The key or the value of the records. */
     private final class Part {
+        private final String converter;
         private final boolean isStated;
 
         /** What the connector must yet state before a NULL can be told from a default. */
@@ -99,6 +101,7 @@ final class WorkerDefaults {
         private @Nullable Schema checked;
 
         Part(String converter) {
+            this.converter = converter;
             isStated = config.property(converter).isPresent();
             // A worker passes a converter's settings on only if the connector also names its class.
             boolean isSettled = config.property(converter + REPLACE_NULL)
@@ -119,6 +122,15 @@ final class WorkerDefaults {
                                             .isEmpty())
                                     .map(transform -> transform + REPLACE_NULL + "=false"))
                     .toList();
+        }
+
+        void checkNumbers(@Nullable Schema schema, @Nullable Object parsed) {
+            if (schema == null && !isStated && mayHaveLostDigits(parsed)) {
+                throw PenstockException.config(
+                                "The record has a fraction or an integer of more than 16 digits, which the worker's "
+                                        + converter + " may have changed")
+                        .remedy("Set " + converter + "=" + BYTES + " on the connector, which keeps every digit.");
+            }
         }
 
         void checkDefaults(@Nullable Schema schema) {

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.Schema;
@@ -172,7 +173,7 @@ class PartitionReaderTest implements Destination {
         JsonConverter converter = new JsonConverter();
         converter.configure(Map.of("schemas.enable", false), false);
 
-        for (String number : List.of("12345678901234567890123", "[0.12345678901234567891]")) {
+        for (String number : List.of("12345678901234567890123", "[0.12345678901234567891]", "1.000000000000000001")) {
             Object value = converter
                     .toConnectData("t", ("{\"n\":" + number + "}").getBytes(UTF_8))
                     .value();
@@ -237,5 +238,31 @@ class PartitionReaderTest implements Destination {
         assertThat(changes().get(1).after())
                 .isEqualTo(Row.builder(4).set(1, null).set(2, 777L).set(3, 8L).build());
         assertThat(changes().get(2).after().get(0)).isEqualTo(6L);
+    }
+
+    @Test
+    void aKeyThatTheWorkersOwnConverterMayHaveChangedStopsTheTask() {
+        assertStops("key.converter=", new SinkRecord("t", 0, null, Map.of("id", 1.0), null, "{\"a\":1}", 0));
+    }
+
+    @Test
+    void theTimesOfAnEnvelopeWithNoSchemaDoNotStopTheTask() {
+        long micros = 1_700_000_000_000_001L;
+        Map<String, Long> source = Map.of("ts_us", micros, "ts_ns", micros * 1000);
+
+        read(null, Map.of("op", "c", "source", source, "ts_ns", micros * 1000, "after", Map.of("at", micros)));
+
+        assertThat(changes()).map(Change::after).containsExactly(Row.of(micros));
+    }
+
+    @Test
+    void messagesThatKeepBringingNewKeysAreRefusedAfterAFewColumns() {
+        read(null, "{\"a\":1}");
+        List<SinkRecord> records = IntStream.range(1, 2200)
+                .mapToObj(i -> new SinkRecord("t", 0, null, null, null, "{\"k" + i + "\":1}", i))
+                .toList();
+
+        assertThatThrownBy(() -> reader.read(records)).hasMessageContaining("more different fields than the limit");
+        assertThat(position().tables().get(0).used()).hasSize(6);
     }
 }
