@@ -50,7 +50,8 @@ public enum ErrorCode {
     REQUIRED_PASSWORD(194, false),
     VIOLATED_CONSTRAINT(469, false),
     ACCESS_DENIED(497, false),
-    AUTHENTICATION_FAILED(516, false);
+    AUTHENTICATION_FAILED(516, false),
+    USER_SESSION_LIMIT_EXCEEDED(700, false);
 
     private final int number;
     private final boolean passes;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.ServerException;
 import com.google.common.base.Throwables;
+import io.penstock.clickhouse.embedded.EmbeddedClickHouse;
 import io.penstock.spi.PenstockException;
 import java.io.IOException;
 import java.net.URI;
@@ -76,6 +77,12 @@ final class Failures {
             case AUTHENTICATION_FAILED, UNKNOWN_USER, WRONG_PASSWORD, REQUIRED_PASSWORD ->
                 PenstockException.external("ClickHouse at " + endpoint + " refused the user name or password")
                         .remedy("Check the url and the password.");
+            case USER_SESSION_LIMIT_EXCEEDED ->
+                PenstockException.external("ClickHouse refused: " + said)
+                        .remedy("If this is the embedded ClickHouse, log in as " + EmbeddedClickHouse.USER
+                                + " with the password in its owner's password file. Yours is "
+                                + EmbeddedClickHouse.ownPasswordFile()
+                                + ". On another server, raise max_sessions_for_user.");
             case ACCESS_DENIED ->
                 PenstockException.external("ClickHouse refused: " + said)
                         .remedy(

@@ -100,6 +100,11 @@ public final class EmbeddedClickHouse implements AutoCloseable {
         }
     }
 
+    /** Where this user's own engine keeps its password, whether or not it runs. */
+    public static Path ownPasswordFile() {
+        return Credentials.passwordFile(UserFolders.data());
+    }
+
     /** The password for an address at which this user's own engine is listening, and for no other. */
     public static Optional<Secret> passwordAt(URI address) {
         try {

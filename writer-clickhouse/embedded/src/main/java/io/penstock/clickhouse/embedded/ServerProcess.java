@@ -7,6 +7,7 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -41,7 +42,19 @@ record ServerProcess(ProcessHandle process, int port) {
     }
 
     boolean isListeningAt(URI address, Path folder) {
-        return address().equals(address) && isListening(folder);
+        return (address().equals(address) || isLocalhost(address)) && isListening(folder);
+    }
+
+    /** The name must lead to the engine, since another user may listen at the same port of ::1. */
+    private boolean isLocalhost(URI address) {
+        try {
+            return URI.create("http://localhost:" + port).equals(address)
+                    && InetAddress.getByName("localhost")
+                            .getHostAddress()
+                            .equals(address().getHost());
+        } catch (UnknownHostException e) {
+            return false;
+        }
     }
 
     private static boolean isListening(Path folder) {
