@@ -66,8 +66,7 @@ class MySqlCheckIT {
                 "needs REPLICATION SLAVE",
                 "needs LOCK TABLES",
                 "visits has no key",
-                "has no column for 'it's'",
-                "no deduplication window"
+                "has no column for 'it's'"
             };
 
             Printout report = Printout.of(mirror.command("check"), 1);
@@ -78,7 +77,8 @@ class MySqlCheckIT {
                     "binlog_row_image = MINIMAL",
                     "kept for 60 min",
                     "CASCADE",
-                    "customers.big is Nullable(UInt32)");
+                    "customers.big is Nullable(UInt32)",
+                    "does not sync its inserts");
             assertThat(bothEnds(source, mirror, folder)).isEqualTo(before);
             mirror.tryToCatchUp().assertFailed(2, faults);
             assertThat(mirror.lines("SHOW TABLES FROM $target")).containsExactly("customers");
