@@ -158,8 +158,7 @@ class ClickHousePipelineIT {
                 .assertSucceeded();
 
         assertThat(result.err()).doesNotContain(ClickHouseServer.PASSWORD);
-        assertThat(SERVER.lines("SHOW TABLES FROM " + target))
-                .containsExactly("_penstock_pipelines", "t", "t_empty", "t_log");
+        assertThat(SERVER.lines("SHOW TABLES FROM " + target)).containsExactly("t", "t_empty", "t_log");
         assertThat(SERVER.lines("SELECT * FROM " + target + ".t, " + target + ".t_log"))
                 .containsExactly("1|5|x");
     }

@@ -61,7 +61,9 @@ class TqlFilesIT {
                         "012|2025-02-01 09:30:00.000|null|NULL|0",
                         "012|2025-02-01 10:30:00.000|98|valve; replaced|0",
                         "9|2025-03-02 00:00:00.000|1000|\\N|0");
-        assertThat(server.lines("SELECT sorting_key, partition_key FROM system.tables WHERE database = 'plant'"))
+        assertThat(
+                        server.lines(
+                                "SELECT sorting_key, partition_key FROM system.tables WHERE database = 'plant' AND name NOT LIKE '_penstock%'"))
                 .containsExactly("meter, taken_at|toYYYYMM(taken_at)");
         assertThat(local.run("rejects", "list", tql, "--profiles", profiles)
                         .assertSucceeded()

@@ -234,8 +234,7 @@ final class ClickHouseWriter implements Writer {
 
     private void apply(Commit commit, boolean repeat, Optional<UncertainOutcomeException.Decision> decision) {
         Work work = Work.load(commit.content());
-        ownership.beforeCommit(work.token().checkpoint(), commit);
-        applier.apply(commit, work, repeat, decision);
+        ownership.guard(work.token().checkpoint(), commit, () -> applier.apply(commit, work, repeat, decision));
     }
 
     @Override

@@ -25,11 +25,14 @@ import java.util.stream.Stream;
 
 /**
  * Keeps the target's record of this pipeline in step with its state. Claims and progress are recorded after a checkpoint is saved, and
- * before each of its stages is applied. So the target is never ahead of the newest state, and always ahead of any older one.
+ * with each of its stages. So the target is never ahead of the newest state, and is ahead of any older one.
  */
 public final class Ownership {
     /** A thousand tables may be opened at once, and a claim is checked again when it is recorded. */
     private static final Duration RECORDS_AGE = Duration.ofSeconds(1);
+
+    /** Less than any process takes to start. */
+    private static final Duration TOO_SOON_FOR_A_COPY = Duration.ofMillis(500);
 
     private final Queries queries;
     private final PipelineIdentity identity;
@@ -54,6 +57,8 @@ public final class Ownership {
     /** By the name of their checkpoint. */
     private final Map<String, PendingRecord> pending = new HashMap<>();
 
+    private long recordedAtNanos = System.nanoTime() - TOO_SOON_FOR_A_COPY.toNanos();
+
     /** What is to be recorded as a checkpoint is applied. */
     private final class PendingRecord {
         private final Progress progress;
@@ -71,6 +76,13 @@ public final class Ownership {
             this.databases = recordsProgress() ? databases : Set.of();
             this.old = old;
             this.wanted = wanted;
+        }
+
+        /** No copy of the state can have started since the last record, so the rows need not wait for the next. */
+        boolean mayFollow(int stage) {
+            return stage == 0
+                    && old.equals(wanted)
+                    && System.nanoTime() - recordedAtNanos < TOO_SOON_FOR_A_COPY.toNanos();
         }
 
         /** The claims go first, so that progress which is recorded shows that they are. */
@@ -224,14 +236,25 @@ public final class Ownership {
         }
     }
 
-    /** Returns once a commit of the named checkpoint may be applied. Any thread may call this. */
-    public void beforeCommit(String checkpoint, Commit commit) {
+    /** Applies a commit of the named checkpoint, unless the target has gone on with another state. Any thread may call this. */
+    public void guard(String checkpoint, Commit commit, Runnable apply) {
         PenstockException refusal = refusals.get(commit.table());
         if (refusal != null) {
             throw refusal;
         }
+        record(checkpoint, commit.stage(), true);
+        apply.run();
+        record(checkpoint, commit.stage(), false);
+    }
+
+    private void record(String checkpoint, int stage, boolean mayWait) {
         synchronized (pending) {
-            Optional.ofNullable(pending.get(checkpoint)).ifPresent(record -> record.recordUpTo(commit.stage()));
+            PendingRecord record = pending.get(checkpoint);
+            if (record != null && record.recordedStage < stage && !(mayWait && record.mayFollow(stage))) {
+                long began = System.nanoTime();
+                record.recordUpTo(stage);
+                recordedAtNanos = began;
+            }
         }
     }
 }
