@@ -70,12 +70,13 @@ class RecoveryIT {
                         .mapToObj(Integer::toString)
                         .collect(joining("\n", "n\n", "\n1.5\n")));
         try (FaultProxy proxy = new FaultProxy(workspace.server().port())) {
-            proxy.arm(FaultProxy.Fault.LOSE_RESPONSE, "CREATE TABLE");
+            proxy.arm(FaultProxy.Fault.LOSE_RESPONSE, "CREATE TABLE IF NOT EXISTS");
             Path pipeline = workspace.pipeline("target { url = \"" + proxy.url() + "\", retry.initial-delay = 5m }");
             try (Penstock.Running run = penstock.start("run", pipeline)) {
                 run.awaitThat(() -> run.err().contains("Trying again"));
             }
         }
+        assertThat(workspace.rows("orders")).as("the table that the crash left").isEmpty();
         penstock.run("run", workspace.pipeline()).assertSucceeded();
         assertThat(workspace.server().lines("SELECT count(), sum(n) FROM " + workspace.table("orders")))
                 .containsExactly("150001|11250075001.5");
