@@ -14,6 +14,7 @@ import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableName;
 import io.penstock.spi.type.TableSchema;
+import io.penstock.spi.writer.Commit;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -222,5 +223,27 @@ class HistoryIT extends WriterCase {
             assertThat(configError(() -> writing.write(ITEMS, insert(1, "a", 1))))
                     .contains("something else has that name");
         }
+    }
+
+    /** A table may be suspended between the statements of a rename, and the others' checkpoints go on meanwhile. */
+    @Test
+    void aRestartMidwayThroughARenameLetsItFinish() {
+        TableSchema renamed = ITEMS.toBuilder()
+                .columns(List.of(
+                        Column.notNull("id", DataType.INT32),
+                        Column.nullable("label", DataType.TEXT),
+                        Column.nullable("qty", DataType.INT32)))
+                .build();
+        try (Writing writing = recording()) {
+            List<List<Commit>> stages = writing.snapshot(ITEMS, item(1, "a", 1))
+                    .send(SchemaChange.alter(ITEMS, renamed).withRenames(Map.of("name", "label")))
+                    .prepare();
+            for (List<Commit> stage : stages) {
+                writing.restart().flush().commit(stage, true);
+            }
+            writing.land(renamed, Change.update(item(1, "a", 1), item(1, "b", 1)));
+        }
+
+        assertThat(versions("label, qty")).containsExactly("a|1|SNAPSHOT|0", "b|1|UPDATE|1");
     }
 }
