@@ -41,7 +41,7 @@ import io.penstock.clickhouse.share.SoleWriterPolicy;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.state.WriterState;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
-import io.penstock.clickhouse.table.Retyping;
+import io.penstock.clickhouse.table.ReplacedTableDesigner;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.clickhouse.table.Topology;
 import io.penstock.clickhouse.view.CurrentViews;
@@ -194,11 +194,11 @@ final class ClickHouseWriter implements Writer {
 
     @Override
     public Optional<List<Column>> replacedColumns(TableName source) {
-        return columns.find(source, Retyping::applies, TargetTable::definition);
+        return columns.find(source, ReplacedTableDesigner::applies, TargetTable::definition);
     }
 
     private boolean binds(TargetTable table, Settings settings) {
-        return !unrecorded.contains(table) && !Retyping.applies(table, settings);
+        return !unrecorded.contains(table) && !ReplacedTableDesigner.applies(table, settings);
     }
 
     @Override

@@ -14,6 +14,12 @@ public record TableId(String database, String name) {
         return "database = " + SqlText.literal(database) + " AND " + nameColumn + " = " + SqlText.literal(name);
     }
 
+    /** Reads {@code name} or {@code database.name}. The database is this table's, unless it is given. */
+    public TableId resolve(String other) {
+        int dot = other.indexOf('.');
+        return new TableId(dot < 0 ? database : other.substring(0, dot), other.substring(dot + 1));
+    }
+
     /** A table beside this one, named after it. */
     public TableId sibling(String suffix) {
         return new TableId(database, name + "__" + suffix);

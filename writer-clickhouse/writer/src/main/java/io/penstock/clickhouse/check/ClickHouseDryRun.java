@@ -13,7 +13,7 @@ import io.penstock.clickhouse.state.TargetTableState;
 import io.penstock.clickhouse.state.WriterState;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.ColumnMapping;
-import io.penstock.clickhouse.table.Retyping;
+import io.penstock.clickhouse.table.ReplacedTableDesigner;
 import io.penstock.clickhouse.table.SourceFacingColumns;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TableDesigner;
@@ -63,7 +63,7 @@ public final class ClickHouseDryRun implements Rehearsal {
         TableRoute route = routing.route(source);
         return route.fixedTarget()
                 .flatMap(outlook::find)
-                .filter(table -> !Retyping.applies(table, route.settings()))
+                .filter(table -> !ReplacedTableDesigner.applies(table, route.settings()))
                 .map(table -> SourceFacingColumns.of(
                         table.definition(), route.settings(), outlook.info().zone()));
     }

@@ -9,7 +9,7 @@ import io.penstock.clickhouse.state.TargetTableState;
 import io.penstock.clickhouse.state.WriterState;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.DottedArrays;
-import io.penstock.clickhouse.table.Retyping;
+import io.penstock.clickhouse.table.ReplacedTableDesigner;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TableDesigner;
 import io.penstock.clickhouse.table.TablePlacement;
@@ -88,7 +88,7 @@ final class PlannedTables {
     /** An existing table as a load would replace it, if that chooses its columns again. */
     Optional<TargetTable> retyped(
             TargetTable table, TableSchema schema, SnapshotBoundary.Scope scope, Settings settings) {
-        return tables.flatMap(server -> Retyping.redesign(table, schema, scope, settings, server))
+        return tables.flatMap(server -> ReplacedTableDesigner.redesign(table, schema, scope, settings, server))
                 .map(definition -> withColumns(table, definition.columns()));
     }
 

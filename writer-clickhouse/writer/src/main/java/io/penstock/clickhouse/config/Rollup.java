@@ -73,8 +73,7 @@ public record Rollup(
     }
 
     public TableId viewBeside(TableId table) {
-        int dot = name.indexOf('.');
-        return new TableId(dot < 0 ? table.database() : name.substring(0, dot), name.substring(dot + 1));
+        return table.resolve(name);
     }
 
     public List<String> columnNames() {

@@ -206,12 +206,10 @@ public final class TableOptions {
 
     /** The view that {@link #CURRENT_VIEW} or {@link #HISTORY} names for a table, if it names one. */
     public static Optional<TableId> viewOf(TableId table, Option<String> option, Settings settings) {
-        return settings.find(option).filter(pattern -> !pattern.isEmpty()).map(pattern -> {
-            int dot = pattern.indexOf('.');
-            return new TableId(
-                    dot < 0 ? table.database() : pattern.substring(0, dot),
-                    pattern.substring(dot + 1).replace("*", table.name()));
-        });
+        return settings.find(option)
+                .filter(pattern -> !pattern.isEmpty())
+                .map(table::resolve)
+                .map(view -> new TableId(view.database(), view.name().replace("*", table.name())));
     }
 
     public static Option<String> nameOf(BookkeepingColumn role) {

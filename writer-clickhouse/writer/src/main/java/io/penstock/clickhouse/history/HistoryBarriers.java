@@ -12,6 +12,7 @@ import io.penstock.clickhouse.state.WriterState;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.ColumnMapping;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.spi.event.SchemaChange;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.event.Truncate;
@@ -154,7 +155,7 @@ public record HistoryBarriers(HistoryScheduler histories, WriterState writerStat
                                 + to.versions().sql() + to.onCluster())
                         .doneWhen("SELECT 1 FROM system.tables WHERE "
                                 + to.versions().condition("name")));
-        if (tables.commentOf(from.view()).filter(HistoryDesign::isOwn).isPresent()) {
+        if (tables.commentOf(from.view()).filter(ViewMark.HISTORY::isIn).isPresent()) {
             script.add(
                     from.table(),
                     StatementStep.of("DROP VIEW IF EXISTS " + from.view().sql() + from.onCluster()));

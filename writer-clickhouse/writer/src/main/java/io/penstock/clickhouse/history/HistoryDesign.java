@@ -8,11 +8,11 @@ import io.penstock.clickhouse.payload.HistoryCatchUpStep;
 import io.penstock.clickhouse.payload.HistoryPlan;
 import io.penstock.clickhouse.sql.ColumnType;
 import io.penstock.clickhouse.sql.SqlText;
-import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.KeptDeletes;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.spi.event.Operation;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -35,7 +35,6 @@ public record HistoryDesign(HistoryPlan plan, List<TargetColumn> kept) {
             TargetColumn.plain("__penstock_operation", ColumnType.parse("LowCardinality(String)"));
 
     private static final List<TargetColumn> OWN = List.of(KEY, SEQUENCE, TIME, OPERATION);
-    private static final String MARK = "Kept by Penstock: the history of ";
     private static final String IS_DELETE = OPERATION.name() + " = " + SqlText.literal(Operation.DELETE.name());
 
     /** The design of a new history. */
@@ -71,14 +70,6 @@ public record HistoryDesign(HistoryPlan plan, List<TargetColumn> kept) {
         return TargetColumn.plain(column.name(), type.withNullable(true));
     }
 
-    static boolean isOwn(String comment) {
-        return comment.startsWith(MARK);
-    }
-
-    static boolean isOf(TableId table, String comment) {
-        return comment.startsWith(MARK + table.sql() + " (");
-    }
-
     /** A version that lands twice has one key and number, so the engine keeps one. */
     public String createVersions(TableDefinition table) {
         return table.companion(
@@ -95,8 +86,9 @@ public record HistoryDesign(HistoryPlan plan, List<TargetColumn> kept) {
     }
 
     String comment() {
-        return MARK + plan.table().sql() + " ("
-                + SqlText.fingerprint(kept.stream().map(TargetColumn::sql).toList()) + ")";
+        return ViewMark.HISTORY.comment(
+                plan.table(),
+                SqlText.fingerprint(kept.stream().map(TargetColumn::sql).toList()));
     }
 
     /**

@@ -12,6 +12,7 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.clickhouse.view.StepSession;
 import io.penstock.spi.PenstockException;
 import java.math.RoundingMode;
@@ -44,7 +45,7 @@ public final class HistoryKeeper {
     public static void requireFreeNames(HistoryPlan plan, ClickHouseCatalog tables) {
         boolean isTaken = plan.view().equals(plan.table())
                 || tables.commentOf(plan.view())
-                        .filter(comment -> !HistoryDesign.isOf(plan.table(), comment))
+                        .filter(comment -> !ViewMark.HISTORY.isOf(plan.table(), comment))
                         .isPresent()
                 || tables.describe(plan.versions())
                         .filter(found -> !holdsVersions(found))
@@ -146,7 +147,7 @@ public final class HistoryKeeper {
         actions.forEach(action -> session.run(alteration(plan, action)));
         HistoryDesign design = actions.isEmpty() ? found : describe(plan);
         Optional<String> comment = tables.commentOf(plan.view());
-        if (comment.filter(text -> !HistoryDesign.isOwn(text)).isPresent()) {
+        if (comment.filter(text -> !ViewMark.HISTORY.isIn(text)).isPresent()) {
             LOG.warn(
                     "The history of {} is in {} and has no view, since the name {} is taken",
                     plan.table(),

@@ -16,7 +16,7 @@ import io.penstock.clickhouse.state.TargetTableState.Load;
 import io.penstock.clickhouse.state.WriterState;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.KeptDeletes;
-import io.penstock.clickhouse.table.Retyping;
+import io.penstock.clickhouse.table.ReplacedTableDesigner;
 import io.penstock.clickhouse.table.SyncedReader;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TargetTable;
@@ -88,7 +88,8 @@ public record BoundedLoads(
         Optional<TableDefinition> redesigned = route.fixedTarget()
                 .filter(unused -> TableOptions.hasStrategy(settings, LoadStrategy.REPLACE))
                 .flatMap(tables::describe)
-                .flatMap(table -> Retyping.redesign(table, boundary.schema(), boundary.scope(), settings, tables));
+                .flatMap(table ->
+                        ReplacedTableDesigner.redesign(table, boundary.schema(), boundary.scope(), settings, tables));
         redesigned.ifPresent(definition -> {
             TableId id = route.fixedTarget().orElseThrow();
             TargetTable table = open.findOrCreate(boundary.schema(), id);

@@ -15,6 +15,7 @@ import io.penstock.clickhouse.table.KeptDeletes;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,7 +100,7 @@ public record RollupDesign(
     /** It changes whenever the view must, or a row's shares may have. */
     String comment() {
         Stream<String> inputs = inputsOf(rollup, table.definition()).stream().map(TargetColumn::sql);
-        return RollupViews.comment(
+        return ViewMark.ROLLUP.comment(
                 table.id(),
                 SqlText.fingerprint(
                         Stream.concat(inputs, Stream.of(viewQuery())).toList()));

@@ -12,6 +12,7 @@ import io.penstock.clickhouse.payload.StatementStep;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.clickhouse.view.StepSession;
 import io.penstock.spi.PenstockException;
 import java.util.List;
@@ -125,7 +126,7 @@ public final class RollupKeeper {
 
     private RollupBuild start(Rollup rollup, RollupStep step) {
         if (tables.commentOf(step.view())
-                .filter(text -> !RollupViews.isOwn(text))
+                .filter(text -> !ViewMark.ROLLUP.isIn(text))
                 .isPresent()) {
             throw PenstockException.config("Something else has its name")
                     .remedy("Choose another name, or drop what has it.");
@@ -205,7 +206,7 @@ public final class RollupKeeper {
                     reason,
                     failure.remedy().orElse(""));
         }
-        if (tables.commentOf(step.view()).map(RollupViews::isOwn).orElse(true)) {
+        if (tables.commentOf(step.view()).map(ViewMark.ROLLUP::isIn).orElse(true)) {
             session.run(StatementStep.of(
                     RollupViews.suspension(rollup, step.table().orElseThrow().id(), step.onCluster(), reason)));
         }
@@ -215,7 +216,7 @@ public final class RollupKeeper {
     }
 
     private void drop(RollupStep step, StepSession session) {
-        if (tables.commentOf(step.view()).filter(RollupViews::isOwn).isPresent()) {
+        if (tables.commentOf(step.view()).filter(ViewMark.ROLLUP::isIn).isPresent()) {
             LOG.warn(
                     "Dropping the rollup {}, since the pipeline no longer has it, or the table that it is from",
                     step.view());

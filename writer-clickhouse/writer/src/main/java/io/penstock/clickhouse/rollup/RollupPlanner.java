@@ -20,6 +20,7 @@ import io.penstock.clickhouse.table.RowKeeping;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.clickhouse.view.InputRows;
 import io.penstock.spi.PenstockException;
 import java.util.ArrayList;
@@ -86,8 +87,8 @@ public record RollupPlanner(QueryRunner queries) {
         ClickHouseCatalog tables = new ClickHouseCatalog(queries);
         boolean isTaken = view.equals(table)
                 || tables.commentOf(view)
-                        .filter(comment -> !RollupViews.isOf(table, comment)
-                                && !(RollupViews.isOwn(comment)
+                        .filter(comment -> !ViewMark.ROLLUP.isOf(table, comment)
+                                && !(ViewMark.ROLLUP.isIn(comment)
                                         && writerState.rollups().containsKey(view)))
                         .isPresent();
         if (isTaken) {

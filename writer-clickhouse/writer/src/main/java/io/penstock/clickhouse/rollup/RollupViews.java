@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.clickhouse.config.Rollup;
 import io.penstock.clickhouse.sql.SqlText;
 import io.penstock.clickhouse.sql.TableId;
+import io.penstock.clickhouse.table.ViewMark;
 import java.util.Optional;
 
 /** The names and comments by which Penstock knows what it has made for a rollup. */
@@ -16,22 +17,9 @@ final class RollupViews {
 
     static final String NEXT = "_next";
 
-    private static final String MARK = "Kept by Penstock: a rollup of ";
     private static final String SUSPENDED = "suspended: ";
 
     private RollupViews() {}
-
-    static String comment(TableId table, String state) {
-        return MARK + table.sql() + " (" + state + ")";
-    }
-
-    static boolean isOwn(String comment) {
-        return comment.startsWith(MARK);
-    }
-
-    static boolean isOf(TableId table, String comment) {
-        return comment.startsWith(MARK + table.sql() + " (");
-    }
 
     static String replacement(TableId view, String onCluster, String query, String comment) {
         return "CREATE OR REPLACE VIEW " + view.sql() + onCluster + " AS (" + query + ") COMMENT "
@@ -47,15 +35,18 @@ final class RollupViews {
                 .map(name -> "CAST(materialize(NULL), 'Nullable(UInt8)') AS " + SqlText.identifier(name))
                 .collect(joining(", "));
         return replacement(
-                view, onCluster, "SELECT " + columns + " WHERE NOT " + failure, comment(table, SUSPENDED + reason));
+                view,
+                onCluster,
+                "SELECT " + columns + " WHERE NOT " + failure,
+                ViewMark.ROLLUP.comment(table, SUSPENDED + reason));
     }
 
     /** Why a view is suspended, if its comment says that it is. */
     static Optional<String> suspensionIn(String comment, TableId table) {
-        String start = MARK + table.sql() + " (" + SUSPENDED;
-        return comment.startsWith(start)
-                ? Optional.of(comment.substring(start.length(), comment.length() - 1))
-                : Optional.empty();
+        return ViewMark.ROLLUP
+                .stateIn(comment, table)
+                .filter(state -> state.startsWith(SUSPENDED))
+                .map(state -> state.substring(SUSPENDED.length()));
     }
 
     /** A query for the names of a view's tables of sums. */

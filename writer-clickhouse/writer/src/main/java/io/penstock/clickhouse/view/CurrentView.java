@@ -15,6 +15,7 @@ import io.penstock.clickhouse.table.TableClause;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableSchema;
 import java.util.ArrayList;
@@ -27,7 +28,6 @@ import java.util.stream.Stream;
 
 /** The view of one table's live rows, with none of Penstock's own columns. It needs no server. */
 public record CurrentView(ViewStep plan, TargetTable table) {
-    private static final String MARK = "Kept by Penstock: the live rows of ";
 
     /** What the settings ask for. A log of changes has no live rows, and so no view. */
     public static Optional<ViewStep> planFor(TableId table, TableSchema source, Settings settings) {
@@ -49,15 +49,6 @@ public record CurrentView(ViewStep plan, TargetTable table) {
         return source.isChanging() && TableOptions.hasMode(settings, TableOptions.Mode.APPEND);
     }
 
-    /** Whether a view's comment says that Penstock keeps it. */
-    static boolean isOwn(String comment) {
-        return comment.startsWith(MARK);
-    }
-
-    static boolean isOf(TableId table, String comment) {
-        return comment.startsWith(MARK + table.sql() + " (");
-    }
-
     public String statement() {
         return "CREATE OR REPLACE VIEW " + plan.view().sql() + plan.onCluster() + " AS (" + select() + ") COMMENT "
                 + SqlText.literal(comment());
@@ -65,9 +56,10 @@ public record CurrentView(ViewStep plan, TargetTable table) {
 
     /** It changes whenever the view must. A view keeps the types that its columns had when it was made, so those count too. */
     String comment() {
-        return MARK + plan.table().sql() + " ("
-                + SqlText.fingerprint(List.of(
-                        select() + shown().map(column -> column.type().text()).toList())) + ")";
+        return ViewMark.CURRENT.comment(
+                plan.table(),
+                SqlText.fingerprint(List.of(
+                        select() + shown().map(column -> column.type().text()).toList())));
     }
 
     private String select() {

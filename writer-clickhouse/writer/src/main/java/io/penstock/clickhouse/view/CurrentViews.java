@@ -7,6 +7,7 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
+import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import java.util.List;
@@ -47,7 +48,7 @@ public record CurrentViews(QueryRunner queries) {
         if (isTaken(plan, comment)) {
             throw PenstockException.config(
                             "current-view names " + plan.view() + " for " + plan.table() + ", but that is "
-                                    + (comment.filter(CurrentView::isOwn).isPresent()
+                                    + (comment.filter(ViewMark.CURRENT::isIn).isPresent()
                                             ? "the view of another table"
                                             : "not Penstock's view"))
                     .remedy("Choose a name with a * in it that nothing else has, or drop what has the name.");
@@ -57,7 +58,8 @@ public record CurrentViews(QueryRunner queries) {
 
     private static boolean isTaken(ViewStep plan, Optional<String> comment) {
         return plan.view().equals(plan.table())
-                || comment.filter(text -> !CurrentView.isOf(plan.table(), text)).isPresent();
+                || comment.filter(text -> !ViewMark.CURRENT.isOf(plan.table(), text))
+                        .isPresent();
     }
 
     private static Optional<String> replacement(CurrentView view, Optional<String> comment) {

@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Files that replace a table choose its columns again, if Penstock chose those that it has. */
-public final class Retyping {
-    private Retyping() {}
+public final class ReplacedTableDesigner {
+    private ReplacedTableDesigner() {}
 
     /** Whether the table's columns bind no source. A materialized view or a change by hand makes them the user's. */
     public static boolean applies(TargetTable table, Settings settings) {
