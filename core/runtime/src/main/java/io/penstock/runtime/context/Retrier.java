@@ -29,14 +29,14 @@ public final class Retrier {
         }
     }
 
-    private final Settings settings;
+    private final RetrySchedule schedule;
     private final StopSignal stop;
     private final RetryListener retries;
     private final FailsafeExecutor<Object> executor;
 
     /** Once the signal is raised, a failure is final: an operator who asks for a stop should not wait for an outage to end. */
     public Retrier(Settings settings, StopSignal stop, RetryListener retries) {
-        this.settings = settings;
+        this.schedule = new RetrySchedule(settings);
         this.stop = stop;
         this.retries = retries;
         executor = Failsafe.with(RetryPolicy.builder()
@@ -46,16 +46,11 @@ public final class Retrier {
                 .withMaxDuration(settings.get(RuntimeOptions.RETRY_TIMEOUT))
                 .onRetry(this::backOff)
                 .onRetriesExceeded(exceeded -> {
-                    if (hasOwnLimit()) {
+                    if (schedule.hasOwnLimit()) {
                         exceeded.getException().addSuppressed(new LimitReached());
                     }
                 })
                 .build());
-    }
-
-    /** Whether the pipeline file says when to give up. */
-    private boolean hasOwnLimit() {
-        return settings.isSet(RuntimeOptions.RETRY_TIMEOUT) || settings.isSet(RuntimeOptions.RETRY_MAX_ATTEMPTS);
     }
 
     /** Whether a failure has used up a limit that the pipeline file sets. */
@@ -63,27 +58,12 @@ public final class Retrier {
         return Stream.of(failure.getSuppressed()).anyMatch(LimitReached.class::isInstance);
     }
 
-    /** Whether the limits that the pipeline file sets allow another attempt, after so many failures in so long a time. */
-    public boolean allowsMore(int failures, Duration lasted) {
-        return failures < settings.find(RuntimeOptions.RETRY_MAX_ATTEMPTS).orElse(Integer.MAX_VALUE)
-                && !(settings.isSet(RuntimeOptions.RETRY_TIMEOUT)
-                        && lasted.compareTo(settings.get(RuntimeOptions.RETRY_TIMEOUT)) >= 0);
-    }
-
     /** Waits here, since a stop could not cut one of Failsafe's own delays short. */
     private void backOff(ExecutionAttemptedEvent<Object> failed) {
-        Duration delay = delayAfter(failed.getAttemptCount());
+        Duration delay = schedule.delayAfter(failed.getAttemptCount());
         retries.failed((PenstockException) failed.getLastException());
         LOG.warn("{}. Trying again in {} ms", failed.getLastException().getMessage(), delay.toMillis());
         stop.awaitAtMost(delay);
-    }
-
-    public Duration delayAfter(int failures) {
-        long first = settings.get(RuntimeOptions.RETRY_INITIAL_DELAY).toMillis();
-        long longest =
-                Math.max(first, settings.get(RuntimeOptions.RETRY_MAX_DELAY).toMillis());
-        double grown = first * Math.pow(settings.get(RuntimeOptions.RETRY_MULTIPLIER), failures - 1);
-        return Duration.ofMillis(Math.min(longest, (long) grown));
     }
 
     public static boolean isTransient(Throwable failure) {

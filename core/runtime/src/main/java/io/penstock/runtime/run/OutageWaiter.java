@@ -2,6 +2,7 @@ package io.penstock.runtime.run;
 
 import io.penstock.runtime.config.PipelineConfig;
 import io.penstock.runtime.context.Retrier;
+import io.penstock.runtime.context.RetrySchedule;
 import io.penstock.runtime.context.StopSignal;
 import io.penstock.runtime.status.PipelineMonitor;
 import io.penstock.spi.PenstockException;
@@ -23,7 +24,7 @@ final class OutageWaiter {
     private final boolean isEndless;
 
     /** The source's is first. */
-    private final List<Retrier> retriers;
+    private final List<RetrySchedule> schedules;
 
     private int failures;
     private Instant since;
@@ -41,10 +42,10 @@ final class OutageWaiter {
         this.stop = stop;
         this.clock = clock;
         isEndless = until.isNeverReachedBy(config);
-        retriers = Stream.concat(
+        schedules = Stream.concat(
                         Stream.of(config.source().settings()),
                         config.targets().stream().map(target -> target.writer().settings()))
-                .map(settings -> new Retrier(settings, stop, failure -> {}))
+                .map(RetrySchedule::new)
                 .toList();
         since = clock.instant();
     }
@@ -67,11 +68,11 @@ final class OutageWaiter {
         failures++;
         hasStarted |= monitor.hasOpenedSource();
         Duration lasted = Duration.between(since, clock.instant());
-        if (!hasStarted && !retriers.stream().allMatch(retrier -> retrier.allowsMore(failures, lasted))) {
+        if (!hasStarted && !schedules.stream().allMatch(schedule -> schedule.allowsMore(failures, lasted))) {
             throw failure;
         }
         monitor.halted(failure);
-        Duration delay = retriers.get(0).delayAfter(failures);
+        Duration delay = schedules.get(0).delayAfter(failures);
         LOG.warn("{}. Trying again in {} ms, from the last checkpoint", failure.getMessage(), delay.toMillis());
         return !stop.awaitAtMost(delay);
     }

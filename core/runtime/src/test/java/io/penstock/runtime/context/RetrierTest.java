@@ -73,10 +73,16 @@ class RetrierTest {
 
     @Test
     void waitsLongerEachTimeUpToALimit() {
-        Retrier retrier = retrier(Map.of("retry.multiplier", 3.0, "retry.max-delay", Duration.ofMillis(20)));
+        RetrySchedule schedule = new RetrySchedule(Settings.of(Map.of(
+                "retry.initial-delay",
+                Duration.ofMillis(1),
+                "retry.multiplier",
+                3.0,
+                "retry.max-delay",
+                Duration.ofMillis(20))));
 
         assertThat(Stream.of(1, 2, 3, 4, 5_000)
-                        .map(failures -> retrier.delayAfter(failures).toMillis()))
+                        .map(failures -> schedule.delayAfter(failures).toMillis()))
                 .containsExactly(1L, 3L, 9L, 20L, 20L);
     }
 
