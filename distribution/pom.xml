@@ -128,6 +128,36 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The deploy plugin would lay this out too, but not in an offline build. -->
+            <id>maven-repository</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="repository" location="${project.build.directory}/repository/io/penstock"/>
+                <copy file="../pom.xml" tofile="${repository}/penstock/${project.version}/penstock-${project.version}.pom"/>
+                <copy file="../spi/api/pom.xml" tofile="${repository}/penstock-spi/${project.version}/penstock-spi-${project.version}.pom"/>
+                <copy todir="${repository}/penstock-spi/${project.version}">
+                  <fileset dir="../spi/api/target" includes="penstock-spi-${project.version}*.jar"/>
+                </copy>
+                <copy file="../spi/testkit/pom.xml" tofile="${repository}/penstock-spi-testkit/${project.version}/penstock-spi-testkit-${project.version}.pom"/>
+                <copy todir="${repository}/penstock-spi-testkit/${project.version}">
+                  <fileset dir="../spi/testkit/target" includes="penstock-spi-testkit-${project.version}*.jar"/>
+                </copy>
+                <checksum algorithm="SHA-1" fileext=".sha1">
+                  <fileset dir="${repository}"/>
+                </checksum>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <configuration>
           <appendAssemblyId>false</appendAssemblyId>

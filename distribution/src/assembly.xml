@@ -40,6 +40,10 @@
         <exclude>examples/plugin/target/**</exclude>
       </excludes>
     </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/repository</directory>
+      <outputDirectory>repository</outputDirectory>
+    </fileSet>
   </fileSets>
 
   <moduleSets>

@@ -15,26 +15,25 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
+  <repositories>
+    <repository>
+      <id>penstock</id>
+      <url>file://${penstock.home}/repository</url>
+    </repository>
+  </repositories>
+
   <dependencies>
     <dependency>
       <groupId>io.penstock</groupId>
       <artifactId>penstock-spi</artifactId>
       <version>${penstock.version}</version>
-      <scope>system</scope>
-      <systemPath>${penstock.home}/lib/penstock-spi-${penstock.version}.jar</systemPath>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
       <artifactId>penstock-spi-testkit</artifactId>
       <version>${penstock.version}</version>
-      <scope>system</scope>
-      <systemPath>${penstock.home}/testkit/penstock-spi-testkit-${penstock.version}.jar</systemPath>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-      <version>2.0.20</version>
-      <scope>provided</scope>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -46,12 +45,6 @@
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <version>5.14.5</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.assertj</groupId>
-      <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

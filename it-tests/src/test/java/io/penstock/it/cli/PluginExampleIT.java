@@ -2,14 +2,20 @@ package io.penstock.it.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The steps of {@code docs/plugins.md}, in an unpacked tarball. */
 class PluginExampleIT {
@@ -23,7 +29,9 @@ class PluginExampleIT {
         Programs.run(new ProcessBuilder(
                         "mvn",
                         "--batch-mode",
-                        "-Dmaven.repo.local=" + System.getProperty("penstock.repository"),
+                        "--strict-checksums",
+                        "-Dmaven.repo.local="
+                                + localRepositoryWithoutPenstock(penstock.home().getParent()),
                         "package")
                 .directory(project.toFile()));
         assertThat(project.resolve("target/surefire-reports/io.penstock.example.pseudonym.PseudonymizerTest.txt"))
@@ -41,5 +49,38 @@ class PluginExampleIT {
 
         assertThat(workspace.rows("orders"))
                 .containsExactly("1|" + A_1001 + "|19", "2|" + A_1002 + "|5", "3|" + A_1001 + "|7");
+    }
+
+    /** It has what the build has fetched, and no SPI that Maven could take in place of the tarball's. */
+    private static Path localRepositoryWithoutPenstock(Path folder) throws IOException {
+        Path fetched = Path.of(System.getProperty("penstock.repository"));
+        Path repository = folder.resolve("repository");
+        linkAllBut("io", fetched, repository);
+        linkAllBut("penstock", fetched.resolve("io"), repository.resolve("io"));
+        return repository;
+    }
+
+    private static void linkAllBut(String name, Path from, Path to) throws IOException {
+        Files.createDirectory(to);
+        for (Path entry : MoreFiles.listFiles(from)) {
+            if (!entry.endsWith(name)) {
+                Files.createSymbolicLink(to.resolve(entry.getFileName()), entry);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"penstock-spi, io/penstock/spi/event/Truncate", "penstock-spi-testkit, io/penstock/testkit/TestContext"
+    })
+    void theRepositoryHasSourcesAndJavadoc(String artifact, String type) throws IOException {
+        String version = System.getProperty("penstock.version");
+        Path folder = Penstock.installed().home().resolve(Path.of("repository/io/penstock", artifact, version));
+        for (Map.Entry<String, String> kind :
+                Map.of("", ".class", "-sources", ".java", "-javadoc", ".html").entrySet()) {
+            try (ZipFile jar = new ZipFile(folder.resolve(artifact + "-" + version + kind.getKey() + ".jar")
+                    .toFile())) {
+                assertThat(jar.stream().map(ZipEntry::getName)).contains(type + kind.getValue());
+            }
+        }
     }
 }

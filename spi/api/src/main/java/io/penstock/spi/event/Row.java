@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The cells of one row, in the order of its schema's columns. A cell is a value of its type's {@linkplain
- * DataType.Kind#valueClass class}, an {@link UnrepresentableValue}, NULL, or <em>absent</em>:
+ * io.penstock.spi.type.DataType.Kind#valueClass class}, an {@link UnrepresentableValue}, NULL, or <em>absent</em>:
  * the source did not send it, so it keeps whatever it held.
  */
 public final class Row {
