@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Plays {@linkplain FaultSchedule schedules} of faults. {@code -Dpenstock.seed=N} begins at that seed, and {@code -Dpenstock.schedules} plays more. */
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("penstock.seed", 0);
-    private static final int SCHEDULES = Integer.getInteger("penstock.schedules", 1000);
+    private static final int SCHEDULES =
+            Integer.getInteger("penstock.schedules", Boolean.getBoolean("penstock.full") ? 1000 : 300);
 
     @TempDir
     private Path folder;

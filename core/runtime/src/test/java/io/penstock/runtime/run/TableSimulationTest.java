@@ -106,7 +106,9 @@ class TableSimulationTest extends ModelPipeline {
 
     @Test
     void everyTableEndsEqualWhateverFailsAndWhereverTheProcessDies() throws Exception {
-        for (long seed = 0; seed < Integer.getInteger("penstock.schedules", 150); seed++) {
+        for (long seed = 0;
+                seed < Integer.getInteger("penstock.schedules", Boolean.getBoolean("penstock.full") ? 150 : 50);
+                seed++) {
             begin();
             try {
                 play(new Random(seed));
