@@ -3,14 +3,18 @@ package io.penstock.it.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.it.fixture.FaultProxy;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Site;
+import io.penstock.it.fixture.Wire;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -185,5 +189,39 @@ class StateInClickHouseIT {
                 .assertFailed(2, "state.target must name", "cold, hot");
         penstock.run("check", "--offline", workspace.write("two.conf", two + "state.target = hot"))
                 .assertSucceeded();
+    }
+
+    @Test
+    void aStartOutlastsAFaultAtEachStepOfTakingTheState() throws IOException {
+        try (FaultProxy proxy = new FaultProxy(workspace.server().port())) {
+            String keys = "target { url = \"" + proxy.url() + "\", retry.initial-delay = 10ms }";
+            catchUp(elsewhere(keys)).assertSucceeded();
+            append("2,6");
+            Stream.of("%60leases%60", "%60notes%60", "'status.json'")
+                    .forEach(request -> proxy.arm(FaultProxy.Fault.CUT_REQUEST, request));
+
+            catchUp(elsewhere(keys)).assertSucceeded();
+
+            assertThat(proxy.unspent()).isZero();
+        }
+        assertThat(workspace.rows("orders")).containsExactly("1|5", "2|6");
+    }
+
+    @Test
+    void aStreamWaitsForItsStatesServerAtTheStartAndIsUnhealthyMeanwhile() throws Exception {
+        try (Wire wire = new Wire(workspace.server().port())) {
+            String keys =
+                    "http.port = 0, target { url = \"http://127.0.0.1:" + wire.port() + "\", retry.max-delay = 250ms }";
+            catchUp(elsewhere(keys)).assertSucceeded();
+            append("2,6");
+            wire.refuse(true);
+            catchUp(elsewhere(keys)).assertFailed(1, "Cannot reach ClickHouse");
+
+            try (Penstock.Running running = penstock.start("run", elsewhere(keys))) {
+                assertThat(Site.of(running).get("/health").statusCode()).isEqualTo(503);
+                wire.refuse(false);
+                running.awaitThat(() -> workspace.rows("orders").equals(List.of("1|5", "2|6")));
+            }
+        }
     }
 }

@@ -30,12 +30,16 @@ public final class Standby {
         this.state = state;
     }
 
-    /** Empty if this process is asked to stop first. */
+    /** Empty if this process is asked to stop first. An owner's calls to the state are retried from then on. */
     public Optional<LockedState> awaitTurn(StopSignal stop) {
-        Optional<LockedState> locked = state.tryLock();
-        if (locked.isPresent()) {
-            return locked;
-        }
+        Retrier retrier = new Retrier(config.state().server().orElseThrow().target(), stop, failure -> {});
+        Optional<LockedState> turn = retrier.repeat(state::tryLock).or(() -> standBy(stop));
+        state.retryBy(retrier::repeat);
+        return turn;
+    }
+
+    private Optional<LockedState> standBy(StopSignal stop) {
+        Optional<LockedState> locked = Optional.empty();
         PipelineMonitor monitor = new PipelineMonitor(config, InstantSource.system());
         monitor.standsBy();
         Optional<StatusServer> server = StatusServer.of(config, monitor);

@@ -67,7 +67,7 @@ public final class StatusFile {
 
     /** What a run last saved. Empty also if it is damaged or of another release. */
     public static Optional<PipelineStatus> load(PipelineState state) {
-        Optional<String> text = state.store().notes().read(StateNames.STATUS);
+        Optional<String> text = state.retry(() -> state.store().notes().read(StateNames.STATUS));
         try {
             return text.map(json -> StatusJson.read(withNewerKeys(json), Saved.class))
                     .filter(saved -> saved.format() == FORMAT)
