@@ -23,9 +23,9 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Strikes a running pipeline with random faults, and after each round compares its targets with the source. */
@@ -45,7 +45,9 @@ final class Campaign {
         FREEZE_PENSTOCK
     }
 
-    private static final int FAULTS_PER_ROUND = 22;
+    private static final int FAULTS_PER_ROUND = 33;
+    private static final double SHARE_DURING_COPIES = 0.5;
+    private static final Pattern EXPECTED_REPAIR = Pattern.compile("Repairing \\w+\\.stock by a new copy");
 
     /** All, unless {@code -Dpenstock.kinds} lists some, to provoke a rare failure again. */
     private static final List<Fault> KINDS = Optional.ofNullable(System.getProperty("penstock.kinds"))
@@ -55,7 +57,7 @@ final class Campaign {
     private final Shop shop;
     private final Copies copies;
     private final FaultProxy proxy;
-    private final Supervisor supervisor;
+    private final PipelineProcesses processes;
     private final Deployment deployment;
     private final Random random;
     private final Deque<Fault> deck = new ArrayDeque<>();
@@ -63,13 +65,15 @@ final class Campaign {
     private final Multiset<String> frozenAt = TreeMultiset.create();
     private final LongSummaryStatistics takeoverMillis = new LongSummaryStatistics();
     private int changes;
+    private int duringCopies;
+    private int rewrites;
 
-    private Campaign(Shop shop, Copies copies, Supervisor supervisor, Deployment deployment, long seed) {
+    private Campaign(Shop shop, Copies copies, PipelineProcesses processes, Deployment deployment, long seed) {
         this.deployment = deployment;
         this.shop = shop;
         this.copies = copies;
         this.proxy = copies.proxy();
-        this.supervisor = supervisor;
+        this.processes = processes;
         this.random = new Random(seed * 31 + shop.getClass().getName().hashCode());
     }
 
@@ -83,64 +87,95 @@ final class Campaign {
         int faults = Integer.getInteger("penstock.faults", Scratch.size(132, 5));
         try (shop;
                 Copies copies = new Copies(shop, folder);
-                Supervisor supervisor = new Supervisor(shop, copies, deployment)) {
-            Campaign campaign = new Campaign(shop, copies, supervisor, deployment, seed);
-            try {
-                for (int left = faults; left > 0; left -= FAULTS_PER_ROUND) {
-                    campaign.round(Math.min(left, FAULTS_PER_ROUND));
-                }
-            } finally {
+                PipelineProcesses processes = new PipelineProcesses(copies, deployment)) {
+            Campaign campaign = new Campaign(shop, copies, processes, deployment, seed);
+            for (int left = faults; left > 0; left -= FAULTS_PER_ROUND) {
+                campaign.round(Math.min(left, FAULTS_PER_ROUND));
                 System.out.println(shop.getClass().getSimpleName() + ", " + deployment + ", seed " + seed + ": "
                         + campaign.figures());
+            }
+            if (shop.tables().contains(ShopTable.STOCK)) {
+                assertThat(3 * campaign.duringCopies).isGreaterThanOrEqualTo(faults);
             }
         }
     }
 
     private String figures() {
-        return "%d faults %s; frozen at %s; ms from a freeze to the next insert: %s; %d changes; %s; %d starts %s"
+        return "%d faults %s; %d during a copy or repair; %d migrations; frozen at %s; ms from a freeze to the next insert: %s; %d changes; %s; %d starts %s"
                 .formatted(
                         struck.size(),
                         struck,
+                        duringCopies,
+                        rewrites,
                         frozenAt,
-                        takeoverMillis,
+                        takeoverMillis.getCount() == 0 ? "none" : takeoverMillis,
                         changes,
                         copies.compared(),
-                        supervisor.starts().size(),
-                        supervisor.starts());
+                        processes.starts().size(),
+                        processes.starts());
     }
 
     private void round(int faults) throws Exception {
         Workload workload = new Workload(shop, random.nextLong());
         try (workload) {
-            supervisor.restart("for a round");
+            shop.wire().slow(struck.isEmpty());
+            processes.restart("for a round");
             for (int turn = 0; turn < faults; turn++) {
                 // Some faults strike while the pipeline is still recovering from the last.
                 if (turn == 0 || random.nextInt(4) > 0) {
                     int before = proxy.inserts();
-                    supervisor.awaitThat(() -> proxy.inserts() > before);
+                    processes.awaitThat(() -> proxy.inserts() > before);
                 }
                 workload.hurry();
                 Thread.sleep(random.nextInt(600));
+                if (turn < faults * SHARE_DURING_COPIES) {
+                    ensureCopying();
+                } else {
+                    awaitStreaming();
+                }
+                duringCopies += processes.isCopying() ? 1 : 0;
                 Fault fault = draw();
                 strike(fault);
                 struck.add(fault);
-                supervisor.supervise();
+                processes.requireRunning();
             }
         }
         changes += workload.changes();
-        supervisor.catchUp();
+        shop.wire().slow(false);
+        processes.catchUp();
         proxy.releaseStalled();
+        requireOnlyExpectedRepairs(processes.takeLog());
         copies.assertEqual();
+    }
+
+    /** Starts a repair, unless a copy is under way. A slow network makes either last for several flushes. */
+    private void ensureCopying() throws InterruptedException {
+        if (shop.tables().contains(ShopTable.STOCK) && !processes.isCopying()) {
+            shop.wire().slow(true);
+            shop.rewriteStock(random);
+            rewrites++;
+            processes.awaitThat(processes::isCopying);
+        }
+    }
+
+    private void awaitStreaming() {
+        shop.wire().slow(false);
+        processes.awaitThat(() -> !processes.isCopying());
+    }
+
+    /** Any other repair could hide a lost or repeated change. One that starts before a checkpoint has it may be logged again. */
+    private void requireOnlyExpectedRepairs(String log) {
+        assertThat(log.lines().filter(line -> line.contains("is suspended") || line.contains("by a new copy")))
+                .as("suspensions and repairs, in the log:%n%s", log)
+                .allMatch(EXPECTED_REPAIR.asPredicate());
+        log.lines().filter(l -> l.contains("by a new copy")).forEach(System.out::println); // TMP
     }
 
     /** Every kind comes once before any comes again. */
     private Fault draw() {
         if (deck.isEmpty()) {
             List<Fault> all = new ArrayList<>(KINDS);
-            all.replaceAll(fault -> !shop.staysOnItsPort()
-                            && Set.of(Fault.CUT_SOURCE, Fault.STALL_SOURCE).contains(fault)
-                    ? Fault.KILL_PENSTOCK
-                    : fault);
+
             all.remove(deployment == Deployment.FOLDER ? Fault.FREEZE_PENSTOCK : Fault.FULL_DISK);
             all.replaceAll(fault ->
                     fault == Fault.FREEZE_PENSTOCK && deployment != Deployment.STANDBY ? Fault.KILL_PENSTOCK : fault);
@@ -155,14 +190,14 @@ final class Campaign {
 
     private void strike(Fault fault) throws Exception {
         switch (fault) {
-            case KILL_PENSTOCK -> supervisor.restart("after a kill");
+            case KILL_PENSTOCK -> processes.restart("after a kill");
             case KILL_CLICKHOUSE -> {
                 copies.server().kill();
                 copies.server().start();
             }
             case KILL_SOURCE -> shop.crash();
-            case CUT_SOURCE -> copies.wire().cut();
-            case STALL_SOURCE -> copies.wire().stall(Duration.ofMillis(random.nextInt(2000)));
+            case CUT_SOURCE -> shop.wire().cut();
+            case STALL_SOURCE -> shop.wire().stall(Duration.ofMillis(random.nextInt(2000)));
             case CUT_REQUEST -> mistreat(FaultProxy.Fault.CUT_REQUEST, anyRequest());
             case LOSE_RESPONSE -> mistreat(FaultProxy.Fault.LOSE_RESPONSE, anyRequest());
             case TOO_MANY_PARTS -> mistreat(FaultProxy.Fault.TOO_MANY_PARTS, FaultProxy.INSERT);
@@ -179,7 +214,7 @@ final class Campaign {
 
     private String anyRequest() {
         return List.of(FaultProxy.INSERT, FaultProxy.INSERT, "DELETE FROM", " FINAL ")
-                .get(random.nextInt(4));
+                .get(random.nextInt(shop.tables().contains(ShopTable.ITEMS) ? 4 : 3));
     }
 
     private void mistreat(FaultProxy.Fault fault, String request) {
@@ -188,13 +223,13 @@ final class Campaign {
         if (fault != FaultProxy.Fault.TOO_MANY_PARTS && random.nextInt(3) == 0) {
             proxy.arm(fault, "ALTER TABLE");
         }
-        supervisor.awaitThat(() -> !proxy.isArmedFor(request));
+        processes.awaitThat(() -> !proxy.isArmedFor(request));
     }
 
     /** The owner freezes, at best with a change on its way. That arrives, and the owner wakes, once the standby has written more. */
     private void freezeOwner() {
         AtomicReference<Penstock.Running> owner = new AtomicReference<>();
-        supervisor.awaitThat(() -> owner.updateAndGet(none -> supervisor.owner().orElse(null)) != null);
+        processes.awaitThat(() -> owner.updateAndGet(none -> processes.owner().orElse(null)) != null);
         CountDownLatch held = new CountDownLatch(1);
         CountDownLatch woken = new CountDownLatch(1);
         String request = List.of("ALTER TABLE `collapsing", "DELETE FROM", FaultProxy.INSERT)
@@ -212,12 +247,12 @@ final class Campaign {
         }
         owner.get().signal("STOP");
         Stopwatch frozen = Stopwatch.createStarted();
-        supervisor.awaitThat(() ->
-                supervisor.owner().filter(next -> !next.equals(owner.get())).isPresent());
+        processes.awaitThat(() ->
+                processes.owner().filter(next -> !next.equals(owner.get())).isPresent());
         int before = proxy.inserts();
-        supervisor.awaitThat(() -> proxy.inserts() > before);
+        processes.awaitThat(() -> proxy.inserts() > before);
         takeoverMillis.accept(frozen.elapsed().toMillis());
-        supervisor.awaitThat(() -> proxy.inserts() > before + 20);
+        processes.awaitThat(() -> proxy.inserts() > before + 20);
         woken.countDown();
         wake(owner.get());
     }
@@ -226,7 +261,7 @@ final class Campaign {
     private void wake(Penstock.Running former) {
         int said = former.err().length();
         former.signal("CONT");
-        supervisor.awaitThat(() ->
+        processes.awaitThat(() ->
                 !former.process().isAlive() || former.err().substring(said).contains("is its standby"));
         if (former.process().isAlive()) {
             assertThat(former.err()).doesNotContain("Taking shop over", "Streaming");
@@ -239,7 +274,7 @@ final class Campaign {
     private void fillDisk() throws IOException {
         Path draft = copies.state().resolve("checkpoint.new");
         int earlier = fullDisksLogged();
-        supervisor.awaitThat(() -> {
+        processes.awaitThat(() -> {
             try {
                 Files.createSymbolicLink(draft, Path.of("/dev/full"));
                 return true;
@@ -247,11 +282,11 @@ final class Campaign {
                 return false;
             }
         });
-        supervisor.awaitThat(() -> fullDisksLogged() > earlier);
+        processes.awaitThat(() -> fullDisksLogged() > earlier);
         Files.delete(draft);
     }
 
     private int fullDisksLogged() {
-        return supervisor.running().err().split("No space left on device", -1).length - 1;
+        return processes.running().err().split("No space left on device", -1).length - 1;
     }
 }

@@ -1,11 +1,11 @@
 package io.penstock.it.campaign;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
-import io.penstock.it.fixture.Wire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,43 +14,65 @@ import java.util.Map;
 
 /** A ClickHouse server with a copy of a shop in every engine that suits it, and the file of a pipeline that reaches both by proxies. */
 final class Copies implements AutoCloseable {
-    /** For each database, how {@code items} and {@code events} are written there. */
-    private static final Map<String, List<String>> ENGINES = ImmutableMap.of(
-            "replacing", List.of("engine = ReplacingMergeTree, deletes = keep", "engine = MergeTree, mode = append"),
-            "collapsing", List.of("engine = CollapsingMergeTree", "engine = SummingMergeTree"),
-            "versioned", List.of("engine = VersionedCollapsingMergeTree", "engine = CollapsingMergeTree"),
-            "merged",
-                    List.of(
-                            "engine = MergeTree, mode = merge, history = items_history",
-                            "engine = ReplacingMergeTree, history = events_history"),
-            "coalescing", List.of("engine = CoalescingMergeTree", "engine = MergeTree, mode = merge"));
+    /**
+     * How one target writes the tables.
+     *
+     * @param changing the keys for a table whose rows change
+     * @param keyed further keys for such a table, if it has a key
+     * @param appended the keys for {@link ShopTable#EVENTS}
+     */
+    private record Target(String database, String changing, String keyed, String appended) {
+        String keysFor(ShopTable table) {
+            return switch (table) {
+                case EVENTS -> appended;
+                case TAGS -> changing;
+                default -> changing + "\n" + keyed;
+            };
+        }
+    }
+
+    private static final String HISTORY = "history = \"*_history\"";
+    private static final List<Target> TARGETS = List.of(
+            new Target(
+                    "replacing", "engine = ReplacingMergeTree", "deletes = keep", "engine = MergeTree, mode = append"),
+            new Target("collapsing", "engine = CollapsingMergeTree", "", "engine = SummingMergeTree"),
+            new Target("versioned", "engine = VersionedCollapsingMergeTree", "", "engine = CollapsingMergeTree"),
+            new Target(
+                    "merged",
+                    "engine = MergeTree, mode = merge",
+                    HISTORY,
+                    "engine = ReplacingMergeTree, mode = merge, " + HISTORY),
+            new Target("coalescing", "engine = CoalescingMergeTree", "", "engine = MergeTree, mode = merge"));
 
     private final Shop shop;
     private final ClickHouseServer server = ClickHouseServer.dedicated();
     private final FaultProxy proxy = new FaultProxy(server.port());
-    private final Wire wire;
     private final Path file;
     private final IndependentComparison comparison = new IndependentComparison(server);
     private final DerivedComparison derived = new DerivedComparison(server);
 
+    /** The audit is off, so that nothing finds and mends what a fault has done. */
     Copies(Shop shop, Path folder) throws IOException {
         this.shop = shop;
-        wire = new Wire(shop.port());
-        String retry = "retry { initial-delay = 50ms, max-delay = 500ms }";
         file = Files.writeString(
                 folder.resolve("shop.conf"),
-                "source { " + shop.source(wire.port()) + ", " + retry + " }\n"
-                        + ENGINES.entrySet().stream()
-                                .map(target ->
-                                        "targets.%s { url = \"%s/%1$s\", %s, flush { rows = 2000, interval = 300ms }, tables = [{ from = items, %s }, { from = events, %s }], %s }\n"
-                                                .formatted(
-                                                        target.getKey(),
-                                                        proxy.url(),
-                                                        retry,
-                                                        target.getValue().get(0),
-                                                        target.getValue().get(1),
-                                                        DerivedComparison.ROLLUP))
-                                .collect(joining()));
+                "audit.enabled = false, http.port = 0, source { " + shop.source() + " }\n"
+                        + TARGETS.stream().map(this::blockOf).collect(joining()));
+    }
+
+    private String blockOf(Target target) {
+        return "targets.%s { url = \"%s/%1$s\", tables = [%s], rollups = [%s] }\n"
+                .formatted(
+                        target.database(),
+                        proxy.url(),
+                        shop.tables().stream()
+                                .map(table -> "{ from = %s, %s\n%s }"
+                                        .formatted(table, target.keysFor(table), shop.tableKeys()))
+                                .collect(joining(", ")),
+                        shop.tables().stream()
+                                .filter(ShopTable::isSummed)
+                                .map(DerivedComparison::rollupOf)
+                                .collect(joining(", ")));
     }
 
     ClickHouseServer server() {
@@ -60,11 +82,6 @@ final class Copies implements AutoCloseable {
     /** The proxy in front of ClickHouse. */
     FaultProxy proxy() {
         return proxy;
-    }
-
-    /** The proxy in front of the shop. */
-    Wire wire() {
-        return wire;
     }
 
     String compared() {
@@ -82,20 +99,22 @@ final class Copies implements AutoCloseable {
     /** Nothing may be running or changing. */
     void assertEqual() throws Exception {
 
-        for (String table : List.of("items", "events")) {
-            comparison.assertEqual(
-                    shop.rows(table),
-                    ENGINES.keySet().stream()
-                            .map(database -> database + "." + table)
-                            .toList());
+        List<String> databases = Lists.transform(TARGETS, Target::database);
+        for (ShopTable table : shop.tables()) {
+            List<Map<String, String>> rows = shop.rows(table);
+            comparison.assertEqual(rows, Lists.transform(databases, database -> database + "." + table));
+            if (table.isSummed()) {
+                derived.assertRollups(table, rows, databases);
+                derived.assertHistory(table, rows, "merged");
+            } else if (table == ShopTable.EVENTS) {
+                assertThat(server.count("merged.events_history")).isEqualTo(rows.size());
+            }
         }
-        derived.assertRollups(shop.rows("items"), ENGINES.keySet());
-        derived.assertHistories(shop.rows("items"), shop.rows("events").size(), "merged");
     }
 
     @Override
     public void close() throws IOException {
-        wire.close();
+
         proxy.close();
         server.kill();
     }

@@ -14,4 +14,9 @@ class DocumentCampaignIT {
     void kafkaEndsEqualOnEveryEngine(@TempDir Path folder) throws Exception {
         Campaign.run(new KafkaShop(), folder);
     }
+
+    @Test
+    void s3EndsEqualOnEveryEngine(@TempDir Path folder) throws Exception {
+        Campaign.run(new S3Shop(), folder);
+    }
 }

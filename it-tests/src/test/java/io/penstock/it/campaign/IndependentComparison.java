@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** Compares every cell of some tables with a source's rows, by means that share nothing with Penstock. */
 final class IndependentComparison {
-    private static final Set<String> BOOKKEEPING = Set.of("_version", "_deleted", "_sign");
+    private static final Set<String> BOOKKEEPING = Set.of("_version", "_deleted", "_sign", "_row_hash", "_row_number");
 
     private final ClickHouseServer server;
     private long rowsCompared;

@@ -4,16 +4,19 @@ import static io.penstock.it.fixture.KafkaBroker.message;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.net.HostAndPort;
 import io.penstock.it.fixture.KafkaBroker;
+import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Wire;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -28,12 +31,14 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 final class KafkaShop implements Shop {
     private static final int PARTITIONS = 3;
 
-    private final KafkaBroker broker = KafkaBroker.dedicated();
+    private final int portBehindWire = Scratch.freePort();
+    private final Wire wire = new Wire(portBehindWire);
+    private final KafkaBroker broker = KafkaBroker.behindProxy(wire.port(), portBehindWire);
     private KafkaProducer<byte[], byte[]> producer;
     private long serial;
     private int field;
 
-    KafkaShop() {
+    KafkaShop() throws IOException, InterruptedException {
         broker.create("items", PARTITIONS);
         broker.create("events", PARTITIONS);
         broker.send(Stream.concat(
@@ -96,14 +101,14 @@ final class KafkaShop implements Shop {
     }
 
     @Override
-    public List<Map<String, String>> rows(String table) throws IOException {
+    public List<Map<String, String>> rows(ShopTable table) throws IOException {
         Map<String, String> latest = new HashMap<>();
         try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
                 Map.of("bootstrap.servers", broker.address(), "isolation.level", "read_committed"),
                 new StringDeserializer(),
                 new StringDeserializer())) {
             consumer.assign(IntStream.range(0, PARTITIONS)
-                    .mapToObj(number -> new TopicPartition(table, number))
+                    .mapToObj(number -> new TopicPartition(table.toString(), number))
                     .toList());
             consumer.seekToBeginning(consumer.assignment());
             Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
@@ -125,8 +130,9 @@ final class KafkaShop implements Shop {
     }
 
     @Override
-    public String source(int port) {
-        return "type = kafka, bootstrap-servers = \"127.0.0.1:" + port + "\", topics = [items, events], keyed = true";
+    public String source() {
+        return "type = kafka, bootstrap-servers = \"127.0.0.1:" + wire.port()
+                + "\", topics = [items, events], keyed = true";
     }
 
     @Override
@@ -136,18 +142,18 @@ final class KafkaShop implements Shop {
     }
 
     @Override
-    public int port() {
-        return HostAndPort.fromString(broker.address()).getPort();
-    }
-
-    /** The broker advertises its own address. */
-    @Override
-    public boolean staysOnItsPort() {
-        return false;
+    public Wire wire() {
+        return wire;
     }
 
     @Override
-    public void close() {
+    public Set<ShopTable> tables() {
+        return EnumSet.of(ShopTable.ITEMS, ShopTable.EVENTS);
+    }
+
+    @Override
+    public void close() throws IOException {
+        wire.close();
         Optional.ofNullable(producer).ifPresent(open -> open.close(Duration.ZERO));
         broker.kill();
     }

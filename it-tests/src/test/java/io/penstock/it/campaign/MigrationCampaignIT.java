@@ -13,9 +13,10 @@ import io.penstock.it.fixture.Scratch;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 class MigrationCampaignIT {
     private static final int MIGRATIONS = Integer.getInteger("penstock.migrations", Scratch.size(300, 10));
     private static final int MIGRATIONS_PER_ROUND = 15;
+    private static final Set<ShopTable> TABLES = EnumSet.of(ShopTable.ITEMS, ShopTable.EVENTS);
     private static final Map<String, String> ENGINES = Map.of(
             "replacing", "engine = ReplacingMergeTree",
             "collapsing", "engine = CollapsingMergeTree",
@@ -40,19 +42,19 @@ class MigrationCampaignIT {
 
     @Test
     void mySqlEndsEqualWithNobodysHelp() throws Exception {
-        run(new SqlShop.MySql());
+        run(new SqlShop.MySql(TABLES));
     }
 
     @Test
     void postgresEndsEqualWithNobodysHelp() throws Exception {
-        run(new SqlShop.Postgres());
+        run(new SqlShop.Postgres(TABLES));
     }
 
     private void run(SqlShop shop) throws Exception {
         try (shop) {
             file = Files.writeString(
                     folder.resolve("shop.conf"),
-                    "source { " + shop.source(shop.port()) + " }\n"
+                    "source { " + shop.source() + " }\n"
                             + databases.entrySet().stream()
                                     .map(target -> "targets.%s { url = \"%s/%s\", %s }\n"
                                             .formatted(
@@ -142,7 +144,7 @@ class MigrationCampaignIT {
 
     private void assertEqual(SqlShop shop) throws Exception {
         IndependentComparison comparison = new IndependentComparison(server);
-        for (String table : List.of("items", "events")) {
+        for (ShopTable table : TABLES) {
             try {
                 comparison.assertEqual(
                         shop.rows(table),

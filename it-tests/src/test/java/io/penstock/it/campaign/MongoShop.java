@@ -1,17 +1,25 @@
 package io.penstock.it.campaign;
 
+import static org.awaitility.Awaitility.await;
+
 import com.google.common.collect.Maps;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Field;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
 import io.penstock.it.fixture.MongoServer;
+import io.penstock.it.fixture.Wire;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.bson.Document;
@@ -20,12 +28,33 @@ import org.bson.conversions.Bson;
 /** A replica set. Its changes of schema are new fields, and a key changes by a delete and an insert in one transaction. */
 final class MongoShop implements Shop {
     private final MongoServer server = MongoServer.replicaSet();
+    private final Wire wire = new Wire(server.port());
     private long serial;
     private int field;
 
     MongoShop() throws IOException, InterruptedException {
         collection("items").insertMany(items(0, FIRST_ROWS, "first"));
+        collection("stock").insertMany(items(0, FIRST_ROWS, "first"));
         collection("events").insertMany(events(FIRST_ROWS));
+    }
+
+    @Override
+    public Set<ShopTable> tables() {
+        return EnumSet.of(ShopTable.ITEMS, ShopTable.EVENTS, ShopTable.STOCK);
+    }
+
+    /** The result of {@code $out} takes the collection's place. */
+    @Override
+    public void rewriteStock(Random random) {
+        List<Bson> stages = List.of(
+                Aggregates.match(Filters.ne("n", random.nextLong(97))),
+                Aggregates.set(new Field<>("note", "rewritten" + random.nextInt())),
+                Aggregates.out("stock"));
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .untilAsserted(() -> collection("stock").aggregate(stages).toCollection());
     }
 
     private MongoCollection<Document> collection(String name) {
@@ -64,7 +93,7 @@ final class MongoShop implements Shop {
     }
 
     private void change(ClientSession session, Random random, int count) {
-        MongoCollection<Document> items = collection("items");
+        MongoCollection<Document> items = collection(random.nextInt(4) == 0 ? "stock" : "items");
         long first = random.nextLong(20_000);
         Bson range = Filters.and(Filters.gte("_id", first), Filters.lt("_id", first + count));
         switch (random.nextInt(8)) {
@@ -85,16 +114,16 @@ final class MongoShop implements Shop {
     }
 
     @Override
-    public List<Map<String, String>> rows(String table) {
-        return collection(table)
+    public List<Map<String, String>> rows(ShopTable table) {
+        return collection(table.toString())
                 .find()
                 .<Map<String, String>>map(document -> new TreeMap<>(Maps.transformValues(document, String::valueOf)))
                 .into(new ArrayList<>());
     }
 
     @Override
-    public String source(int port) {
-        return "type = mongodb, url = \"mongodb://127.0.0.1:" + port
+    public String source() {
+        return "type = mongodb, url = \"mongodb://127.0.0.1:" + wire.port()
                 + "/shop?directConnection=true&heartbeatFrequencyMS=500\"";
     }
 
@@ -104,12 +133,13 @@ final class MongoShop implements Shop {
     }
 
     @Override
-    public int port() {
-        return server.port();
+    public Wire wire() {
+        return wire;
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
+        wire.close();
         server.close();
     }
 }

@@ -2,26 +2,32 @@ package io.penstock.it.campaign;
 
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.it.fixture.Wire;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 
-/**
- * A source on a server of its own, with two tables. The rows of {@code items} change in every way that the source allows. Those of
- * {@code events} are only added, and so can go to engines that show every repeat.
- */
+/** A source on a server of its own, which a pipeline reaches through a proxy. */
 interface Shop extends AutoCloseable {
     int FIRST_ROWS = 5000;
 
-    int port();
+    Set<ShopTable> tables();
 
-    /** Whether its clients keep to the address that they are given, so that a proxy there has all their connections. */
-    default boolean staysOnItsPort() {
-        return true;
+    /** The proxy that has all of a pipeline's connections to it. */
+    Wire wire();
+
+    /** The keys of its source in a pipeline file. */
+    String source();
+
+    /** The keys that a target needs for each of its tables. */
+    default String tableKeys() {
+        return "";
     }
 
-    /** The keys of its source in a pipeline file, given a port that leads to it. */
-    String source(int port);
+    /** Changes the rows of {@link ShopTable#STOCK}, if it has that, in a way that its log does not spell out. */
+    default void rewriteStock(Random random) {}
 
     /** Makes one random change, small or large. While the server is down that fails. */
     void change(Random random) throws Exception;
@@ -33,10 +39,10 @@ interface Shop extends AutoCloseable {
     void crash() throws Exception;
 
     /** The rows of a table as the server itself gives them, each as the text of its cells that are not NULL. */
-    List<Map<String, String>> rows(String table) throws Exception;
+    List<Map<String, String>> rows(ShopTable table) throws Exception;
 
     @Override
-    void close();
+    void close() throws IOException;
 
     static String note(Random random) {
         // Now and then one that PostgreSQL stores out of line, since it does not compress.

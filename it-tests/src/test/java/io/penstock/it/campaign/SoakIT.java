@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
@@ -39,7 +40,7 @@ class SoakIT {
     void heapThreadsFilesAndStateStayLevel(@TempDir Path folder) throws Exception {
 
         List<Usage> samples = new ArrayList<>();
-        try (Shop shop = new SqlShop.MySql();
+        try (Shop shop = new SqlShop.MySql(EnumSet.allOf(ShopTable.class));
                 Copies copies = new Copies(shop, folder)) {
             Workload workload = new Workload(shop, 1);
             try (workload;
@@ -50,7 +51,7 @@ class SoakIT {
                     assertThat(running.process().isAlive()).as(running::err).isTrue();
                     samples.add(usageOf(running.process().pid(), copies.state()));
                     workload.hurry();
-                    copies.wire().cut();
+                    shop.wire().cut();
                     copies.proxy().arm(FaultProxy.Fault.LOSE_RESPONSE, FaultProxy.INSERT);
                 }
             }

@@ -1,72 +1,77 @@
 package io.penstock.it.campaign;
 
-import static java.util.stream.Collectors.joining;
+import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Iterables;
 import io.penstock.it.fixture.Jdbc;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.PostgresServer;
+import io.penstock.it.fixture.Wire;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayDeque;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 
 /** MySQL or PostgreSQL. */
 abstract class SqlShop implements Shop {
-    private static final long IDS = 20_000;
+    private static final int MOST_ADDED_COLUMNS = 4;
 
-    private final Deque<String> added = new ArrayDeque<>();
-    private long serial;
+    private final SqlChanges changes = new SqlChanges();
+    private final Set<ShopTable> tables;
+    private int rewrites;
+
+    SqlShop(Set<ShopTable> tables) {
+        this.tables = tables;
+    }
 
     abstract Connection connect() throws SQLException;
 
-    /** The clause of an ALTER TABLE that makes an integer column a BIGINT. */
-    abstract String widening(String column);
+    /** The clause of an ALTER TABLE that makes an integer column a BIGINT, unless that would call for a repair. */
+    abstract Optional<String> widening(String column);
+
+    /** Whether the log says which columns were dropped. PostgreSQL's does not, so a drop beside an addition calls for a repair. */
+    abstract boolean logsDrops();
 
     /** A statement that is DDL, and changes nothing that a copy shows. */
     abstract String analysis();
 
+    /** The clause of an ALTER TABLE that adds a column whose values differ by row, and are in no log. */
+    abstract String unloggedAddition(String column);
+
     void createTables() {
-        Jdbc.execute(
-                this::connect,
-                "CREATE TABLE items (id BIGINT PRIMARY KEY, n BIGINT, amount DECIMAL(12, 2) NOT NULL, note TEXT)",
-                "CREATE TABLE events (id BIGINT PRIMARY KEY, n BIGINT NOT NULL)",
-                insert(0, FIRST_ROWS, "first"),
-                events(FIRST_ROWS));
+        tables.forEach(
+                table -> Jdbc.execute(this::connect, changes.create(table).toArray(String[]::new)));
     }
 
-    private static String insert(long first, int count, String note) {
-        return LongStream.range(first, first + count)
-                .mapToObj(id -> "(" + id + ", " + id % 97 + ", " + id % 1000 + ".25, '" + note + "')")
-                .collect(joining(", ", "INSERT INTO items (id, n, amount, note) VALUES ", ""));
-    }
-
-    private String events(int count) {
-        return LongStream.generate(() -> ++serial)
-                .limit(count)
-                .mapToObj(id -> "(" + id + ", " + id + ")")
-                .collect(joining(", ", "INSERT INTO events VALUES ", ""));
+    @Override
+    public Set<ShopTable> tables() {
+        return tables;
     }
 
     @Override
     public void change(Random random) throws SQLException {
         try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
-            if (random.nextInt(60) == 0) {
-                alter(random, statement);
+            if (random.nextInt(90) == 0) {
+                define(random, statement);
                 return;
             }
+
             connection.setAutoCommit(false);
             int size = random.nextInt(40) == 0 ? 3000 : 20;
             for (int left = 1 + random.nextInt(4); left > 0; left--) {
-                for (String sql : statements(random, 1 + random.nextInt(size))) {
+                ShopTable table = random.nextInt(3) == 0 ? ShopTable.ITEMS : anyTable(random);
+                for (String sql : changes.change(table, 1 + random.nextInt(size), random)) {
                     statement.execute(sql);
                 }
             }
@@ -78,45 +83,54 @@ abstract class SqlShop implements Shop {
         }
     }
 
-    private List<String> statements(Random random, int count) {
-        long first = random.nextLong(IDS);
-        String range = " WHERE id >= " + first + " AND id < " + (first + count);
-        String mirrored = " WHERE id <= " + (-1 - first) + " AND id > " + (-1 - first - count);
-        return switch (random.nextInt(7)) {
-            case 0 ->
-                List.of("DELETE FROM items" + range, insert(first, count, count > 20 ? "many" : Shop.note(random)));
-            case 1 ->
-                List.of("UPDATE items SET n = " + (random.nextBoolean() ? "NULL" : "id + " + random.nextInt()) + range);
-            case 2 ->
-                List.of("UPDATE items SET amount = amount + 0.01"
-                        + (added.isEmpty() ? "" : ", " + added.getLast() + " = " + count) + range);
-            case 3 -> List.of("DELETE FROM items" + (random.nextBoolean() ? range : mirrored) + " AND id % 2 = 0");
-            case 4 -> List.of("DELETE FROM items" + mirrored, "UPDATE items SET id = -1 - id" + range);
-            default -> List.of(events(count));
-        };
+    private ShopTable anyTable(Random random) {
+        return Iterables.get(tables, random.nextInt(tables.size()));
+    }
+
+    private void define(Random random, Statement statement) throws SQLException {
+        ShopTable table = anyTable(random);
+        if ((table == ShopTable.STOCK || table == ShopTable.TAGS) && random.nextInt(3) == 0) {
+            for (String sql : changes.truncate(table)) {
+                statement.execute(sql);
+            }
+        } else {
+            alterItems(random, statement);
+        }
     }
 
     /** A column is forgotten before a statement whose outcome may stay unknown, and noted only after one. */
-    private void alter(Random random, Statement statement) throws SQLException {
-        String name = "c" + ++serial;
-
-        int kind = added.isEmpty() ? 0 : added.size() > 3 ? 1 : random.nextInt(5);
-        switch (kind) {
-            case 1 -> statement.execute("ALTER TABLE items DROP COLUMN " + added.removeFirst());
-            case 2 -> statement.execute("ALTER TABLE items RENAME COLUMN " + added.removeFirst() + " TO " + name);
-            case 3 -> statement.execute("ALTER TABLE items " + widening(added.getFirst()));
-            case 4 -> statement.execute(random.nextInt(3) == 0 ? "TRUNCATE items" : analysis());
-            default ->
-                statement.execute(
-                        "ALTER TABLE items ADD COLUMN " + name + " INT" + (random.nextBoolean() ? " DEFAULT 7" : ""));
-        }
-        if (kind == 0 || kind == 2) {
+    private void alterItems(Random random, Statement statement) throws SQLException {
+        Deque<String> added = changes.addedColumns();
+        String name = changes.newColumn();
+        int kind = added.isEmpty() ? 0 : 1 + random.nextInt(4) - (added.size() < MOST_ADDED_COLUMNS ? 1 : 0);
+        String alter = "ALTER TABLE items ";
+        statement.execute(
+                switch (kind) {
+                    case 0 -> alter + "ADD COLUMN " + name + " INT" + (random.nextBoolean() ? " DEFAULT 7" : "");
+                    case 1 -> alter + "RENAME COLUMN " + added.removeFirst() + " TO " + name;
+                    case 2 -> widening(added.getFirst()).map(alter::concat).orElse(analysis());
+                    default -> logsDrops() ? alter + "DROP COLUMN " + added.removeFirst() : analysis();
+                });
+        if (kind <= 1) {
             added.add(name);
         }
     }
 
     @Override
-    public List<Map<String, String>> rows(String table) throws SQLException {
+    public void rewriteStock(Random random) {
+        String drop = rewrites == 0 ? "" : ", DROP COLUMN m" + rewrites;
+        String sql = "ALTER TABLE stock " + unloggedAddition("m" + ++rewrites) + drop;
+        // It may lose a deadlock to the workload.
+        await(sql)
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .untilAsserted(() -> Jdbc.execute(this::connect, sql));
+    }
+
+    @Override
+    public List<Map<String, String>> rows(ShopTable table) throws SQLException {
         List<Map<String, String>> rows = new ArrayList<>();
         try (Connection connection = connect();
                 Statement statement = connection.createStatement();
@@ -137,7 +151,10 @@ abstract class SqlShop implements Shop {
         /** A killed server must itself keep every transaction that its log has. */
         private final MySqlServer server = MySqlServer.start("--innodb-flush-log-at-trx-commit=2");
 
-        MySql() {
+        private final Wire wire = new Wire(server.port());
+
+        MySql(Set<ShopTable> tables) throws IOException {
+            super(tables);
             server.execute("CREATE DATABASE shop");
             createTables();
         }
@@ -150,8 +167,18 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        String widening(String column) {
-            return "MODIFY " + column + " BIGINT";
+        Optional<String> widening(String column) {
+            return Optional.of("MODIFY " + column + " BIGINT");
+        }
+
+        @Override
+        boolean logsDrops() {
+            return true;
+        }
+
+        @Override
+        String unloggedAddition(String column) {
+            return "ADD COLUMN " + column + " BIGINT DEFAULT (id % 100)";
         }
 
         @Override
@@ -160,8 +187,8 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        public String source(int port) {
-            return "type = mysql, url = \"" + server.url().replace(":" + server.port(), ":" + port) + "/shop\"";
+        public String source() {
+            return "type = mysql, url = \"" + server.url().replace(":" + server.port(), ":" + wire.port()) + "/shop\"";
         }
 
         @Override
@@ -170,12 +197,13 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        public int port() {
-            return server.port();
+        public Wire wire() {
+            return wire;
         }
 
         @Override
-        public void close() {
+        public void close() throws IOException {
+            wire.close();
             server.close();
         }
     }
@@ -183,8 +211,14 @@ abstract class SqlShop implements Shop {
     static final class Postgres extends SqlShop {
         private final PostgresServer server = PostgresServer.start();
 
-        Postgres() {
+        private final Wire wire = new Wire(server.port());
+
+        Postgres(Set<ShopTable> tables) throws IOException {
+            super(tables);
             createTables();
+            if (tables.contains(ShopTable.TAGS)) {
+                Jdbc.execute(this::connect, "ALTER TABLE tags REPLICA IDENTITY FULL");
+            }
         }
 
         @Override
@@ -198,13 +232,24 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        String widening(String column) {
-            return "ALTER " + column + " TYPE BIGINT";
+        Optional<String> widening(String column) {
+            return Optional.empty();
         }
 
         @Override
-        public String source(int port) {
-            return "type = postgres, url = \"" + server.url("postgres").replace(":" + server.port(), ":" + port) + "\"";
+        boolean logsDrops() {
+            return false;
+        }
+
+        @Override
+        String unloggedAddition(String column) {
+            return "ADD COLUMN " + column + " INT DEFAULT (random() * 100)::int";
+        }
+
+        @Override
+        public String source() {
+            return "type = postgres, url = \"" + server.url("postgres").replace(":" + server.port(), ":" + wire.port())
+                    + "\"";
         }
 
         @Override
@@ -213,12 +258,13 @@ abstract class SqlShop implements Shop {
         }
 
         @Override
-        public int port() {
-            return server.port();
+        public Wire wire() {
+            return wire;
         }
 
         @Override
-        public void close() {
+        public void close() throws IOException {
+            wire.close();
             server.close();
         }
     }

@@ -36,7 +36,7 @@ final class Workload implements AutoCloseable {
             } catch (Exception serverIsDown) {
                 Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
             }
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(hurry.tryAcquire() ? 20 : 300));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(hurry.tryAcquire() ? 20 : 700));
         }
         return count;
     }

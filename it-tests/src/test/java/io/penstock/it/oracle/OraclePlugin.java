@@ -21,12 +21,12 @@ import java.util.stream.Stream;
 
 /** The tarball's Oracle plugin in a class loader of its own, since its Debezium is not the one on the tests' class path. */
 final class OraclePlugin {
-    private static final ClassLoader LOADER = load();
+    private static final ClassLoader LOADER = load(Penstock.installed());
 
     private OraclePlugin() {}
 
-    private static ClassLoader load() {
-        try (Stream<Path> files = Files.list(Penstock.installed().home().resolve("plugins/oracle"))) {
+    private static ClassLoader load(Penstock release) {
+        try (Stream<Path> files = Files.list(release.home().resolve("plugins/oracle"))) {
             // Before the real driver, which then gets only the connections that the fake declines.
             DriverManager.registerDriver(FakeJdbc.driver());
             List<URL> jars = new ArrayList<>();
@@ -47,9 +47,18 @@ final class OraclePlugin {
     }
 
     static SourceFactory factory() {
+        return factoryIn(LOADER);
+    }
+
+    static SourceFactory factoryOf(Penstock release) {
+        return factoryIn(load(release));
+    }
+
+    private static SourceFactory factoryIn(ClassLoader loader) {
         return guarded(
+                loader,
                 SourceFactory.class,
-                ServiceLoader.load(Plugin.class, LOADER)
+                ServiceLoader.load(Plugin.class, loader)
                         .findFirst()
                         .orElseThrow()
                         .sources()
@@ -62,14 +71,14 @@ final class OraclePlugin {
     }
 
     /** Sets the context class loader around each call, as the runtime does. */
-    private static <T> T guarded(Class<T> type, T target) {
+    private static <T> T guarded(ClassLoader loader, Class<T> type, T target) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
                     ClassLoader before = Thread.currentThread().getContextClassLoader();
-                    Thread.currentThread().setContextClassLoader(LOADER);
+                    Thread.currentThread().setContextClassLoader(loader);
                     try {
                         Object result = method.invoke(target, arguments);
-                        return result instanceof Source source ? guarded(Source.class, source) : result;
+                        return result instanceof Source source ? guarded(loader, Source.class, source) : result;
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
                     } finally {

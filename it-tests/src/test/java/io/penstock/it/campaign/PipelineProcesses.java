@@ -1,5 +1,6 @@
 package io.penstock.it.campaign;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,46 +9,38 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.Penstock;
+import io.penstock.it.fixture.Site;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** Keeps a pipeline running, as a service manager would. A stop that the docs do not allow for fails the test. */
-final class Supervisor implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+/** Starts and kills the processes of a pipeline, and helps none of them. One that ends fails the test, unless a standby has taken its lease. */
+final class PipelineProcesses implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(4);
+    private static final Pattern TABLES = Pattern.compile("(?m)^penstock_tables\\{.*state=\"(\\w+)\".*} [1-9]");
+    private static final Set<String> COPYING = Set.of("waiting", "copying", "repairing");
 
-    /** A pipeline with no checkpoint tries its first connections only once. */
-    private static final Pattern OUTAGE = Pattern.compile(
-            "Cannot reach ClickHouse|cannot take the request now|No connection to|MongoDB cannot be read|did not answer in time"
-                    + "|is not ready|the database system is|terminating connection");
-
-    /** A table was created just before a kill, and its source has gained a column since. */
-    private static final Pattern OUTDATED = Pattern.compile("(\\w+\\.items) has no column for");
-
-    private final Shop shop;
     private final ClickHouseServer server;
     private final Path file;
     private final Multiset<String> starts = TreeMultiset.create();
     private final Deployment deployment;
     private final List<Penstock.Running> processes = new CopyOnWriteArrayList<>();
+    private final StringBuilder log = new StringBuilder();
+    private boolean wasCopying;
 
-    Supervisor(Shop shop, Copies copies) {
-        this(shop, copies, Deployment.FOLDER);
-    }
-
-    Supervisor(Shop shop, Copies copies, Deployment deployment) {
+    PipelineProcesses(Copies copies, Deployment deployment) {
         this.deployment = deployment;
-        this.shop = shop;
         this.server = copies.server();
         this.file = copies.file();
     }
@@ -84,6 +77,7 @@ final class Supervisor implements AutoCloseable {
 
     private void remove(Penstock.Running process) {
         process.kill();
+        log.append(process.err());
         processes.remove(process);
     }
 
@@ -115,34 +109,51 @@ final class Supervisor implements AutoCloseable {
         }
     }
 
-    /** Deals with the processes that have ended. */
-    void supervise() {
-        processes.stream().filter(each -> !each.process().isAlive()).toList().forEach(this::replace);
+    /** Whether a table is being copied or repaired, as the last process that knew has said. */
+    boolean isCopying() throws InterruptedException {
+        for (Penstock.Running process : processes) {
+            Set<String> states = tableStatesIn(process);
+            if (!states.isEmpty()) {
+                wasCopying = !Collections.disjoint(states, COPYING);
+            }
+        }
+        return wasCopying;
     }
 
-    private void replace(Penstock.Running running) {
-        processes.remove(running);
-        Penstock.Result end = running.await();
-        Matcher outdated = OUTDATED.matcher(end.err());
-        if (outdated.find()) {
-            assertThat(server.count(outdated.group(1))).as(end::err).isZero();
-            server.execute("DROP TABLE " + outdated.group(1) + " SYNC");
-            fill("after dropping an empty table");
-        } else if (deployment == Deployment.STANDBY && errorOf(end).contains("has lost its lease")) {
-            fill("after a lost lease");
-        } else {
-            String error = errorOf(end);
-            assertThat(error).as(end::err).containsPattern(OUTAGE);
-            assertThat(end.err()).doesNotContain("Resuming ", "has been failing", "Streaming:");
-            fill("after a first start in an outage");
+    private static Set<String> tableStatesIn(Penstock.Running process) throws InterruptedException {
+        Optional<Site> site = Site.announcedIn(process.err());
+        try {
+            return site.isEmpty()
+                    ? Set.of()
+                    : TABLES.matcher(site.get().get("/metrics").body())
+                            .results()
+                            .map(state -> state.group(1))
+                            .collect(toSet());
+        } catch (IOException isRestarting) {
+            return Set.of();
         }
     }
 
-    private static String errorOf(Penstock.Result end) {
-        return end.assertFailed(1, "error: ").err().substring(end.err().lastIndexOf("error: "));
+    /** What the processes that have ended logged since the last call. */
+    String takeLog() {
+        String taken = log.toString();
+        log.setLength(0);
+        return taken;
     }
 
-    /** Waits, and keeps the pipeline running meanwhile. */
+    /** A former owner has to end, so a new process becomes the standby. */
+    void requireRunning() {
+        for (Penstock.Running process : processes) {
+            if (!process.process().isAlive()) {
+                assertThat(deployment).as(process::err).isEqualTo(Deployment.STANDBY);
+                process.await().assertFailed(1, "has lost its lease");
+                remove(process);
+                fill("after a takeover");
+            }
+        }
+    }
+
+    /** Waits, and fails if the pipeline stops meanwhile. */
     void awaitThat(Callable<Boolean> condition) {
         try {
             await().atMost(PATIENCE)
@@ -153,7 +164,7 @@ final class Supervisor implements AutoCloseable {
                                 .allMatch(each -> each.process().isAlive());
                         boolean met = condition.call();
                         if (!met && !alive) {
-                            supervise();
+                            requireRunning();
                         }
                         return met;
                     });
@@ -163,11 +174,13 @@ final class Supervisor implements AutoCloseable {
         }
     }
 
-    /** Runs the pipeline to the end of a shop that no longer changes. */
+    /** Runs the pipeline to the end of a shop that no longer changes. That fails if a table is left suspended. */
     void catchUp() {
-        supervise();
+        requireRunning();
         close();
         start("to catch up", "--until-caught-up").await().assertSucceeded();
+        close();
+        wasCopying = false;
     }
 
     @Override
