@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -23,6 +24,9 @@ class DocsIT {
     private static final Pattern CONNECTOR_CONFIG = Pattern.compile("\"penstock\\.config\": \"(.*)\"");
     private static final Pattern ROUTE_TARGET = Pattern.compile("[{,] target = (\\w+)");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Z][A-Z0-9_]*)}");
+    private static final Pattern CODE = Pattern.compile("(?ms)^```.*?^```");
+    private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)");
+    private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
 
     private final Penstock penstock = Penstock.installed();
 
@@ -74,6 +78,51 @@ class DocsIT {
         assertThat(checker.run(arguments).assertSucceeded().out().lines())
                 .containsExactlyElementsOf(
                         pipelines.stream().map(file -> file + " is valid.").toList());
+    }
+
+    private static List<MatchResult> outsideCode(Pattern pattern, Path page) throws IOException {
+        return pattern.matcher(CODE.matcher(Files.readString(page)).replaceAll(""))
+                .results()
+                .toList();
+    }
+
+    private static List<String> anchorsOf(Path page) throws IOException {
+        return outsideCode(HEADING, page).stream()
+                .map(heading -> heading.group(1)
+                        .toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .replace(' ', '-'))
+                .toList();
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndHeadingThatExist() throws IOException {
+        List<Path> pages = new ArrayList<>(filesIn("docs", ".md"));
+        Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md")
+                .map(ROOT::resolve)
+                .forEach(pages::add);
+        List<String> broken = new ArrayList<>();
+        for (Path page : pages) {
+            for (MatchResult link : outsideCode(LOCAL_LINK, page)) {
+                Path file = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                if (Files.notExists(file)
+                        || (link.group(2) != null && !anchorsOf(file).contains(link.group(2)))) {
+                    broken.add(page.getFileName() + ": " + link.group());
+                }
+            }
+        }
+        assertThat(broken).isEmpty();
+    }
+
+    @Test
+    void theIndexListsEveryPage() throws IOException {
+        Path index = ROOT.resolve("docs/README.md");
+
+        assertThat(outsideCode(LOCAL_LINK, index).stream().map(link -> link.group(1)))
+                .containsAll(filesIn("docs", ".md").stream()
+                        .filter(page -> !page.equals(index))
+                        .map(page -> page.getFileName().toString())
+                        .toList());
     }
 
     @Test
