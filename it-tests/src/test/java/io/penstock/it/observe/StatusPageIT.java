@@ -13,11 +13,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Watches a pipeline with a reject and a suspended table through a stop, a start in an outage and a failure. Screenshots go to target/screenshots. */
+/** Watches pipelines in trouble through a real browser. Screenshots go to target/screenshots. */
 @Timeout(300)
 class StatusPageIT {
     private static final String LONG_NAMED = "troubled.customer_shipping_addresses";
@@ -55,6 +57,7 @@ class StatusPageIT {
                       rollups = [{ name = revenue, from = orders, group-by = ["id"], measures = ["sum(total) AS total"] }]
                     }
                     on-error = reject
+                    stuck-after = 3s
                     http.port = 0
                     """.formatted(mysql.url(), wire.port(), database));
             watchAFirstRun();
@@ -105,6 +108,8 @@ class StatusPageIT {
             assertThat(browser.text("#rejects")).contains("1000");
             awaitText("#rollup-list", "revenueLive");
 
+            watchAHangAndATrickle(wire);
+
             mysql.execute("ALTER TABLE " + LONG_NAMED + "  ADD seen DATETIME DEFAULT CURRENT_TIMESTAMP");
             awaitText("#problems", LONG_NAMED + " is suspended");
             assertThat(browser.texts("#problems code")).contains("penstock resync " + file + " " + LONG_NAMED);
@@ -119,6 +124,63 @@ class StatusPageIT {
             running.await().assertFailed(1, "on-schema-change");
             assertThat(browser.text("#state")).isEqualTo("Failed");
             assertThat(browser.text("#banner")).contains("troubled.orders", "on-schema-change");
+        }
+    }
+
+    private void watchAHangAndATrickle(Wire wire) {
+        wire.stallThoseWith("");
+        mysql.execute("INSERT INTO troubled.orders VALUES (3, 3)");
+        awaitText("#banner", "the target (clickhouse) has not answered");
+        wire.resume();
+
+        AtomicInteger id = new AtomicInteger(3);
+        await().atMost(Duration.ofSeconds(40))
+                .pollInterval(Duration.ofSeconds(2))
+                .untilAsserted(() -> {
+                    mysql.execute("INSERT INTO troubled.orders VALUES (" + id.incrementAndGet() + ", 1)");
+                    assertThat(browser.text("#rate")).matches("0\\.[1-9]/s");
+                });
+    }
+
+    @Test
+    void aStandbysPageGoesOnWithTheSnapshotAndSaysWhenItFallsBehind() throws Exception {
+        mysql.execute(
+                "CREATE DATABASE paired",
+                "CREATE TABLE paired.done (id INT PRIMARY KEY)",
+                "CREATE TABLE paired.orders (id INT PRIMARY KEY, total INT)",
+                "INSERT INTO paired.done VALUES (1)",
+                "INSERT /*+ SET_VAR(cte_max_recursion_depth = 100000) */ INTO paired.orders WITH RECURSIVE numbers(n) AS"
+                        + " (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 40000) SELECT n, n FROM numbers",
+                "ANALYZE TABLE paired.orders");
+        String pipeline = """
+                name = paired, http.port = 0, state { store = clickhouse, database = %2$s_state }
+                source { type = mysql, url = "%1$s/paired", snapshot.fetch-size = 500 }
+                target { url = "%3$s", database = %2$s, flush.interval = 100ms, rate-limit.rows-per-second = 1000 }
+                """.formatted(mysql.url(), database, clickhouse.url());
+        file = Files.writeString(folder.resolve("paired.conf"), pipeline);
+        try (Browser opened = new Browser();
+                Penstock.Running owner = Penstock.installed().start("run", file)) {
+            browser = opened;
+            open(owner);
+            try (Penstock.Running standby =
+                    Penstock.installed().start("run", file, "--set", "target.rate-limit.rows-per-second=10000")) {
+                awaitText("#subtitle", "standby: process " + standby.process().pid());
+                assertThat(browser.text("#subtitle"))
+                        .contains("run by process " + owner.process().pid());
+                awaitText("#snapshot-note", "1 of 2 tables done");
+                owner.terminate().assertSucceeded();
+
+                standby.awaitThat(() -> standby.err().contains("Resuming"));
+                open(standby);
+                awaitText("#snapshot-note", "of 2 tables done");
+                assertThat(browser.text("#snapshot-note")).doesNotStartWith("0");
+                awaitText("#subtitle", "run by process " + standby.process().pid());
+                awaitText("#state", "Streaming");
+
+                IntStream.range(0, 6).forEach(turn -> mysql.execute("UPDATE paired.orders SET total = total + 1"));
+                awaitText("#state", "Behind");
+                assertThat(browser.text("#banner")).contains("behind the source");
+            }
         }
     }
 
