@@ -47,7 +47,8 @@ final class Campaign {
 
     private static final int FAULTS_PER_ROUND = 33;
     private static final double SHARE_DURING_COPIES = 0.5;
-    private static final Pattern EXPECTED_REPAIR = Pattern.compile("Repairing \\w+\\.stock by a new copy");
+    private static final Pattern EXPECTED_REPAIR =
+            Pattern.compile("Repairing \\w+\\.stock by a new copy.* the new column m\\d");
 
     /** All, unless {@code -Dpenstock.kinds} lists some, to provoke a rare failure again. */
     private static final List<Fault> KINDS = Optional.ofNullable(System.getProperty("penstock.kinds"))
@@ -168,7 +169,6 @@ final class Campaign {
         assertThat(log.lines().filter(line -> line.contains("is suspended") || line.contains("by a new copy")))
                 .as("suspensions and repairs, in the log:%n%s", log)
                 .allMatch(EXPECTED_REPAIR.asPredicate());
-        log.lines().filter(l -> l.contains("by a new copy")).forEach(System.out::println); // TMP
     }
 
     /** Every kind comes once before any comes again. */

@@ -29,7 +29,10 @@ class SalesforceUpgradeIT extends OrgCase {
                 target { engine = CollapsingMergeTree, flush.interval = 50ms }
                 """.formatted(org.url(), FakeLogin.CLIENT_ID, FakeLogin.CLIENT_SECRET));
         Phaser killed = new Phaser(1);
-        org.bulk.beforeLaterPages = rowsBeforeTheKill == ROWS ? () -> {} : () -> killed.awaitAdvance(0);
+        if (rowsBeforeTheKill == FIRST_PAGE) {
+            account.suitsBulk = false;
+            org.before("queryMore", () -> killed.awaitAdvance(0));
+        }
         try (Penstock.Running old = loading.startFirstRelease()) {
             old.awaitThat(() -> loading.count("Account") == rowsBeforeTheKill);
         } finally {
