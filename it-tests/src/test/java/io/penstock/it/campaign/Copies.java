@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Lists;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
+import io.penstock.it.fixture.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,17 +33,23 @@ final class Copies implements AutoCloseable {
     }
 
     private static final String HISTORY = "history = \"*_history\"";
+    /** Scaled down, a campaign has only the first two. */
     private static final List<Target> TARGETS = List.of(
-            new Target(
-                    "replacing", "engine = ReplacingMergeTree", "deletes = keep", "engine = MergeTree, mode = append"),
-            new Target("collapsing", "engine = CollapsingMergeTree", "", "engine = SummingMergeTree"),
-            new Target("versioned", "engine = VersionedCollapsingMergeTree", "", "engine = CollapsingMergeTree"),
-            new Target(
-                    "merged",
-                    "engine = MergeTree, mode = merge",
-                    HISTORY,
-                    "engine = ReplacingMergeTree, mode = merge, " + HISTORY),
-            new Target("coalescing", "engine = CoalescingMergeTree", "", "engine = MergeTree, mode = merge"));
+                    new Target(
+                            "merged",
+                            "engine = MergeTree, mode = merge",
+                            HISTORY,
+                            "engine = ReplacingMergeTree, mode = merge, " + HISTORY),
+                    new Target("collapsing", "engine = CollapsingMergeTree", "", "engine = SummingMergeTree"),
+                    new Target(
+                            "replacing",
+                            "engine = ReplacingMergeTree",
+                            "deletes = keep",
+                            "engine = MergeTree, mode = append"),
+                    new Target(
+                            "versioned", "engine = VersionedCollapsingMergeTree", "", "engine = CollapsingMergeTree"),
+                    new Target("coalescing", "engine = CoalescingMergeTree", "", "engine = MergeTree, mode = merge"))
+            .subList(0, Integer.getInteger("penstock.engines", Scratch.size(5, 2)));
 
     private final Shop shop;
     private final ClickHouseServer server = ClickHouseServer.dedicated();
