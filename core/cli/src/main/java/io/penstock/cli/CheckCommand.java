@@ -5,8 +5,8 @@ import io.penstock.runtime.check.CheckReport;
 import io.penstock.runtime.check.PipelineChecker;
 import io.penstock.runtime.checkpoint.PipelineState;
 import io.penstock.runtime.config.CommandText;
+import io.penstock.runtime.config.ConfigOverrides;
 import io.penstock.runtime.config.InvalidConfigException;
-import io.penstock.runtime.config.Overrides;
 import io.penstock.runtime.config.PipelineConfig;
 import io.penstock.runtime.context.PipelineModule;
 import io.penstock.runtime.context.ReadOnlyModule;
@@ -43,7 +43,7 @@ final class CheckCommand extends Subcommand {
     public Integer call() {
         PluginCatalog catalog = main.loadPlugins();
         Logging.keepToWarnings();
-        Overrides overrides = set.overrides();
+        ConfigOverrides overrides = set.overrides();
         List<List<PipelineConfig>> configs = new ArrayList<>();
         if (!overrides.isEmpty() && files.size() > 1 && !files.stream().allMatch(Files::exists)) {
             // It may be part of a secret that a space has cut off.

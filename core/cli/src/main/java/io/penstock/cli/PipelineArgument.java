@@ -1,8 +1,8 @@
 package io.penstock.cli;
 
 import io.penstock.runtime.config.CommandText;
+import io.penstock.runtime.config.ConfigOverrides;
 import io.penstock.runtime.config.HoconFile;
-import io.penstock.runtime.config.Overrides;
 import io.penstock.runtime.config.PipelineConfig;
 import io.penstock.runtime.config.PipelineFile;
 import io.penstock.runtime.config.StateLocation;
@@ -42,7 +42,7 @@ final class PipelineArgument {
     }
 
     /** All that it describes. */
-    List<PipelineConfig> readAll(Overrides overrides, PluginCatalog catalog) {
+    List<PipelineConfig> readAll(ConfigOverrides overrides, PluginCatalog catalog) {
         return tql.read(file, overrides, catalog);
     }
 
@@ -52,10 +52,10 @@ final class PipelineArgument {
     }
 
     PipelineConfig read(PluginCatalog catalog) {
-        return read(Overrides.NONE, catalog);
+        return read(ConfigOverrides.NONE, catalog);
     }
 
-    PipelineConfig read(Overrides overrides, PluginCatalog catalog) {
+    PipelineConfig read(ConfigOverrides overrides, PluginCatalog catalog) {
         return sole().map(pipeline -> PipelineFile.read(file, overrides.over(pipeline.toConfig()), catalog))
                 .orElseGet(() -> PipelineFile.read(file, overrides, catalog));
     }

@@ -1,6 +1,6 @@
 package io.penstock.cli;
 
-import io.penstock.runtime.config.Overrides;
+import io.penstock.runtime.config.ConfigOverrides;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
@@ -15,7 +15,7 @@ final class SetOption {
             description = "Set a key of the pipeline, as in source.skip-lines=2. It may be repeated.")
     private List<String> settings = new ArrayList<>();
 
-    Overrides overrides() {
-        return Overrides.parse(settings);
+    ConfigOverrides overrides() {
+        return ConfigOverrides.parse(settings);
     }
 }

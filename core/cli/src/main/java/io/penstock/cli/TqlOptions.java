@@ -2,7 +2,7 @@ package io.penstock.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.runtime.config.Overrides;
+import io.penstock.runtime.config.ConfigOverrides;
 import io.penstock.runtime.config.PipelineConfig;
 import io.penstock.runtime.config.PipelineFile;
 import io.penstock.runtime.plugin.PluginCatalog;
@@ -27,7 +27,7 @@ final class TqlOptions {
     private @Nullable String source;
 
     /** The pipelines of either kind of file. */
-    List<PipelineConfig> read(Path file, Overrides overrides, PluginCatalog catalog) {
+    List<PipelineConfig> read(Path file, ConfigOverrides overrides, PluginCatalog catalog) {
         List<ImportedPipeline> imported = imported(file);
         return imported.isEmpty()
                 ? List.of(PipelineFile.read(file, overrides, catalog))

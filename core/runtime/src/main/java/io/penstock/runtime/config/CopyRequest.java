@@ -79,7 +79,7 @@ public record CopyRequest(
      *
      * @throws InvalidConfigException with every problem in the arguments
      */
-    public PipelineConfig plan(PluginCatalog catalog, Path stateRoot, Overrides overrides) {
+    public PipelineConfig plan(PluginCatalog catalog, Path stateRoot, ConfigOverrides overrides) {
         ConfigObject source = source(catalog);
         // The folder is removed when the copy ends, so it is never one that the user named.
         String stateDir = overrides
@@ -106,7 +106,7 @@ public record CopyRequest(
                 catalog);
     }
 
-    private static String variantOf(Overrides overrides) {
+    private static String variantOf(ConfigOverrides overrides) {
         Map<String, Object> parts = new TreeMap<>();
         DEFINING_KEYS.forEach(name -> overrides.find(name).ifPresent(value -> parts.put(name, value)));
         return parts.isEmpty() ? "" : "-" + digest(parts);

@@ -52,10 +52,10 @@ public record HoconFile(ConfigObject root, Set<String> substitutedKeys) {
     }
 
     public static HoconFile parse(Path file) {
-        return parse(file, Overrides.NONE);
+        return parse(file, ConfigOverrides.NONE);
     }
 
-    public static HoconFile parse(Path file, Overrides overrides) {
+    public static HoconFile parse(Path file, ConfigOverrides overrides) {
         if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
             throw PenstockException.config("There is no readable pipeline file here")
                     .at(file.toString());

@@ -61,10 +61,10 @@ public final class PipelineFile {
      * @throws InvalidConfigException with every problem in it
      */
     public static PipelineConfig read(Path file, PluginCatalog catalog) {
-        return read(file, Overrides.NONE, catalog);
+        return read(file, ConfigOverrides.NONE, catalog);
     }
 
-    public static PipelineConfig read(Path file, Overrides overrides, PluginCatalog catalog) {
+    public static PipelineConfig read(Path file, ConfigOverrides overrides, PluginCatalog catalog) {
         return new PipelineFile(file, catalog).read(HoconFile.parse(file, overrides));
     }
 

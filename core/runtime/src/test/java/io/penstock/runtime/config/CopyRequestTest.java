@@ -17,7 +17,7 @@ class CopyRequestTest {
 
     private static Path stateOf(String from, String to, String into, String... tables) {
         return new CopyRequest(from, List.of(tables), to, into, null, List.of(), null, CopyRequest.Interval.ALL)
-                .plan(Installed.CATALOG, ROOT, Overrides.NONE)
+                .plan(Installed.CATALOG, ROOT, ConfigOverrides.NONE)
                 .state()
                 .folder();
     }
@@ -33,7 +33,7 @@ class CopyRequestTest {
                         List.of("id"),
                         null,
                         CopyRequest.Interval.ALL)
-                .plan(Installed.CATALOG, ROOT, Overrides.NONE);
+                .plan(Installed.CATALOG, ROOT, ConfigOverrides.NONE);
         Settings target = config.targets().get(0).writer().settings();
 
         assertThat(config.source().settings().get(Installed.TABLES)).containsExactly("t", "u");
@@ -50,7 +50,7 @@ class CopyRequestTest {
 
         assertThat(catchThrowableOfType(
                                 InvalidConfigException.class,
-                                () -> request.plan(Installed.CATALOG, ROOT, Overrides.NONE))
+                                () -> request.plan(Installed.CATALOG, ROOT, ConfigOverrides.NONE))
                         .problems())
                 .map(problem -> CommandLineConfig.nameFlagInstead(problem).getMessage())
                 .containsExactlyInAnyOrder(
@@ -65,9 +65,9 @@ class CopyRequestTest {
         Function<String, CopyRequest> request = key -> new CopyRequest(
                 "db://a", List.of("t"), "http://b", null, null, List.of(), key, new CopyRequest.Interval("1", null));
 
-        assertThatThrownBy(() -> request.apply(null).plan(Installed.CATALOG, ROOT, Overrides.NONE))
+        assertThatThrownBy(() -> request.apply(null).plan(Installed.CATALOG, ROOT, ConfigOverrides.NONE))
                 .hasMessageContaining("need an --incremental-key");
-        assertThatThrownBy(() -> request.apply("id").plan(Installed.CATALOG, ROOT, Overrides.NONE))
+        assertThatThrownBy(() -> request.apply("id").plan(Installed.CATALOG, ROOT, ConfigOverrides.NONE))
                 .hasMessageContaining("cannot read an interval");
     }
 

@@ -32,7 +32,7 @@ public final class ColumnNotation {
         return column.writtenIn(entries);
     }
 
-    ColumnNotation with(Separators separators) {
+    ColumnNotation with(NumberSeparators separators) {
         return with(SEPARATORS, separators.toText());
     }
 
@@ -45,7 +45,7 @@ public final class ColumnNotation {
         return with(MISSING_WORD, word);
     }
 
-    /** The sample had this one of the {@link Numerals}, so each of them is read. */
+    /** The sample had this one of the {@link TypesetNumbers}, so each of them is read. */
     ColumnNotation withNumeral(String example) {
         return with(NUMERAL, example);
     }
@@ -61,8 +61,8 @@ public final class ColumnNotation {
         return new ColumnNotation(more);
     }
 
-    Optional<Separators> separators() {
-        return Optional.ofNullable(entries.get(SEPARATORS)).map(Separators::parse);
+    Optional<NumberSeparators> separators() {
+        return Optional.ofNullable(entries.get(SEPARATORS)).map(NumberSeparators::parse);
     }
 
     Optional<DateOrder> dateOrder() {

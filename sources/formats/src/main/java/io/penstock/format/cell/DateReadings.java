@@ -17,13 +17,13 @@ final class DateReadings {
     private final Set<DateOrder> orders = EnumSet.allOf(DateOrder.class);
 
     /** The first date that needs an order. */
-    private @Nullable Example first;
+    private @Nullable SampledCell first;
 
     /** The first date that fits two orders. */
-    private @Nullable Example firstInDoubt;
+    private @Nullable SampledCell firstInDoubt;
 
     /** The date that ruled out the last order. */
-    private @Nullable Example contrary;
+    private @Nullable SampledCell contrary;
 
     DateReadings(ValueNotation notation) {
         this.plain = new ParsedDateTime(notation);
@@ -51,23 +51,23 @@ final class DateReadings {
         if (fitting.isEmpty()) {
             return null;
         }
-        first = first == null ? Example.of(cell, place.get()) : first;
+        first = first == null ? SampledCell.of(cell, place.get()) : first;
         if (firstInDoubt == null && fitting.size() > 1) {
-            firstInDoubt = Example.of(cell, place.get());
+            firstInDoubt = SampledCell.of(cell, place.get());
         }
         if (orders.retainAll(fitting) && orders.isEmpty()) {
-            contrary = Example.of(cell, place.get());
+            contrary = SampledCell.of(cell, place.get());
         }
         return readers.get(fitting.iterator().next());
     }
 
     /** The order, if the dates need one and leave no doubt of it. Versions are written like {@code 1.13.2024} more often than dates are. */
     Optional<DateOrder> shownOrder() {
-        return Conventions.sole(orders).filter(order -> order != DateOrder.MONTH_FIRST || !mark().equals("."));
+        return SampleConventions.sole(orders).filter(order -> order != DateOrder.MONTH_FIRST || !mark().equals("."));
     }
 
     /** A date that an order would misread, if the others all fit only another. */
-    Optional<Example> misreadBy(DateOrder settled) {
+    Optional<SampledCell> misreadBy(DateOrder settled) {
         return Optional.ofNullable(firstInDoubt).filter(unused -> !orders.isEmpty() && !orders.contains(settled));
     }
 
@@ -76,13 +76,13 @@ final class DateReadings {
         return first == null ? "" : first.text().replaceFirst("(?s)\\d+(.).*", "$1");
     }
 
-    Optional<DateOrder> order(Conventions conventions) {
+    Optional<DateOrder> order(SampleConventions conventions) {
         return shownOrder().or(() -> conventions.dateOrder(mark()).filter(orders::contains));
     }
 
     /** Why the dates cannot be read, if they cannot. */
-    Optional<String> doubt(Conventions conventions) {
-        Example example = first;
+    Optional<String> doubt(SampleConventions conventions) {
+        SampledCell example = first;
         if (example == null || order(conventions).isPresent()) {
             return Optional.empty();
         }

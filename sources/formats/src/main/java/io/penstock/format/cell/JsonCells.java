@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.CharArrayWriter;
 import java.io.IOException;
@@ -32,6 +33,11 @@ public final class JsonCells {
             .build();
 
     private JsonCells() {}
+
+    /** Text as a JSON string, which a pipeline file takes too. */
+    public static String quoted(String text) {
+        return '"' + String.valueOf(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+    }
 
     /** Points the cell at the value that starts at the parser's current token, and moves to that value's last token. */
     public static Cell read(JsonParser parser, Cell cell) throws IOException {

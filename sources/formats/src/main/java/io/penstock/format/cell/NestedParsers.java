@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,7 +29,7 @@ final class NestedParsers {
     static ValueParser json() {
         return cell -> {
             if (cell.token == CellSyntax.STRING) {
-                return '"' + String.valueOf(JsonStringEncoder.getInstance().quoteAsString(cell.text())) + '"';
+                return JsonCells.quoted(cell.text());
             }
             return cell.token.isUntyped()
                     ? whole(JsonCells.JSON, cell, "is not valid JSON", parser -> {

@@ -23,12 +23,12 @@ final class NumberGuess {
     private int wholeDigits;
     private int shortestFraction = Integer.MAX_VALUE;
     private int longestFraction;
-    private @Nullable Example padded;
-    private @Nullable Example shortest;
-    private @Nullable Example longest;
+    private @Nullable SampledCell padded;
+    private @Nullable SampledCell shortest;
+    private @Nullable SampledCell longest;
 
     /** The last number that ruled out a type. */
-    private @Nullable Example awkward;
+    private @Nullable SampledCell awkward;
 
     /** A guess that goes on from this one, for numbers that have separators, as no version does. */
     NumberGuess forSeparated() {
@@ -70,18 +70,18 @@ final class NumberGuess {
         mayBeVersions &= !number.negative && cell.byteAt(0) != '.' && number.hasDecimalPoint();
         wholeDigits = Math.max(wholeDigits, number.wholeDigits());
         if (fittedDecimal != fitsDecimal || fittedFloat64 != fitsFloat64) {
-            awkward = Example.of(cell, place.get());
+            awkward = SampledCell.of(cell, place.get());
         }
         if (padded == null && spellingCounts && number.isPadded()) {
-            padded = Example.of(cell, place.get());
+            padded = SampledCell.of(cell, place.get());
         }
         if (number.fractionDigits > 0 && number.fractionDigits < shortestFraction) {
             shortestFraction = number.fractionDigits;
-            shortest = Example.of(cell, place.get());
+            shortest = SampledCell.of(cell, place.get());
         }
         if (number.fractionDigits > longestFraction) {
             longestFraction = number.fractionDigits;
-            longest = Example.of(cell, place.get());
+            longest = SampledCell.of(cell, place.get());
         }
     }
 
@@ -133,10 +133,10 @@ final class NumberGuess {
             return "it holds " + padded + " beside " + (padded.equals(shortest) ? longest : shortest)
                     + ". As a number, "
                     + padded.shown() + " is " + Cell.show(padded.text().replaceFirst("\\.?0+$", ""))
-                    + ", but as versions they differ. " + Advice.declare(column, decimal());
+                    + ", but as versions they differ. " + TypeGuess.adviseDeclaring(column, decimal());
         }
         return "it holds " + requireNonNullElse(awkward, requireNonNullElse(padded, "a number"))
                 + ", and no one numeric type would give back each of its values as it is written."
-                + (fitsFloat64 ? " " + Advice.declare(column, DataType.FLOAT64) : "");
+                + (fitsFloat64 ? " " + TypeGuess.adviseDeclaring(column, DataType.FLOAT64) : "");
     }
 }

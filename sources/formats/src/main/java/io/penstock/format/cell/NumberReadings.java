@@ -17,7 +17,7 @@ final class NumberReadings {
     private static final Pattern SEPARATED = Pattern.compile("[-+]?[\\d,][\\d.,' \\u00a0\\u202f]{0,80}\\d");
     private static final Pattern IP_ADDRESS = Pattern.compile("[12]?\\d?\\d(\\.[12]\\d\\d){3}");
 
-    private record Reading(Separators separators, ParsedNumber number, NumberGuess guess) {
+    private record Reading(NumberSeparators separators, ParsedNumber number, NumberGuess guess) {
         boolean reads(Cell cell) {
             return number.read(cell) && number.isOrdinary();
         }
@@ -30,12 +30,12 @@ final class NumberReadings {
     /** Those that have read each number so far. */
     private List<Reading> readings = new ArrayList<>();
 
-    private @Nullable Example firstSeparated;
-    private @Nullable Example firstFraction;
-    private @Nullable Example firstNumeral;
+    private @Nullable SampledCell firstSeparated;
+    private @Nullable SampledCell firstFraction;
+    private @Nullable SampledCell firstNumeral;
 
     /** The first number such as {@code 2,000}. */
-    private @Nullable Example firstInDoubt;
+    private @Nullable SampledCell firstInDoubt;
 
     private boolean hasBareInteger;
     private boolean numeralsMayBeLabels = true;
@@ -51,11 +51,11 @@ final class NumberReadings {
 
     /** Adds a cell if some separators make a number of it, and says whether any do. */
     boolean add(Cell written, Supplier<String> place) {
-        Cell cell = Numerals.plain(written);
+        Cell cell = TypesetNumbers.plain(written);
         boolean added = addAscii(cell, place);
         if (added && cell != written) {
-            firstNumeral = firstNumeral == null ? Example.of(written, place.get()) : firstNumeral;
-            numeralsMayBeLabels = numeralsMayBeLabels && Numerals.mayBeLabel(written);
+            firstNumeral = firstNumeral == null ? SampledCell.of(written, place.get()) : firstNumeral;
+            numeralsMayBeLabels = numeralsMayBeLabels && TypesetNumbers.mayBeLabel(written);
         }
         return added;
     }
@@ -65,7 +65,7 @@ final class NumberReadings {
             plain.add(number, cell, place);
             allAddresses = false;
             if (!number.isWhole()) {
-                firstFraction = firstFraction == null ? Example.of(cell, place.get()) : firstFraction;
+                firstFraction = firstFraction == null ? SampledCell.of(cell, place.get()) : firstFraction;
                 showsPoint = showsPoint || (number.fractionDigits > 0 && !GroupedNumber.matches(cell, '.'));
             } else {
                 hasBareInteger = true;
@@ -91,7 +91,7 @@ final class NumberReadings {
         }
         if (readings.stream().noneMatch(reading -> reading.reads(cell))) {
             List<Reading> fresh =
-                    Separators.IN_USE.stream().map(this::newReading).collect(toCollection(ArrayList::new));
+                    NumberSeparators.IN_USE.stream().map(this::newReading).collect(toCollection(ArrayList::new));
             if (fresh.stream().noneMatch(reading -> reading.reads(cell))) {
                 return false;
             }
@@ -99,17 +99,17 @@ final class NumberReadings {
                 fresh.removeIf(
                         reading -> firstFraction != null && reading.separators().decimal() != '.');
                 readings = fresh;
-                firstSeparated = Example.of(cell, place.get());
+                firstSeparated = SampledCell.of(cell, place.get());
             }
         }
         if (firstInDoubt == null && GroupedNumber.matches(cell, ',')) {
-            firstInDoubt = Example.of(cell, place.get());
+            firstInDoubt = SampledCell.of(cell, place.get());
         }
         allAddresses = allAddresses && IP_ADDRESS.matcher(cell.text()).matches();
         return true;
     }
 
-    private Reading newReading(Separators separators) {
+    private Reading newReading(NumberSeparators separators) {
         return new Reading(
                 separators, new ParsedNumber(notation.as(ColumnNotation.PLAIN.with(separators))), plain.forSeparated());
     }
@@ -124,7 +124,7 @@ final class NumberReadings {
         if (firstSeparated == null) {
             return Optional.of(notation.decimalSeparator).filter(unused -> showsPoint);
         }
-        return mayBeCodes() ? Optional.empty() : Conventions.sole(decimalSeparators());
+        return mayBeCodes() ? Optional.empty() : SampleConventions.sole(decimalSeparators());
     }
 
     private Set<Character> decimalSeparators() {
@@ -140,7 +140,7 @@ final class NumberReadings {
     }
 
     /** Adds how the numbers are written, as far as one reading fits them, to the notation of a column of some type. */
-    ColumnNotation addTo(ColumnNotation known, DataType type, Conventions conventions) {
+    ColumnNotation addTo(ColumnNotation known, DataType type, SampleConventions conventions) {
         ColumnNotation settled = choose(conventions)
                 .filter(reading -> !(type.isInteger()
                         && reading.separators().decimal() == ','
@@ -158,8 +158,8 @@ final class NumberReadings {
         return firstNumeral != null && numeralsMayBeLabels && firstSeparated == null && firstFraction == null;
     }
 
-    private Optional<Reading> choose(Conventions conventions) {
-        Optional<Character> decimal = Conventions.sole(decimalSeparators())
+    private Optional<Reading> choose(SampleConventions conventions) {
+        Optional<Character> decimal = SampleConventions.sole(decimalSeparators())
                 .filter(own -> own == '.' || conventions.allowDecimalComma())
                 .or(() -> decimalSeparators().size() > 1 ? borrowedFrom(conventions) : Optional.empty())
                 .or(() -> Optional.of('.')
@@ -172,14 +172,14 @@ final class NumberReadings {
     }
 
     /** Beside {@code 15}, {@code 2,000} is too likely to be whole for another column's commas alone to make it 2. */
-    private Optional<Character> borrowedFrom(Conventions conventions) {
+    private Optional<Character> borrowedFrom(SampleConventions conventions) {
         return conventions
                 .decimalSeparator()
                 .filter(shown -> shown == '.' || !hasBareInteger || conventions.expectDecimalComma());
     }
 
     /** With no semicolons to vouch for decimal commas, {@code 3,4} and {@code 3,40} may be two lists. */
-    private boolean mayBeLists(Conventions conventions) {
+    private boolean mayBeLists(SampleConventions conventions) {
         return conventions.speakAgainst(',')
                 && choose(conventions)
                         .filter(reading -> reading.separators().decimal() == ','
@@ -188,7 +188,7 @@ final class NumberReadings {
     }
 
     /** A number that some separators would misread, if the others, or else the delimiter, speak against those. */
-    Optional<Example> misreadBy(Separators settled, Conventions conventions) {
+    Optional<SampledCell> misreadBy(NumberSeparators settled, SampleConventions conventions) {
         Set<Character> own = decimalSeparators();
         return Optional.ofNullable(firstInDoubt)
                 .filter(unused -> own.size() > 1
@@ -196,7 +196,7 @@ final class NumberReadings {
                         : own.size() == 1 && !own.contains(settled.decimal()));
     }
 
-    DataType type(Conventions conventions) {
+    DataType type(SampleConventions conventions) {
         if (mayBeLabels()) {
             return DataType.TEXT;
         }
@@ -210,7 +210,7 @@ final class NumberReadings {
     }
 
     /** Why the type is text. */
-    String whyText(String column, Conventions conventions) {
+    String whyText(String column, SampleConventions conventions) {
         if (mayBeLabels()) {
             return "it holds " + firstNumeral + ", which may be a negative number or a label.";
         }
@@ -223,7 +223,7 @@ final class NumberReadings {
                     + ", and no one pair of separators fits all its numbers.";
         }
         if (mayBeCodes()) {
-            return holds + ", which may be a code. " + Advice.declare(column, DataType.INT64);
+            return holds + ", which may be a code. " + TypeGuess.adviseDeclaring(column, DataType.INT64);
         }
         if (mayBeLists(conventions)) {
             return holds + ", which may be a list. If it is a number, set decimal-separator = \",\".";

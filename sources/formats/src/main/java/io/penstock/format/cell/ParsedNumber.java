@@ -54,7 +54,7 @@ final class ParsedNumber {
 
     /** Reads a cell, and says whether it is a number. */
     boolean read(Cell written) {
-        Cell cell = notation.hasNumerals ? Numerals.plain(written) : written;
+        Cell cell = notation.hasNumerals ? TypesetNumbers.plain(written) : written;
         if (cell.length() > MOST_CHARACTERS) {
             return false;
         }

@@ -42,10 +42,10 @@ public final class TypeGuess {
 
     /** The cells of one appearance, and the first of them. */
     private static final class AppearanceCount {
-        final Example example;
+        final SampledCell example;
         long count;
 
-        AppearanceCount(Example example) {
+        AppearanceCount(SampledCell example) {
             this.example = example;
         }
     }
@@ -78,7 +78,7 @@ public final class TypeGuess {
         Appearance appearance = examine(cell, place);
         AppearanceCount counted = appearances.get(appearance);
         if (counted == null) {
-            counted = new AppearanceCount(Example.of(cell, place.get()));
+            counted = new AppearanceCount(SampledCell.of(cell, place.get()));
             appearances.put(appearance, counted);
         }
         counted.count++;
@@ -126,13 +126,13 @@ public final class TypeGuess {
         return numbers.shownDecimalSeparator().filter(unused -> holdsNumbers());
     }
 
-    Optional<Conventions.DateStyle> shownDateStyle() {
+    Optional<SampleConventions.DateStyle> shownDateStyle() {
         return dates.shownOrder()
                 .filter(order -> order != DateOrder.YEAR_FIRST && !appearances.containsKey(Appearance.TEXT))
-                .map(order -> new Conventions.DateStyle(order, dates.mark()));
+                .map(order -> new SampleConventions.DateStyle(order, dates.mark()));
     }
 
-    public DataType type(Conventions conventions) {
+    public DataType type(SampleConventions conventions) {
         Set<Appearance> seen = appearances.keySet();
         if (!notation.guessesTypes) {
             return DataType.TEXT;
@@ -145,7 +145,7 @@ public final class TypeGuess {
         }
         return dates.doubt(conventions).isPresent()
                 ? DataType.TEXT
-                : typeOf(Conventions.sole(seen).orElse(Appearance.TEXT));
+                : typeOf(SampleConventions.sole(seen).orElse(Appearance.TEXT));
     }
 
     private DataType typeOf(Appearance appearance) {
@@ -170,7 +170,7 @@ public final class TypeGuess {
     }
 
     /** The one notation in which the cells are values of a column, whoever chose its type. */
-    public ColumnNotation notationFor(Column column, Conventions conventions) {
+    public ColumnNotation notationFor(Column column, SampleConventions conventions) {
         ColumnNotation plain = missingWord != null && column.isNullable() && hasNotations(column.type())
                 ? ColumnNotation.PLAIN.withMissingWord(missingWord)
                 : ColumnNotation.PLAIN;
@@ -183,9 +183,9 @@ public final class TypeGuess {
     }
 
     /** Fails if the cells are in another notation than the one that was settled for their column, and that one would take some of them. */
-    public void requireNotationOf(InputColumn column, Conventions conventions) {
+    public void requireNotationOf(InputColumn column, SampleConventions conventions) {
         ColumnNotation settled = ColumnNotation.of(column);
-        Optional<Example> misread = settled.separators()
+        Optional<SampledCell> misread = settled.separators()
                 .flatMap(separators -> numbers.misreadBy(separators, conventions))
                 .or(() -> settled.dateOrder().flatMap(dates::misreadBy));
         if (misread.isPresent()) {
@@ -200,7 +200,7 @@ public final class TypeGuess {
     }
 
     /** Why a column is text, where a user may have expected another type. It reads on from "because". */
-    public Optional<String> whyText(String column, Conventions conventions) {
+    public Optional<String> whyText(String column, SampleConventions conventions) {
         if (!notation.guessesTypes
                 || appearances.isEmpty()
                 || !type(conventions).equals(DataType.TEXT)) {
@@ -213,8 +213,12 @@ public final class TypeGuess {
         return (text == null ? dates.doubt(conventions) : whyNoValue(text.example)).or(() -> whyMixed(column));
     }
 
+    static String adviseDeclaring(String column, DataType type) {
+        return "To read it as " + type + ", set columns = [" + JsonCells.quoted(column + ": " + type) + "].";
+    }
+
     /** What keeps a text that looks like a number or date from being one. */
-    private Optional<String> whyNoValue(Example example) {
+    private Optional<String> whyNoValue(SampledCell example) {
         String value = example.text();
         String holds = "it holds " + example + ". ";
         if (isDelimited
@@ -247,10 +251,10 @@ public final class TypeGuess {
         if (commonestFirst.size() == 1 || commonest == text || commonest == appearances.get(Appearance.NON_FINITE)) {
             return Optional.empty();
         }
-        Example odd = (text == null ? commonestFirst.get(1) : text).example;
+        SampledCell odd = (text == null ? commonestFirst.get(1) : text).example;
         String why = "it holds " + odd + ". Most of its values are like " + commonest.example.shown() + ".";
         if (appearances.keySet().equals(Set.of(Appearance.DATE, Appearance.TIMESTAMP))) {
-            return Optional.of(why + " " + Advice.declare(column, typeOf(Appearance.TIMESTAMP)));
+            return Optional.of(why + " " + adviseDeclaring(column, typeOf(Appearance.TIMESTAMP)));
         }
         return Optional.of(
                 text != null && isDelimited && odd.text().length() <= LONGEST_MARKER

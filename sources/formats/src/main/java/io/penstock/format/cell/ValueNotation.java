@@ -93,10 +93,10 @@ public final class ValueNotation {
     }
 
     private ValueNotation(ValueNotation stated, ColumnNotation settled) {
-        Optional<Separators> separators = settled.separators().filter(unused -> !stated.statesSeparators);
+        Optional<NumberSeparators> separators = settled.separators().filter(unused -> !stated.statesSeparators);
         guessesTypes = stated.guessesTypes;
-        decimalSeparator = separators.map(Separators::decimal).orElse(stated.decimalSeparator);
-        thousandsSeparator = separators.map(Separators::thousands).orElse(stated.thousandsSeparator);
+        decimalSeparator = separators.map(NumberSeparators::decimal).orElse(stated.decimalSeparator);
+        thousandsSeparator = separators.map(NumberSeparators::thousands).orElse(stated.thousandsSeparator);
         statesSeparators = stated.statesSeparators;
         hasNumerals = settled.hasNumerals();
         padsFractions = settled.padsFractions();
@@ -140,7 +140,7 @@ public final class ValueNotation {
     /** Advises the option under which some text, too, stands for NULL. */
     String adviseNullText(String text) {
         return Stream.concat(Arrays.stream(nullTexts).map(known -> new String(known, UTF_8)), Stream.of(text))
-                .map(Advice::quoted)
+                .map(JsonCells::quoted)
                 .collect(joining(", ", "If it stands for a missing value, set null-text = [", "]."));
     }
 

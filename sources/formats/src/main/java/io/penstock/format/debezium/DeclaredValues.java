@@ -1,6 +1,5 @@
 package io.penstock.format.debezium;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.penstock.format.cell.Cell;
 import io.penstock.format.cell.CellSyntax;
 import io.penstock.format.cell.JsonCells;
@@ -101,13 +100,7 @@ final class DeclaredValues implements Function<InputColumn, ValueParser> {
         StringJoiner text = new StringJoiner(",", "[", "]");
         for (Cell part : JsonCells.parts(array).values()) {
             Cell plain = withPlainDecimals(part, element, isDeclared);
-            text.add(
-                    plain.token() == CellSyntax.STRING
-                            ? '"'
-                                    + String.valueOf(
-                                            JsonStringEncoder.getInstance().quoteAsString(plain.text()))
-                                    + '"'
-                            : plain.text());
+            text.add(plain.token() == CellSyntax.STRING ? JsonCells.quoted(plain.text()) : plain.text());
         }
         return Cell.of(text.toString(), CellSyntax.NESTED);
     }

@@ -2,7 +2,6 @@ package io.penstock.format.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.penstock.format.cell.Advice;
 import io.penstock.format.cell.Cell;
 import io.penstock.format.cell.CellSyntax;
 import io.penstock.format.cell.JsonCells;
@@ -85,7 +84,7 @@ final class RecordsPath {
         }
         try (JsonParser parser = JsonCells.JSON.createParser(value.text())) {
             parser.nextToken();
-            return find(name, parser).map(path -> "set records-at = " + Advice.quoted(path));
+            return find(name, parser).map(path -> "set records-at = " + JsonCells.quoted(path));
         }
     }
 

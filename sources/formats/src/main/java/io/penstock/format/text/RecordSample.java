@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.penstock.format.cell.Cell;
 import io.penstock.format.cell.ColumnNotation;
-import io.penstock.format.cell.Conventions;
+import io.penstock.format.cell.SampleConventions;
 import io.penstock.format.cell.TypeGuess;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
@@ -130,7 +130,7 @@ public final class RecordSample {
         sink.table()
                 .columns()
                 .forEach(column -> columns.put(column.name(), column.isUsed() ? typing.use(column) : column));
-        Conventions conventions = conventions();
+        SampleConventions conventions = conventions();
         List<String> settled = new ArrayList<>(hasNoColumnsYet() ? layouts : Set.of());
         for (int index : present.stream().toArray()) {
             InputColumn had = columns.get(names.get(index));
@@ -152,8 +152,8 @@ public final class RecordSample {
         }
     }
 
-    private Conventions conventions() {
-        return Conventions.of(
+    private SampleConventions conventions() {
+        return SampleConventions.of(
                 guesses.values(),
                 switch (usualSeparator.get()) {
                     case POINT -> Optional.of('.');
@@ -175,7 +175,7 @@ public final class RecordSample {
 
     /** Fails if the sample is in another notation than one of the {@linkplain #watchSettledColumns watched} columns. */
     void requireSettledNotations() {
-        Conventions conventions = conventions();
+        SampleConventions conventions = conventions();
         watched.forEach(index -> requireNonNull(guesses.get(index)).requireNotationOf(known.get(index), conventions));
     }
 
@@ -200,7 +200,7 @@ public final class RecordSample {
                 : typing.declarations().find(names.get(column)).isEmpty();
     }
 
-    private DataType guess(int column, Conventions conventions) {
+    private DataType guess(int column, SampleConventions conventions) {
         TypeGuess guess = requireNonNull(guesses.get(column));
         if (guess.isEmpty()) {
             return sink.replacedType(names.get(column)).orElse(DataType.TEXT);

@@ -1,7 +1,7 @@
 package io.penstock.format.text;
 
 import io.penstock.format.cell.Cell;
-import io.penstock.format.cell.Conventions;
+import io.penstock.format.cell.SampleConventions;
 import io.penstock.format.cell.TypeGuess;
 import io.penstock.format.cell.WiderGuess;
 import io.penstock.spi.format.InputColumn;
@@ -60,7 +60,7 @@ record TableGrowth(SeenFields fields, FieldTyping typing) {
     private InputColumn newColumn(String field, Cell cell) {
         TypeGuess guess = new TypeGuess(typing.notation());
         guess.add(cell, () -> "");
-        InputColumn column = typing.newColumn(field, () -> guess.type(Conventions.UNKNOWN));
-        return guess.notationFor(column.column(), Conventions.UNKNOWN).applyTo(column);
+        InputColumn column = typing.newColumn(field, () -> guess.type(SampleConventions.UNKNOWN));
+        return guess.notationFor(column.column(), SampleConventions.UNKNOWN).applyTo(column);
     }
 }

@@ -111,9 +111,9 @@ class CellPropertiesTest {
         ValueNotation notation = new ValueNotation(Settings.of(Map.of()), List.of(""));
         TypeGuess guess = new TypeGuess(notation);
         sample.forEach(text -> guess.add(Cell.of(text, CellSyntax.BARE), () -> "here"));
-        Column column = Column.nullable("c", guess.type(Conventions.UNKNOWN));
+        Column column = Column.nullable("c", guess.type(SampleConventions.UNKNOWN));
         ColumnParser parser = new ColumnParser(
-                guess.notationFor(column, Conventions.UNKNOWN)
+                guess.notationFor(column, SampleConventions.UNKNOWN)
                         .applyTo(InputColumn.of(column, InputColumn.Basis.GUESSED)),
                 notation);
 

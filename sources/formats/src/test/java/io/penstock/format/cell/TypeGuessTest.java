@@ -47,15 +47,18 @@ class TypeGuessTest {
             ;                                                  | text
             """)
     void theGuessIsATypeThatChangesNoValue(String cells, String type) {
-        assertThat(guess(cells, CellSyntax.BARE).type(Conventions.UNKNOWN)).hasToString(type);
+        assertThat(guess(cells, CellSyntax.BARE).type(SampleConventions.UNKNOWN))
+                .hasToString(type);
     }
 
     @Test
     void jsonSaysItselfWhatIsANumber() {
-        assertThat(guess("1.1;1.10;1e5", CellSyntax.NUMBER).type(Conventions.UNKNOWN))
+        assertThat(guess("1.1;1.10;1e5", CellSyntax.NUMBER).type(SampleConventions.UNKNOWN))
                 .isEqualTo(DataType.FLOAT64);
-        assertThat(guess("1;2", CellSyntax.STRING).type(Conventions.UNKNOWN)).isEqualTo(DataType.TEXT);
-        assertThat(guess("true", CellSyntax.STRING).type(Conventions.UNKNOWN)).isEqualTo(DataType.TEXT);
+        assertThat(guess("1;2", CellSyntax.STRING).type(SampleConventions.UNKNOWN))
+                .isEqualTo(DataType.TEXT);
+        assertThat(guess("true", CellSyntax.STRING).type(SampleConventions.UNKNOWN))
+                .isEqualTo(DataType.TEXT);
     }
 
     @ParameterizedTest
@@ -76,7 +79,7 @@ class TypeGuessTest {
             2024-01-02;2024-01-02 03:04:05   | line 7              | set columns = ["c: timestamp(0)"]
             """)
     void surprisingTextIsExplained(String cells, String cause, String advice) {
-        assertThat(guess(cells, CellSyntax.BARE).whyText("c", Conventions.UNKNOWN))
+        assertThat(guess(cells, CellSyntax.BARE).whyText("c", SampleConventions.UNKNOWN))
                 .get()
                 .asString()
                 .contains(cause, advice);
@@ -84,7 +87,7 @@ class TypeGuessTest {
 
     @Test
     void plainTextNeedsNoExplanation() {
-        assertThat(guess("Ann;Bob;7", CellSyntax.BARE).whyText("c", Conventions.UNKNOWN))
+        assertThat(guess("Ann;Bob;7", CellSyntax.BARE).whyText("c", SampleConventions.UNKNOWN))
                 .isEmpty();
     }
 }

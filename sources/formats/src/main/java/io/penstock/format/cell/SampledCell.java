@@ -1,12 +1,12 @@
 package io.penstock.format.cell;
 
 /** The start of a cell of a sample, and its place. */
-record Example(String text, String place) {
+record SampledCell(String text, String place) {
     private static final int LONGEST = 200;
 
-    static Example of(Cell cell, String place) {
+    static SampledCell of(Cell cell, String place) {
         String text = cell.text();
-        return new Example(text.substring(0, Math.min(text.length(), LONGEST)), place);
+        return new SampledCell(text.substring(0, Math.min(text.length(), LONGEST)), place);
     }
 
     String shown() {

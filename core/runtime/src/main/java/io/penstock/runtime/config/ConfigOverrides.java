@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** The values of {@code --set}, which take the place of a pipeline's own. Any of them may be a secret, so no message repeats one. */
-public final class Overrides {
-    public static final Overrides NONE = new Overrides(List.of());
+public final class ConfigOverrides {
+    public static final ConfigOverrides NONE = new ConfigOverrides(List.of());
 
     private record Entry(List<String> path, String value) {
         String key() {
@@ -29,13 +29,14 @@ public final class Overrides {
 
     private final List<Entry> entries;
 
-    private Overrides(List<Entry> entries) {
+    private ConfigOverrides(List<Entry> entries) {
         this.entries = entries;
     }
 
     /** Each is {@code KEY=VALUE}. Of two with one key, the later holds. */
-    public static Overrides parse(List<String> arguments) {
-        return new Overrides(arguments.stream().map(Overrides::parse).toList());
+    public static ConfigOverrides parse(List<String> arguments) {
+        return new ConfigOverrides(
+                arguments.stream().map(ConfigOverrides::parse).toList());
     }
 
     private static Entry parse(String argument) {

@@ -5,14 +5,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Numbers as typesetters and accountants write them: with full-width digits, a true minus sign, a minus at the end, or brackets. */
-final class Numerals {
+final class TypesetNumbers {
     private static final int LONGEST = 200;
     private static final Pattern NEGATIVE = Pattern.compile("\\((\\d[\\d.,' ]*)\\)|(\\d[\\d.,' ]*)-");
     private static final Pattern TYPESET =
             Pattern.compile("[-\\u2212\\uff0d]?[\\d\\uff10-\\uff19.,\\uff0e\\uff0c' \\u00a0\\u202f]+");
     private static final Pattern LABEL = Pattern.compile("\\(\\d+\\)|\\d+-");
 
-    private Numerals() {}
+    private TypesetNumbers() {}
 
     /** The number in ASCII, with any minus in front. It is the same cell if that is no such number, or has a point that is in doubt. */
     static Cell plain(Cell cell) {

@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /** What the columns of a sample show beyond doubt. Where they agree, that settles a column whose own values fit two readings. */
-public final class Conventions {
-    public static final Conventions UNKNOWN = new Conventions(Set.of(), Set.of(), Optional.empty());
+public final class SampleConventions {
+    public static final SampleConventions UNKNOWN = new SampleConventions(Set.of(), Set.of(), Optional.empty());
 
     record DateStyle(DateOrder order, String mark) {}
 
@@ -16,15 +16,16 @@ public final class Conventions {
     private final Set<DateStyle> dateStyles;
     private final Optional<Character> expected;
 
-    private Conventions(Set<Character> decimalSeparators, Set<DateStyle> dateStyles, Optional<Character> expected) {
+    private SampleConventions(
+            Set<Character> decimalSeparators, Set<DateStyle> dateStyles, Optional<Character> expected) {
         this.decimalSeparators = decimalSeparators;
         this.dateStyles = dateStyles;
         this.expected = expected;
     }
 
     /** The delimiter may lead a reader to expect a decimal separator, as semicolons do a comma. */
-    public static Conventions of(Collection<TypeGuess> columns, Optional<Character> expected) {
-        return new Conventions(
+    public static SampleConventions of(Collection<TypeGuess> columns, Optional<Character> expected) {
+        return new SampleConventions(
                 columns.stream()
                         .flatMap(column -> column.shownDecimalSeparator().stream())
                         .collect(toSet()),
