@@ -22,7 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /** Tells a file's format and table from its name. Safe to use from several threads. */
 final class FileKinds {
-    private static final int MOST_NAMED = 10;
+    /** How many of the names that are passed over a message gives. */
+    static final int MOST_NAMED = 10;
 
     private final Settings settings;
     private final List<FormatFactory> installed;

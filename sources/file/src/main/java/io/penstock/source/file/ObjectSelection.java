@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 
 /** The objects that a path names, be it a glob, a folder or one key. */
 record ObjectSelection(S3Bucket bucket, ObjectPath path, FileKinds kinds) {
-    private static final int MOST_NAMED = 10;
 
     /** Gives each object that is data, in the store's order. Unless it may find none, it fails if there is none. */
     void forEach(boolean mayFindNone, Consumer<ListedObject> data) {
@@ -54,7 +53,7 @@ record ObjectSelection(S3Bucket bucket, ObjectPath path, FileKinds kinds) {
             if (!object.key().endsWith("/") && !ObjectPath.isHidden(name) && isData.test(name)) {
                 hasData = true;
                 data.accept(object);
-            } else if (!name.isEmpty() && others++ < MOST_NAMED) {
+            } else if (!name.isEmpty() && others++ < FileKinds.MOST_NAMED) {
                 named.add(name);
             }
         }

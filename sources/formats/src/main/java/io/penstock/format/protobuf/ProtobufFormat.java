@@ -7,21 +7,15 @@ import io.penstock.format.registry.SchemaType;
 import io.penstock.format.text.ChangeEventGuard;
 import io.penstock.format.text.DeclaredFormat;
 import io.penstock.format.typed.TypedField;
+import io.penstock.format.typed.TypedFormat;
 import io.penstock.format.typed.TypedMessages;
-import io.penstock.format.typed.TypedReader;
 import io.penstock.format.typed.TypedRecord;
 import io.penstock.spi.PenstockException;
-import io.penstock.spi.event.Origin;
 import io.penstock.spi.format.FormatFactory;
 import io.penstock.spi.format.Message;
-import io.penstock.spi.format.MessageReader;
 import io.penstock.spi.format.RecordFormat;
-import io.penstock.spi.format.RecordInput;
-import io.penstock.spi.format.RecordReader;
-import io.penstock.spi.format.RecordSink;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Bytes;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -29,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Protobuf, in messages and in files. */
-public final class ProtobufFormat implements RecordFormat {
+public final class ProtobufFormat {
     public static final FormatFactory FACTORY = ChangeEventGuard.around(new DeclaredFormat(
             "protobuf",
             "Protobuf messages, by a schema registry or a .proto file.",
@@ -38,49 +32,36 @@ public final class ProtobufFormat implements RecordFormat {
                             SchemaRegistry.OPTIONS.stream(),
                             Stream.of(ProtoFile.SCHEMA, ProtoFile.MESSAGE, ProtobufDecoder.UNKNOWN_FIELDS))
                     .toList(),
-            ProtobufFormat::new));
+            ProtobufFormat::create));
 
     private record ProtobufRecord(List<TypedField> fields, List<@Nullable Object> values) implements TypedRecord {}
 
     private final Settings settings;
     private final ProtobufDecoder.UnknownFields unknownFields;
-    private final @Nullable MessageLayout given;
-    private final TypedMessages.Decoder<TypedRecord> messages;
 
     private ProtobufFormat(Settings settings) {
+        this.settings = settings;
+        this.unknownFields = settings.get(ProtobufDecoder.UNKNOWN_FIELDS);
+    }
+
+    private static RecordFormat create(Settings settings) {
         if (settings.isSet(ProtoFile.SCHEMA) == settings.isSet(SchemaRegistry.URL)) {
             throw settings.invalid(ProtoFile.SCHEMA, "or else schema-registry.url must be set, and not both");
         }
-        this.settings = settings;
-        this.unknownFields = settings.get(ProtobufDecoder.UNKNOWN_FIELDS);
-        this.given = settings.isSet(ProtoFile.SCHEMA) ? ProtoFile.layout(settings) : null;
-        this.messages = given == null ? new FramedMessages() : new BareMessages(given);
+        ProtobufFormat format = new ProtobufFormat(settings);
+        return settings.isSet(ProtoFile.SCHEMA) ? format.ofType(ProtoFile.layout(settings)) : format.ofRegistry();
     }
 
-    @Override
-    public void sample(List<? extends RecordInput> files, RecordSink sink) throws IOException {
-        TypedReader.sample(fileOpener(), files, sink);
+    private RecordFormat ofType(MessageLayout type) {
+        return new TypedFormat(file -> new DelimitedMessages(file.open(), type, unknownFields), new BareMessages(type));
     }
 
-    @Override
-    public RecordReader open(RecordInput file, Origin origin, RecordSink sink) throws IOException {
-        return TypedReader.ofInserts(fileOpener(), file, origin, sink);
-    }
-
-    private TypedReader.Opener<?> fileOpener() {
-        MessageLayout type = Optional.ofNullable(given)
-                .orElseThrow(() -> settings.invalid(ProtoFile.SCHEMA, "is needed for files, which name no schema"));
-        return file -> new DelimitedMessages(file.open(), type, unknownFields);
-    }
-
-    @Override
-    public MessageReader openMessages(RecordSink sink) {
-        return new TypedMessages(messages, sink);
-    }
-
-    @Override
-    public String unit() {
-        return "record";
+    private RecordFormat ofRegistry() {
+        return new TypedFormat(
+                file -> {
+                    throw settings.invalid(ProtoFile.SCHEMA, "is needed for files, which name no schema");
+                },
+                new FramedMessages());
     }
 
     private TypedRecord recordOf(MessageLayout type, byte[] bytes, int start) {

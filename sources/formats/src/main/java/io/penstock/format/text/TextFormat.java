@@ -87,12 +87,8 @@ public final class TextFormat implements RecordFormat {
         long records = Math.max(sampleRecords / files.size(), Math.min(sampleRecords, LEAST_RECORDS));
         long characters = Math.max(sampleCharacters / files.size(), LEAST_CHARACTERS);
         for (RecordInput file : files) {
-            try (TextInput input = new TextInput(file, charset, syntax.closers())) {
-                sample.settleWith(typingOf(file).points());
-                collect(input, sample, records, characters);
-            } catch (EOFException cutShort) {
-                // The reader reports it in its turn.
-            }
+            sample.settleWith(typingOf(file).points());
+            collect(file, sample, records, characters);
         }
         sample.end();
         sink.evolve(syntax.interpreter().complete(sink.table()));
@@ -117,10 +113,8 @@ public final class TextFormat implements RecordFormat {
 
     private void sampleAll(RecordInput file, FieldTyping ofFile, RecordSink sink) {
         RecordSample sample = new RecordSample(ofFile, sink);
-        try (TextInput input = new TextInput(file, charset, syntax.closers())) {
-            collect(input, sample, Long.MAX_VALUE, Long.MAX_VALUE);
-        } catch (EOFException cutShort) {
-            // The reader reports it in its turn.
+        try {
+            collect(file, sample, Long.MAX_VALUE, Long.MAX_VALUE);
         } catch (IOException e) {
             throw unreadableAgain(file, e);
         }
@@ -131,12 +125,16 @@ public final class TextFormat implements RecordFormat {
     private void requireSettledNotations(RecordInput file, FieldTyping ofFile, RecordSink sink) throws IOException {
         RecordSample sample = new RecordSample(ofFile, sink);
         if (sample.watchSettledColumns()) {
-            try (TextInput input = new TextInput(file, charset, syntax.closers())) {
-                collect(input, sample, sampleRecords, sampleCharacters);
-            } catch (EOFException cutShort) {
-                // The reader reports it in its turn.
-            }
+            collect(file, sample, sampleRecords, sampleCharacters);
             sample.requireSettledNotations();
+        }
+    }
+
+    private void collect(RecordInput file, RecordSample sample, long records, long characters) throws IOException {
+        try (TextInput input = new TextInput(file, charset, syntax.closers())) {
+            collect(input, sample, records, characters);
+        } catch (EOFException cutShort) {
+            // The reader reports it in its turn.
         }
     }
 
