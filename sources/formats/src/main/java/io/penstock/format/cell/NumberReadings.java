@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** The separators under which all the numbers of a column can be read. None is tried until a number needs some. */
 final class NumberReadings {
     private static final Pattern SEPARATED = Pattern.compile("[-+]?[\\d,][\\d.,' \\u00a0\\u202f]{0,80}\\d");
-    private static final Pattern IP_ADDRESS = Pattern.compile("[12]?\\d?\\d(\\.[12]\\d\\d){3}");
 
     private record Reading(NumberSeparators separators, ParsedNumber number, NumberGuess guess) {
         boolean reads(Cell cell) {
@@ -26,6 +25,7 @@ final class NumberReadings {
     private final ValueNotation notation;
     private final ParsedNumber number;
     private final NumberGuess plain = new NumberGuess();
+    private final GroupingEvidence grouping = new GroupingEvidence();
 
     /** Those that have read each number so far. */
     private List<Reading> readings = new ArrayList<>();
@@ -40,9 +40,6 @@ final class NumberReadings {
     private boolean hasBareInteger;
     private boolean numeralsMayBeLabels = true;
     private boolean showsPoint;
-    private boolean allAddresses = true;
-    private int shortest = Integer.MAX_VALUE;
-    private int longest;
 
     NumberReadings(ValueNotation notation) {
         this.notation = notation;
@@ -63,7 +60,7 @@ final class NumberReadings {
     private boolean addAscii(Cell cell, Supplier<String> place) {
         if (number.read(cell) && (number.isOrdinary() || cell.token == CellSyntax.NUMBER)) {
             plain.add(number, cell, place);
-            allAddresses = false;
+            grouping.addUngrouped(number);
             if (!number.isWhole()) {
                 firstFraction = firstFraction == null ? SampledCell.of(cell, place.get()) : firstFraction;
                 showsPoint = showsPoint || (number.fractionDigits > 0 && !GroupedNumber.matches(cell, '.'));
@@ -73,8 +70,7 @@ final class NumberReadings {
         } else if (!addSeparated(cell, place)) {
             return false;
         }
-        shortest = Math.min(shortest, cell.length());
-        longest = Math.max(longest, cell.length());
+
         if (!readings.isEmpty()) {
             readings.removeIf(reading -> !reading.reads(cell));
             readings.forEach(reading -> reading.guess().add(reading.number(), cell, place));
@@ -105,7 +101,7 @@ final class NumberReadings {
         if (firstInDoubt == null && GroupedNumber.matches(cell, ',')) {
             firstInDoubt = SampledCell.of(cell, place.get());
         }
-        allAddresses = allAddresses && IP_ADDRESS.matcher(cell.text()).matches();
+        grouping.addGrouped(cell.text());
         return true;
     }
 
@@ -124,19 +120,20 @@ final class NumberReadings {
         if (firstSeparated == null) {
             return Optional.of(notation.decimalSeparator).filter(unused -> showsPoint);
         }
-        return mayBeCodes() ? Optional.empty() : SampleConventions.sole(decimalSeparators());
+        return doubtfulGrouping().isPresent() ? Optional.empty() : SampleConventions.sole(decimalSeparators());
     }
 
     private Set<Character> decimalSeparators() {
         return readings.stream().map(reading -> reading.separators().decimal()).collect(toSet());
     }
 
-    /** Addresses and telephone numbers also come in groups of three, but are all alike. */
-    private boolean mayBeCodes() {
-        return (allAddresses || shortest == longest)
-                && readings.stream()
-                        .anyMatch(reading -> reading.guess().isAllWhole()
-                                && ". ".indexOf(reading.separators().thousands()) >= 0);
+    /** The separator of their groups, if the numbers may as well be lists or codes. */
+    private Optional<Character> doubtfulGrouping() {
+        return readings.stream()
+                .filter(reading -> reading.guess().isAllWhole())
+                .map(reading -> reading.separators().thousands())
+                .filter(separator -> !grouping.showsQuantities(separator))
+                .findFirst();
     }
 
     /** Adds how the numbers are written, as far as one reading fits them, to the notation of a column of some type. */
@@ -204,7 +201,7 @@ final class NumberReadings {
             return plain.type();
         }
         return choose(conventions)
-                .filter(unused -> !mayBeCodes() && !mayBeLists(conventions))
+                .filter(unused -> doubtfulGrouping().isEmpty() && !mayBeLists(conventions))
                 .map(reading -> reading.guess().type())
                 .orElse(DataType.TEXT);
     }
@@ -222,13 +219,19 @@ final class NumberReadings {
             return holds + (firstFraction == null ? "" : " and " + firstFraction)
                     + ", and no one pair of separators fits all its numbers.";
         }
-        if (mayBeCodes()) {
+        Cell example = Cell.of(firstSeparated.text(), CellSyntax.BARE);
+        if (doubtfulGrouping().equals(Optional.of(','))) {
+            return holds + ", which may be a list. "
+                    + (GroupedNumber.matches(example, ',')
+                            ? GroupedNumber.ambiguity(example, ',').hint()
+                            : "If it is a number, set thousands-separator = \",\".");
+        }
+        if (doubtfulGrouping().isPresent()) {
             return holds + ", which may be a code. " + TypeGuess.adviseDeclaring(column, DataType.INT64);
         }
         if (mayBeLists(conventions)) {
             return holds + ", which may be a list. If it is a number, set decimal-separator = \",\".";
         }
-        Cell example = Cell.of(firstSeparated.text(), CellSyntax.BARE);
         if (decimalSeparators().size() > 1 && GroupedNumber.matches(example, ',')) {
             UnparsableCellException ambiguity = GroupedNumber.ambiguity(example, ',');
             return holds + ", which " + ambiguity.getMessage() + ". " + ambiguity.hint();
