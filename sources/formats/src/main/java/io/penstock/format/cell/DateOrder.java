@@ -18,7 +18,7 @@ enum DateOrder {
 
     DateOrder(String date) {
         this.form = Pattern.compile(
-                date + "(?:(?<gap>,? |T)(?<hour>\\d\\d?)(?<rest>:.+?)(?:[ \\u202f]?(?<half>[AaPp])[Mm])?)?");
+                date + "(?:(?<gap>,? |T)(?<hour>\\d\\d?)(?<rest>:.+?)(?:(?<pause>[ \\u202f]?)(?<half>[AaPp])[Mm])?)?");
     }
 
     /** The text as ISO 8601 spells it, or null unless it has this form. The date need not be a real one. */
@@ -63,9 +63,12 @@ enum DateOrder {
                 .replaceFirst("^:\\d+(:\\d+)?", "")
                 .replaceFirst("(Z|[-+]\\d\\d:\\d\\d)$", "XXX")
                 .replaceFirst("[-+]\\d{2,4}$", "X")
+                .replaceFirst("UTC$", "'UTC'")
                 .replaceAll("\\d", "S");
         return parts.group("gap").replace("T", "'T'")
-                + (parts.group("half") == null ? "H:mm[:ss]" + afterSeconds : "h:mm[:ss]" + afterSeconds + " a");
+                + (parts.group("half") == null
+                        ? "H:mm[:ss]" + afterSeconds
+                        : "h:mm[:ss]" + afterSeconds + parts.group("pause") + "a");
     }
 
     private static String padded(String digits) {

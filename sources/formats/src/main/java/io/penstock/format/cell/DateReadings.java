@@ -1,5 +1,6 @@
 package io.penstock.format.cell;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.EnumMap;
@@ -7,6 +8,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,9 @@ final class DateReadings {
 
     /** The first date that needs an order. */
     private @Nullable SampledCell first;
+
+    /** The first such for each count of digits after the second, since a pattern takes only one count. */
+    private final Map<Integer, SampledCell> firstByPrecision = new TreeMap<>();
 
     /** The first date that fits two orders. */
     private @Nullable SampledCell firstInDoubt;
@@ -58,7 +63,9 @@ final class DateReadings {
         if (orders.retainAll(fitting) && orders.isEmpty()) {
             contrary = SampledCell.of(cell, place.get());
         }
-        return readers.get(fitting.iterator().next());
+        ParsedDateTime parts = requireNonNull(readers.get(fitting.iterator().next()));
+        firstByPrecision.computeIfAbsent(parts.fractionDigits, digits -> SampledCell.of(cell, place.get()));
+        return parts;
     }
 
     /** The order, if the dates need one and leave no doubt of it. Versions are written like {@code 1.13.2024} more often than dates are. */
@@ -91,8 +98,14 @@ final class DateReadings {
         }
         return Optional.of("it holds " + example + ", and no date shows which number is the day. "
                 + orders.stream()
-                        .map(order -> "For " + order.describe() + ", set date-format = [\""
-                                + order.patternFor(example.text()) + "\"].")
+                        .map(order -> "For " + order.describe() + ", set date-format = " + patternsFor(order) + ".")
                         .collect(joining(" ")));
+    }
+
+    private String patternsFor(DateOrder order) {
+        return firstByPrecision.values().stream()
+                .map(date -> JsonCells.quoted(order.patternFor(date.text())))
+                .distinct()
+                .collect(joining(", ", "[", "]"));
     }
 }
