@@ -124,8 +124,7 @@ final class DelimitedScanner implements RecordScanner {
                             + (positional ? "first one" : "header") + " has " + width)
                     .at(place())
                     .remedy("Correct the line, quoting any cell that holds the delimiter. Then run again: "
-                            + "the load goes on from this record. If the whole file is misread, "
-                            + "set delimiter, escaping or skip-lines.");
+                            + "the load goes on from this record. " + adviseOnLayout());
         }
         if (stray != null) {
             throw PenstockException.data(stray + ", but has no name in the header")
@@ -133,6 +132,14 @@ final class DelimitedScanner implements RecordScanner {
                     .remedy("Name the column. If the true header is further down, set skip-lines.");
         }
         return true;
+    }
+
+    /** A spreadsheet that separates cells with semicolons saves a lone column of decimal commas with no quotes. */
+    private String adviseOnLayout() {
+        return width == 1 && layout.delimiter() == ',' && dialect.delimiter() == null
+                ? "If the file has one column, and a value such as " + Cell.show(text())
+                        + " holds commas, set delimiter = " + (text().contains(";") ? "tab" : "\";\"") + "."
+                : "If the whole file is misread, set delimiter, escaping or skip-lines.";
     }
 
     @Override
