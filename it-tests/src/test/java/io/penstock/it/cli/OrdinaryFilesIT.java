@@ -38,30 +38,28 @@ class OrdinaryFilesIT {
     }
 
     @Test
-    void listsAndMapsKeepTheirNullsAndWiden() throws IOException {
+    void listsAndMapsWidenAndKeepWhatHasAnotherShape() throws IOException {
         Loading loading = new Loading(folder, "source { type = file, path = \"*.jsonl\", table = t }");
-        Files.writeString(folder.resolve("a.jsonl"), "{\"id\":1,\"sizes\":[1,null],\"tags\":{\"k\":\"v\"}}\n");
+        Files.writeString(folder.resolve("a.jsonl"), """
+                {"id":1,"sizes":[1,null],"user":{"id":7}}
+                """);
 
         loading.catchUp();
-        Files.writeString(
-                folder.resolve("b.jsonl"), "{\"id\":2,\"sizes\":null}\n{\"id\":3,\"sizes\":[2.5],\"tags\":{}}\n");
+        Files.writeString(folder.resolve("b.jsonl"), """
+                {"id":2,"sizes":null}
+                {"id":3,"sizes":{"s":1},"user":"ann"}
+                {"id":4,"sizes":[2.5],"user":{"id":8,"name":"bob"}}
+                {"id":5,"sizes":["S"],"user":[9]}
+                """);
         loading.catchUp();
 
-        assertThat(loading.lines("SELECT id, sizes, tags, _original FROM $target.t ORDER BY id"))
-                .containsExactly("1|[1,NULL]|{'k':'v'}|{}", "2|[]|{}|{'sizes':'NULL','tags':'NULL'}", "3|[2.5]|{}|{}");
-    }
-
-    @Test
-    void aMapOfNumbersWidensForALaterText() throws IOException {
-        Loading loading = new Loading(folder, "source { type = file, path = \"*.jsonl\", table = t }");
-        Files.writeString(folder.resolve("a.jsonl"), "{\"n\":1,\"user\":{\"id\":7}}\n{\"n\":2}\n");
-
-        loading.catchUp();
-        Files.writeString(folder.resolve("b.jsonl"), "{\"n\":3,\"user\":{\"id\":8,\"name\":\"ann\"}}\n");
-        loading.catchUp();
-
-        assertThat(loading.lines("SELECT user, _original FROM $target.t ORDER BY n"))
-                .containsExactly("{'id':'7'}|{}", "{}|{'user':'NULL'}", "{'id':'8','name':'ann'}|{}");
+        assertThat(loading.lines("SELECT id, sizes, user, _original FROM $target.t ORDER BY id"))
+                .containsExactly(
+                        "1|[1,NULL]|{'id':'7'}|{}",
+                        "2|[]|{}|{'sizes':'NULL','user':'NULL'}",
+                        "3|[]|{}|{'sizes':'{\"s\":1}','user':'\"ann\"'}",
+                        "4|[2.5]|{'id':'8','name':'bob'}|{}",
+                        "5|[]|{}|{'sizes':'[\"S\"]','user':'[9]'}");
     }
 
     @Test

@@ -153,8 +153,18 @@ public final class ColumnParser implements ValueParser {
             case TIMESTAMP -> times.orEpoch(type, times.timestamp(type.precision()));
             case INSTANT -> times.orEpoch(type, times.instant(type.precision(), type.zone()));
             case JSON -> NestedParsers.json();
-            case ARRAY -> NestedParsers.array(parserOf(type.element()));
-            case MAP -> NestedParsers.map(parserOf(type.key()), parserOf(type.element()));
+            case ARRAY -> refusingStrings(NestedParsers.array(parserOf(type.element())));
+            case MAP -> refusingStrings(NestedParsers.map(parserOf(type.key()), parserOf(type.element())));
+        };
+    }
+
+    /** In a guessed column, a JSON string that spells an array is still a string. */
+    private ValueParser refusingStrings(ValueParser containers) {
+        return cell -> {
+            if (guessed && cell.token == CellSyntax.STRING) {
+                throw new UnparsableCellException("is a JSON string, not an array or object");
+            }
+            return containers.parse(cell);
         };
     }
 

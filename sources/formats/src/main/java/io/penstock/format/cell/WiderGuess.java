@@ -3,6 +3,7 @@ package io.penstock.format.cell;
 import io.penstock.spi.format.InputColumn;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.UnrepresentableValue;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,6 +27,18 @@ public final class WiderGuess {
                         column.as(Column.of(column.name(), type, column.column().isNullable())))
                 .filter(wider -> takes(wider, cell, notation))
                 .findFirst();
+    }
+
+    /**
+     * What a guessed array or map holds for a value of another shape, which is its JSON. No target can turn the loaded values into JSON exactly, so the column
+     * keeps its type. Empty for any other column.
+     */
+    public static Optional<UnrepresentableValue> misfitOf(InputColumn column, Cell cell) {
+        return column.basis() == InputColumn.Basis.GUESSED
+                        && column.column().type().isContainer()
+                ? Optional.of(UnrepresentableValue.printed(
+                        cell.token == CellSyntax.STRING ? JsonCells.quoted(cell.text()) : cell.text()))
+                : Optional.empty();
     }
 
     private static Stream<DataType> widerThan(DataType type) {

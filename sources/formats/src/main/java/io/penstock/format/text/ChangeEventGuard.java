@@ -91,7 +91,7 @@ public record ChangeEventGuard(String name, RecordFormat format) implements Reco
                 && OBJECTS.stream()
                         .map(fields)
                         .anyMatch(value ->
-                                value instanceof Map || (value instanceof String text && text.startsWith("{")));
+                                value instanceof Map || String.valueOf(value).startsWith("{"));
     }
 
     private static boolean holdsEnvelope(@Nullable Object payload) {

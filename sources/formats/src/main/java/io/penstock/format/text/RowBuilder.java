@@ -8,6 +8,7 @@ import io.penstock.format.cell.GroupedNumber;
 import io.penstock.format.cell.SplitCells;
 import io.penstock.format.cell.UnparsableCellException;
 import io.penstock.format.cell.ValueParser;
+import io.penstock.format.cell.WiderGuess;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.ColumnarChanges;
 import io.penstock.spi.event.Origin;
@@ -171,9 +172,22 @@ public final class RowBuilder implements RecordScanner.Sink {
             if (growth.widened(column, cell).isPresent()) {
                 defer(field, cell);
             } else {
-                fault = CellFaults.unparsable(unparsable, column, cell);
+                WiderGuess.misfitOf(column, cell)
+                        .ifPresentOrElse(
+                                misfit -> put(slot, misfit),
+                                () -> fault = CellFaults.unparsable(unparsable, column, cell));
             }
         }
+    }
+
+    private void put(int slot, Object value) {
+        if (run == null) {
+            cells[slot] = value;
+        } else {
+            run.column(slot).add(value);
+        }
+        filledIn[slot] = record;
+        filled++;
     }
 
     private int match(int field) {

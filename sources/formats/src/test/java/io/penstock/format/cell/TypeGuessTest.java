@@ -2,6 +2,8 @@ package io.penstock.format.cell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.format.Reading;
+import io.penstock.format.delimited.DelimitedFormats;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.DataType;
 import java.util.List;
@@ -67,6 +69,9 @@ class TypeGuessTest {
             1.5;1.50;2                       | '1.50' at line 7 beside '1.5' | set columns = ["c: decimal(18,2)"]
             01/02/2024                       | '01/02/2024' at line 7 | set date-format = ["d/M/yyyy"]
             01.02.2024 8:00                  | line 7              | set date-format = ["M.d.yyyy H:mm[:ss]"]
+            101,102,103;104                  | may be a list       | set thousands-separator = ","
+            101,102                          | may be a list       | For 101.102, set decimal-separator = ","
+            912 345 678;112                  | may be a code       | set columns = ["c: int64"]
             13/01/2024;01/13/2024            | '01/13/2024' at line 7 | unlike the dates before it
             31/01/24                         | '31/01/24' at line 7 | date-format
             2,000                            | may be 2 or 2000    | set thousands-separator = ","
@@ -83,6 +88,30 @@ class TypeGuessTest {
                 .get()
                 .asString()
                 .contains(cause, advice);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            01.02.2024 8:00:05.123                                       | [2024-02-01T08:00:05.123]
+            01.02.2024 8:00:05.5;01.02.2024 8:00:05.123456;01.02.2024 8:01 | [2024-02-01T08:00:05.500, 2024-02-01T08:00:05.123456, 2024-02-01T08:01]
+            1/2/2024 1:00:05.25 PM                                       | [2024-02-01T13:00:05.250]
+            1/2/2024 1:00:05.25PM                                        | [2024-02-01T13:00:05.250]
+            01-02-2024T08:00:05.120+01:00                                | [2024-02-01T07:00:05.120Z]
+            01-02-2024 08:00:05.120 UTC                                  | [2024-02-01T08:00:05.120]
+            """)
+    void theAdvisedDateFormatReadsFractionsOfASecond(String cells, String values) {
+        String advice = guess(cells, CellSyntax.BARE)
+                .whyText("c", SampleConventions.UNKNOWN)
+                .orElseThrow();
+        String patterns = advice.replaceFirst(".*For the day first, set date-format = \\[\"(.*?)\"]\\. For.*", "$1");
+
+        Reading reading = Reading.of(
+                DelimitedFormats.CSV,
+                Map.of("date-format", List.of(patterns.split("\", \""))),
+                "c\n" + cells.replace(';', '\n'));
+
+        assertThat(reading.rows().stream().map(row -> row.get(0)).toList()).hasToString(values);
+        assertThat(reading.types().get(0)).asString().matches("(timestamp|instant).*");
     }
 
     @Test

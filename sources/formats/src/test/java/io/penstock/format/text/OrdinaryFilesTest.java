@@ -10,6 +10,7 @@ import io.penstock.spi.format.FormatFactory;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.Column;
 import io.penstock.spi.type.DataType;
+import io.penstock.spi.type.UnrepresentableValue;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
@@ -51,6 +52,14 @@ class OrdinaryFilesTest {
             id;n~1;1.234.567~2;2.000                    | int64 [1234567, 2000]
             id;n~1;0,125~2;2,000                        | decimal(18,3) [0.125, 2.000]
             rate,n~1.5,"2,000"~2.5,950                  | int64 [2000, 950]
+            rate,n~1.5,"101,102"~2.5,"1,234"            | int64 [101102, 1234]
+            rate,n~1.5,"101,102"~2.5,"250,000"          | int64 [101102, 250000]
+            rate,n~1.5,"101,102"~2.5,-7                 | int64 [101102, -7]
+            rate,n~1.5,"101,102"~2.5,"101,102.25"       | decimal(18,2) [101102.00, 101102.25]
+            n~912 345 678~12 500                        | int64 [912345678, 12500]
+            n~912 345 678~5 400 000                     | int64 [912345678, 5400000]
+            n~912 345 678~-912 345 678                  | int64 [912345678, -912345678]
+            id;n~1;912.345.678~2;2.000                  | int64 [912345678, 2000]
             rate;n~1,5;2,125                            | decimal(18,3) [2.125]
             id,day~1,31.01.2024~2,15.11.2024            | date [2024-01-31, 2024-11-15]
             id,day~1,1/2/2024~2,11/15/2024              | date [2024-01-02, 2024-11-15]
@@ -84,6 +93,14 @@ class OrdinaryFilesTest {
             version~1.2.2024~1.13.2024                  | [1.2.2024, 1.13.2024]
             host~192.168.100.200~10.100.100.100         | [192.168.100.200, 10.100.100.100]
             phone~601 234 567~602 345 678               | [601 234 567, 602 345 678]
+            phone~912 345 678~912345679~112             | [912 345 678, 912345679, 112]
+            phone~912 345 678~34 912 345 000            | [912 345 678, 34 912 345 000]
+            phone~912.345.678~34.912.345.678            | [912.345.678, 34.912.345.678]
+            ids~101 102~101 102 103~104                 | [101 102, 101 102 103, 104]
+            rate,ids~1.5,"101,102"~2.5,7                | [101,102, 7]
+            rate;ids~1,5;101,102                        | [101,102]
+            id,ids~1,"101,102"~2,"101,102,103"~3,104    | [101,102, 101,102,103, 104]
+            ids,qty~"101,102,103","2,000"               | [2,000]
             """)
     void whatHasTwoReadingsStaysAsItIsWritten(String lines, String values) {
         assertThat(lastColumn(read(CSV, lines))).isEqualTo("text " + values);
@@ -119,9 +136,18 @@ class OrdinaryFilesTest {
             id,n~1,2~~a,b,c~1,2,3~4,5,6~7,8,9       | set skip-lines = 3
             name~Smith, John~Doe, Jane              | set skip-lines = 1
             name;price, net~a;1,5                   | set delimiter = ";"
+            price~1,50~2,75                         | holds commas, set delimiter = ";"
+            price~2~1,50                            | holds commas, set delimiter = ";"
+            note~x~a;b,c                            | holds commas, set delimiter = tab
             """)
     void aLayoutInDoubtIsRefusedWithItsOption(String lines, String advice) {
         assertThat(read(CSV, lines).message()).contains(advice);
+    }
+
+    @Test
+    void aFileOfOneColumnLoadsWithTheAdvisedDelimiter() {
+        assertThat(lastColumn(Reading.of(CSV, Map.of("delimiter", ";"), "price\n1,50\n2,75\n")))
+                .isEqualTo("decimal(18,2) [1.50, 2.75]");
     }
 
     @Test
@@ -202,6 +228,35 @@ class OrdinaryFilesTest {
                 read(JSON, "{\"user\":{\"id\":7}}").text(JSON, Map.of(), "{\"user\":{\"id\":8,\"name\":\"ann\"}}");
 
         assertThat(reading.rows()).last().isEqualTo(Row.of(Map.of("id", "8", "name", "ann")));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            [1]         | {"a":1}
+            [1]         | 7
+            ["a"]       | "b"
+            [1]         | "[2]"
+            [0.5]       | ["a"]
+            {"a":1}     | [1]
+            {"a":"b"}   | true
+            {"a":1}     | {"a":1,"a":2}
+            """)
+    void aGuessedListOrMapPassesOnAValueOfAnotherShapeAsJson(String sampled, String later) {
+        String first = "{\"v\":" + sampled + "}\n";
+
+        Reading reading =
+                Reading.of(JSON, first).text(JSON, Map.of(), first + first + "{\"v\":" + later + "}\n" + first);
+
+        Row usual = reading.rows().get(0);
+        assertThat(reading.rows())
+                .containsExactly(usual, usual, usual, Row.of(UnrepresentableValue.printed(later)), usual);
+    }
+
+    @Test
+    void aDeclaredListRefusesAnotherShape() {
+        assertThat(Reading.of(JSON, Map.of("columns", List.of("v: array<int64>")), "{\"v\":7}")
+                        .message())
+                .contains("'7' is not an array");
     }
 
     @Test

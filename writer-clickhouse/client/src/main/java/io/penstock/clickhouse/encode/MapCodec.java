@@ -1,5 +1,6 @@
 package io.penstock.clickhouse.encode;
 
+import io.penstock.spi.type.UnrepresentableValue;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,9 @@ record MapCodec(ColumnCodec keys, ColumnCodec values) implements ColumnCodec {
     public void write(@Nullable Object value, ByteSink out) {
         if (value == null) {
             throw UnencodableValueException.outOfRange("is NULL, which a Map cannot be", Map.of());
+        }
+        if (value instanceof UnrepresentableValue) {
+            throw UnencodableValueException.outOfRange("is no value of that type", null);
         }
         if (!(JsonValues.structure(value) instanceof Map<?, ?> map)) {
             throw UnencodableValueException.wrongKind("is not a map or object");
