@@ -24,7 +24,11 @@ record FirstLines(List<Line> lines) {
      */
     record Line(int number, String text, boolean followsGap) {
         long count(char c) {
-            return text.chars().filter(each -> each == c).count();
+            long count = 0;
+            for (int at = text.indexOf(c); at >= 0; at = text.indexOf(c, at + 1)) {
+                count++;
+            }
+            return count;
         }
 
         List<Character> delimiters() {
@@ -54,7 +58,8 @@ record FirstLines(List<Line> lines) {
         }
 
         private Stream<String> split(char delimiter) {
-            return Stream.of(text.split(Pattern.quote(String.valueOf(delimiter)), -1));
+            // String.split compiles no pattern for one character, escaped or not.
+            return Stream.of(text.split((Character.isLetterOrDigit(delimiter) ? "" : "\\") + delimiter, -1));
         }
     }
 
@@ -106,12 +111,11 @@ record FirstLines(List<Line> lines) {
     /** Whether most later lines are as wide as the first, and have no value where that has no name, an index apart. */
     boolean fit(char delimiter) {
         List<String> names = first().cells(delimiter);
-        List<List<String>> rows = rows(delimiter);
         return names.size() > 1
-                && 2 * rows.size() >= lines.size() - 1
+                && 2 * linesAsWide(delimiter).count() >= lines.size() - 1
                 && IntStream.range(1, names.size())
-                        .allMatch(column -> !names.get(column).isEmpty()
-                                || valuesOf(rows, column).isEmpty());
+                        .filter(column -> names.get(column).isEmpty())
+                        .allMatch(column -> valuesOf(rows(delimiter), column).isEmpty());
     }
 
     /** Whether there are records, and the first line can only be their header. */
@@ -143,6 +147,9 @@ record FirstLines(List<Line> lines) {
     /** Whether the first line names columns after years or dates, as in {@code country,2022,2023}, and cannot be a record. */
     boolean startWithPeriods(char delimiter) {
         List<String> names = first().cells(delimiter);
+        if (names.stream().allMatch(CsvHeader::looksLikeName)) {
+            return false;
+        }
         List<List<String>> rows = rows(delimiter);
         List<Integer> years = new ArrayList<>();
         int dates = 0;
@@ -178,13 +185,13 @@ record FirstLines(List<Line> lines) {
     }
 
     /** The later lines that are as wide as the first. */
-    private List<List<String>> rows(char delimiter) {
+    private Stream<Line> linesAsWide(char delimiter) {
         long count = first().count(delimiter);
-        return lines.stream()
-                .skip(1)
-                .filter(line -> line.count(delimiter) == count)
-                .map(line -> line.cells(delimiter))
-                .toList();
+        return lines.stream().skip(1).filter(line -> line.count(delimiter) == count);
+    }
+
+    private List<List<String>> rows(char delimiter) {
+        return linesAsWide(delimiter).map(line -> line.cells(delimiter)).toList();
     }
 
     private static List<String> valuesOf(List<List<String>> rows, int column) {

@@ -38,12 +38,12 @@ final class SeparatorSurvey {
     private static final int LEAST_RECORDS = 1000;
     private static final long MOST_CHARACTERS = 64_000_000;
     private static final int LONGEST_NUMBER = 100;
-    private static final Pattern WHOLE = Pattern.compile("[-+]?\\d+");
+
     private static final Pattern POINT_GROUPS = Pattern.compile("[-+]?[1-9]\\d{0,2}(\\.\\d{3}){2,}");
 
-    /** Zero, commas before three digits, and what may be an IP address. */
+    /** Commas before three digits, and what may be an IP address. */
     private static final Pattern NO_EVIDENCE =
-            Pattern.compile("[-+]?(0|[1-9]\\d{0,2}(,\\d{3})+)|[12]?\\d?\\d(\\.[12]\\d\\d){3}");
+            Pattern.compile("[-+]?[1-9]\\d{0,2}(,\\d{3})+|[12]?\\d?\\d(\\.[12]\\d\\d){3}");
 
     /** A leading zero, as in a time of day, or a month with its year. */
     private static final Pattern NO_QUANTITY = Pattern.compile("0\\d+[.,]\\d+|1[012]\\.(19|20)\\d\\d");
@@ -123,15 +123,28 @@ final class SeparatorSurvey {
         if (GroupedNumber.matches(cell, '.')) {
             seen.add(Spelling.AMBIGUOUS);
             seen.add(text.endsWith("0") ? Spelling.AMBIGUOUS_ENDING_IN_ZERO : Spelling.AMBIGUOUS);
+        } else if (text.indexOf('.') < 0 && text.indexOf(',') < 0) {
+            noteUnseparated(seen, text);
         } else if (!NO_EVIDENCE.matcher(text).matches()) {
             seen.add(spellingOf(text));
         }
     }
 
-    private static Spelling spellingOf(String text) {
-        if (WHOLE.matcher(text).matches()) {
-            return Spelling.WHOLE;
+    /** Most cells are such, and each small file is surveyed whole, so they meet no pattern. */
+    private static void noteUnseparated(Set<Spelling> seen, String text) {
+        int first = text.startsWith("-") || text.startsWith("+") ? 1 : 0;
+        int end = first;
+        while (end < text.length() && text.charAt(end) >= '0' && text.charAt(end) <= '9') {
+            end++;
         }
+        if (end == first || end < text.length()) {
+            seen.add(Spelling.TEXT);
+        } else if (end > first + 1 || text.charAt(first) != '0') {
+            seen.add(Spelling.WHOLE);
+        }
+    }
+
+    private static Spelling spellingOf(String text) {
         if (POINT_GROUPS.matcher(text).matches()) {
             return Spelling.POINT_GROUPS;
         }
