@@ -55,6 +55,11 @@ final class DateCodec extends ScalarCodec {
     }
 
     @Override
+    DataType typeOfPlainText() {
+        return DataType.DATE;
+    }
+
+    @Override
     @Nullable
     CellEncoder packedEncoderOf(ColumnVector vector) {
         return vector.type().kind() == DataType.Kind.DATE

@@ -99,6 +99,12 @@ final class DateTimeCodec extends ScalarCodec {
         return zoned.toInstant();
     }
 
+    /** Only text that states its offset is plain. */
+    @Override
+    DataType typeOfPlainText() {
+        return DataType.instant(fractionDigits);
+    }
+
     @Override
     @Nullable
     CellEncoder packedEncoderOf(ColumnVector vector) {

@@ -49,6 +49,11 @@ final class DecimalCodec extends ScalarCodec {
     }
 
     @Override
+    DataType typeOfPlainText() {
+        return DataType.decimal(precision, scale);
+    }
+
+    @Override
     @Nullable
     CellEncoder packedEncoderOf(ColumnVector vector) {
         DataType source = vector.type();

@@ -50,6 +50,11 @@ final class IntegerCodec extends ScalarCodec {
     }
 
     @Override
+    DataType typeOfPlainText() {
+        return DataType.INT64;
+    }
+
+    @Override
     @Nullable
     CellEncoder packedEncoderOf(ColumnVector vector) {
         if (vector.type().kind() != DataType.Kind.UINT64) {

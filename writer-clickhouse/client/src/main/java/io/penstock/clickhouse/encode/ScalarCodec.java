@@ -2,12 +2,17 @@ package io.penstock.clickhouse.encode;
 
 import io.penstock.clickhouse.sql.SqlText;
 import io.penstock.spi.event.ColumnVector;
+import io.penstock.spi.event.PlainSpelling;
+import io.penstock.spi.event.VectorBuilder;
 import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.UnrepresentableValue;
 import org.jspecify.annotations.Nullable;
 
 /** A codec of a plain type, which takes no NULL. */
 abstract class ScalarCodec implements ColumnCodec {
+    private static final int LONGEST_PLAIN_TEXT = "2024-01-31 13:45:00.123456789+01:00".length();
+
     /** The bytes of each value, or 0 where they vary. */
     final int width;
 
@@ -48,11 +53,41 @@ abstract class ScalarCodec implements ColumnCodec {
 
     @Override
     public final CellEncoder encoderOf(ColumnVector vector) {
+        DataType spelt = vector.type().kind() == DataType.Kind.TEXT ? typeOfPlainText() : null;
+        if (spelt != null && vector.layout() == ColumnVector.Layout.BYTES) {
+            return parsing(vector, spelt);
+        }
         CellEncoder packed = vector.layout() == ColumnVector.Layout.OBJECTS ? null : packedEncoderOf(vector);
         if (packed == null) {
             return CellEncoder.ofObjects(vector, this);
         }
         return vector.hasOnlyValues() ? packed : (index, out) -> vector.hasValue(index) && packed.write(index, out);
+    }
+
+    /** The type as which text in a {@link PlainSpelling} means what it does to {@link #writeValue}. Null if there is none. */
+    @Nullable
+    DataType typeOfPlainText() {
+        return null;
+    }
+
+    /** Parses the cells of text that are spelt plainly with no object for each, and leaves the others to {@link #writeValue}. */
+    private CellEncoder parsing(ColumnVector texts, DataType type) {
+        PlainSpelling spelling = PlainSpelling.of(type).orElseThrow();
+        VectorBuilder parsed = new VectorBuilder(type);
+        byte[] text = new byte[LONGEST_PLAIN_TEXT];
+        for (int index = 0; index < texts.size(); index++) {
+            int length = texts.hasValue(index) ? texts.byteLength(index) : 0;
+            boolean isShort = length > 0 && length <= text.length;
+            if (isShort) {
+                texts.copyBytes(index, text, 0);
+            }
+            if (!isShort || !spelling.addTo(parsed, text, 0, length)) {
+                parsed.add(null);
+            }
+        }
+        CellEncoder plain = encoderOf(parsed.build());
+        CellEncoder others = CellEncoder.ofObjects(texts, this);
+        return (index, out) -> plain.write(index, out) || others.write(index, out);
     }
 
     /** For the cells that have values, in a vector that holds no objects. Null if its type must be converted by way of objects. */

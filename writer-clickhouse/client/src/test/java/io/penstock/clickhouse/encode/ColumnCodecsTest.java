@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.spi.event.VectorBuilder;
 import io.penstock.spi.type.Bytes;
+import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TimeText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -23,6 +25,7 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ColumnCodecsTest {
@@ -92,6 +95,36 @@ class ColumnCodecsTest {
     @Property(seed = "5", tries = 300)
     void anyTextComesBackAsItsUtf8(@ForAll String text) {
         assertThat(roundTrip(EXACT, "String", text)).isEqualTo(Bytes.ofUtf8(text));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Decimal(5, 2)  | 12.5;-999.99;+1.50;1.500;1e2;-0 | 1000;0.001;x;;1,5
+            Decimal(40, 2) | 12.5;-1;12345678901234567890123456789012345678.25 | 0.001
+            Int8           | 127;-128;007;1.0 | 128;1.5
+            UInt64         | 0;18446744073709551615 | -1
+            Date           | 2024-02-29;1970-01-01;2024-01-31 00:00:00 | 2023-02-29;1969-12-31;2149-06-07
+            DateTime('Europe/Oslo') | 2024-01-31T12:00:00Z;2024-01-31 12:00:00-03:30;2024-01-31 12:00:00 | 1969-12-31T00:00:00Z;2024-01-31T12:00:00.5Z
+            Nullable(DateTime64(3)) | 2024-01-31T12:00:00.25+01;1960-01-31T12:00:00.250000Z | 2024-01-31T12:00:00.0001Z
+            """)
+    void aVectorOfTextGivesTheBytesThatItsValuesDo(String type, String fitting, String misfits) {
+        ColumnCodec codec = EXACT.of(ColumnType.parse(type)).orElseThrow();
+        List<String> texts = List.of((fitting + ";" + misfits).split(";", -1));
+        VectorBuilder vector = new VectorBuilder(DataType.TEXT);
+        texts.forEach(vector::add);
+
+        CellEncoder encoder = codec.encoderOf(vector.build());
+
+        for (int index = 0; index < texts.size(); index++) {
+            ByteSink actual = new ByteSink(0);
+            boolean fits = index < fitting.split(";", -1).length;
+            assertThat(encoder.write(index, actual)).as(texts.get(index)).isEqualTo(fits);
+            if (fits) {
+                ByteSink expected = new ByteSink(0);
+                codec.write(texts.get(index), expected);
+                assertThat(actual.toArray()).as(texts.get(index)).isEqualTo(expected.toArray());
+            }
+        }
     }
 
     @Test
