@@ -111,9 +111,28 @@ final class DateTimeCodec extends ScalarCodec {
         DataType source = vector.type();
         boolean countsAlike = source.kind() == DataType.Kind.INSTANT
                 || (source.kind() == DataType.Kind.TIMESTAMP && zone.equals(ZoneOffset.UTC));
-        return countsAlike && source.precision() <= fractionDigits
-                ? scaling(vector, TimeText.nanosPerTick(source.precision()) / nanosPerTick, ticksOf(min), ticksOf(max))
-                : null;
+        if (!countsAlike) {
+            return null;
+        }
+        int nanosPerSourceTick = TimeText.nanosPerTick(source.precision());
+        return nanosPerSourceTick >= nanosPerTick
+                ? scaling(vector, nanosPerSourceTick / nanosPerTick, ticksOf(min), ticksOf(max))
+                : dividing(vector, nanosPerTick / nanosPerSourceTick);
+    }
+
+    /** For a source that counts finer ticks, as Protobuf does. A value that uses them is left to {@link #writeValue}, which may truncate it. */
+    private CellEncoder dividing(ColumnVector vector, long divisor) {
+        long least = ticksOf(min);
+        long most = ticksOf(max);
+        CellEncoder others = CellEncoder.ofObjects(vector, this);
+        return (index, out) -> {
+            long ticks = vector.getLong(index) / divisor;
+            if (ticks * divisor != vector.getLong(index) || ticks < least || ticks > most) {
+                return others.write(index, out);
+            }
+            out.writeSigned(ticks, width);
+            return true;
+        };
     }
 
     @Override

@@ -127,6 +127,24 @@ class ColumnCodecsTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "DateTime64(3), 1960-01-31T12:00:00.250Z, true",
+        "DateTime64(3), 2024-01-31T12:00:00.000001Z, false",
+        "DateTime, 2024-01-31T12:00:00Z, true",
+        "DateTime, 1969-12-31T23:59:59Z, false"
+    })
+    void aVectorOfNanosecondsFitsACoarserColumnOnlyExactly(String type, Instant instant, boolean fits) {
+        ColumnCodec codec = EXACT.of(ColumnType.parse(type)).orElseThrow();
+        VectorBuilder vector = new VectorBuilder(DataType.instant(9));
+        vector.add(instant);
+        ByteSink out = new ByteSink(0);
+
+        boolean written = codec.encoderOf(vector.build()).write(0, out);
+
+        assertThat(written ? codec.read(new ByteSource(out.toArray())) : null).isEqualTo(fits ? instant : null);
+    }
+
     @Test
     void anOlderServerHoldsFewerYears() {
         LocalDateTime old = LocalDateTime.of(1850, 6, 1, 0, 0);
