@@ -42,21 +42,24 @@ record JsonSchemaFraming(RecordFormat json) implements RecordFormat {
         return json.openSetAside(sink);
     }
 
-    private static boolean isFramed(Optional<Bytes> content) {
-        return content.isPresent() && SchemaIdHeader.starts(content.get());
-    }
-
     private static Message unframed(Message message) {
-        return isFramed(message.key()) || isFramed(message.value())
-                ? Message.of(unframed(message.key()), unframed(message.value()), message.origin(), message.offset())
-                : message;
+        Bytes key = afterHeader(message.key());
+        Bytes value = afterHeader(message.value());
+        return key == null && value == null
+                ? message
+                : Message.of(
+                        key == null ? message.key().orElse(null) : key,
+                        value == null ? message.value().orElse(null) : value,
+                        message.origin(),
+                        message.offset());
     }
 
-    private static @Nullable Bytes unframed(Optional<Bytes> content) {
-        return content.map(bytes -> SchemaIdHeader.starts(bytes)
-                        ? bytes.slice(SchemaIdHeader.LENGTH, bytes.length() - SchemaIdHeader.LENGTH)
-                        : bytes)
-                .orElse(null);
+    /** Null if there is no header. */
+    private static @Nullable Bytes afterHeader(Optional<Bytes> content) {
+        Bytes bytes = content.orElse(null);
+        return bytes != null && SchemaIdHeader.starts(bytes)
+                ? bytes.slice(SchemaIdHeader.LENGTH, bytes.length() - SchemaIdHeader.LENGTH)
+                : null;
     }
 
     private static boolean startsAsJson(Message message) {
@@ -75,7 +78,7 @@ record JsonSchemaFraming(RecordFormat json) implements RecordFormat {
             try {
                 plain.read(unframed(message));
             } catch (PenstockException e) {
-                throw isFramed(message.value()) && !startsAsJson(unframed(message))
+                throw message.value().filter(SchemaIdHeader::starts).isPresent() && !startsAsJson(unframed(message))
                         ? e.addToRemedy(
                                 "The message names a schema in a registry. If that is no JSON Schema, set format = avro or protobuf.")
                         : e;
