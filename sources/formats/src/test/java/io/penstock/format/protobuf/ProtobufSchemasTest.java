@@ -158,6 +158,13 @@ class ProtobufSchemasTest {
     }
 
     @Test
+    void aFileNeedsItsSchemaNamed() {
+        assertThat(Reading.of(ProtobufFormat.FACTORY, Map.of("schema-registry.url", "http://127.0.0.1:1"), "")
+                        .message())
+                .contains("proto-schema", "is needed for files");
+    }
+
+    @Test
     void aMangledSchemaIsUsedOrRefused() {
         new Mangler(1500, failure -> failure instanceof PenstockException)
                 .mangleTexts(
