@@ -3,6 +3,7 @@ package io.penstock.source.file;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.primitives.Longs;
 import io.penstock.records.PollBuilder;
 import io.penstock.records.TableFeed;
 import io.penstock.spi.PenstockException;
@@ -30,6 +31,9 @@ import java.util.stream.Collectors;
 final class FileLoader {
     private static final int MOST_BYTES = 1 << 20;
 
+    /** What even an empty file counts for, so that a poll waits for only so many to be opened. */
+    private static final int LEAST_BYTES_OF_A_FILE = MOST_BYTES / 16;
+
     private final SourceContext context;
     private final Map<TableName, InputTable> saved;
     private final Map<TableName, TableFeed> feeds = new HashMap<>();
@@ -40,6 +44,7 @@ final class FileLoader {
     private final PollBuilder polls = new PollBuilder(this::position);
     private final Map<String, Long> bytesRead = new ConcurrentHashMap<>();
     private FilePosition position;
+    private long bytesInPoll;
 
     /** What the position lacks of the records that are on their way. */
     private UnaryOperator<FilePosition> progress = UnaryOperator.identity();
@@ -130,9 +135,11 @@ final class FileLoader {
      */
     void read(FileCursor cursor, DataFile.Stamp seen, Runnable beforeRecord) throws IOException {
         TableFeed feed = cursor.feed();
-        long lastByte = cursor.input().bytesRead() + MOST_BYTES;
+        long firstByte = cursor.input().bytesRead();
+        long lastByte = firstByte + MOST_BYTES;
         long bytes = 0;
         Runnable pass = cursor::pass;
+        long recordsBefore = cursor.bookmark(seen).records();
         progress = earlier -> earlier.with(cursor.bookmark(seen)).with(feed.announced());
         try {
             while (!polls.isFull() && cursor.input().bytesRead() < lastByte && bytes < MOST_BYTES) {
@@ -158,12 +165,18 @@ final class FileLoader {
                 polls.accept(feed, pass);
             }
             polls.move();
+            position();
+            bytesInPoll +=
+                    Longs.max(LEAST_BYTES_OF_A_FILE, bytes, cursor.input().bytesRead() - firstByte);
             bytesRead.put(
                     cursor.file().name(),
                     cursor.hasEnded() ? seen.size() : cursor.input().bytesReadOnDisk());
         } finally {
             feed.clear();
-            polls.flush();
+            // The poll stays open for the next file, and its position must hold the records that came before a failure.
+            if (cursor.bookmark(seen).records() > recordsBefore) {
+                position();
+            }
             progress = UnaryOperator.identity();
         }
     }
@@ -213,8 +226,14 @@ final class FileLoader {
 
     /** Takes the next poll, after one more step if none is ready. What a failing step has read is returned first. */
     Poll poll(Runnable step) {
+        bytesInPoll = 0;
         polls.fillIfIdle(step::run);
         return polls.take();
+    }
+
+    /** Whether the poll that is being filled can take more records. */
+    boolean hasRoom() {
+        return !polls.isFull() && bytesInPoll < MOST_BYTES;
     }
 
     /** Whether all that has been read has been returned. */

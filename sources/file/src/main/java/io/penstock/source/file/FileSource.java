@@ -58,11 +58,15 @@ final class FileSource implements Source {
                 : loader.poll(this::step);
     }
 
+    /** Small files share a poll, since each poll costs the pipeline as much as a hundred records. */
     private void step() {
         TableName name =
                 table == null ? loads.element().table() : table.schema().name();
         try {
-            advance();
+
+            do {
+                advance();
+            } while (table != null && part == null && loader.hasRoom());
         } catch (RuntimeException e) {
             throw StoreFailure.about(name, e);
         }
