@@ -9,9 +9,12 @@ import io.penstock.spi.PluginContext;
 import io.penstock.spi.option.Secret;
 import io.penstock.spi.option.Settings;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -28,6 +31,7 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
@@ -48,7 +52,13 @@ final class S3Bucket implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration READ_TIMEOUT = Duration.ofSeconds(20);
 
+    private final SdkHttpClient http = UrlConnectionHttpClient.builder()
+            .connectionTimeout(CONNECT_TIMEOUT)
+            .socketTimeout(READ_TIMEOUT)
+            .build();
     private final S3Client client;
+    private final DirectDownloader direct;
+    private final Map<String, URI> bucketUrls = new ConcurrentHashMap<>();
     private final PluginContext context;
     private final ExecutorService downloads = Executors.newFixedThreadPool(
             DOWNLOADS_AT_ONCE,
@@ -59,22 +69,22 @@ final class S3Bucket implements AutoCloseable {
 
     S3Bucket(Settings settings, PluginContext context) {
         this.context = context;
+        AwsCredentialsProvider credentials = credentials(settings);
+        // The SDK's own chain would go on to ask the instance's metadata service, and wait for it on any other machine.
+        Region region = settings.find(S3Options.REGION)
+                .map(Region::of)
+                .orElseGet(() -> new AwsRegionProviderChain(
+                                new SystemSettingsRegionProvider(),
+                                new AwsProfileRegionProvider(),
+                                () -> Region.US_EAST_1)
+                        .getRegion());
+        direct = new DirectDownloader(http, credentials, region);
         S3ClientBuilder builder = S3Client.builder()
-                .httpClientBuilder(UrlConnectionHttpClient.builder()
-                        .connectionTimeout(CONNECT_TIMEOUT)
-                        .socketTimeout(READ_TIMEOUT))
-                .credentialsProvider(credentials(settings))
+                .httpClient(http)
+                .credentialsProvider(credentials)
                 // The pipeline's own retries are logged, and end when it is stopped.
                 .overrideConfiguration(requests -> requests.retryStrategy(AwsRetryStrategy.doNotRetry()))
-                // The SDK's own chain would go on to ask the instance's metadata service, and wait for it on any other
-                // machine.
-                .region(settings.find(S3Options.REGION)
-                        .map(Region::of)
-                        .orElseGet(() -> new AwsRegionProviderChain(
-                                        new SystemSettingsRegionProvider(),
-                                        new AwsProfileRegionProvider(),
-                                        () -> Region.US_EAST_1)
-                                .getRegion()))
+                .region(region)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
         settings.find(S3Options.ENDPOINT)
                 .ifPresentOrElse(
@@ -143,7 +153,21 @@ final class S3Bucket implements AutoCloseable {
 
     /** Starts a download that is tried only once. */
     Future<byte[]> startDownload(ObjectPath path, ListedObject object, long from, int length) {
-        return downloads.submit(() -> get(path, object, from, length));
+        return downloads.submit(
+                () -> direct.get(bucketUrls.computeIfAbsent(path.bucket(), this::urlOf), object, from, length)
+                        .orElseGet(() -> get(path, object, from, length)));
+    }
+
+    /** What stands before the key in the URL of each of its objects. */
+    private URI urlOf(String bucket) {
+        return URI.create(client.utilities()
+                        .getUrl(request -> request.bucket(bucket).key("key"))
+                        .toString())
+                .resolve(".");
+    }
+
+    static String rangeOf(long from, int length) {
+        return "bytes=" + from + "-" + (from + length - 1);
     }
 
     /** Downloads part of an object under the retry policy. If that is no longer as it was listed, the failure is transient, and not retried here. */
@@ -161,7 +185,7 @@ final class S3Bucket implements AutoCloseable {
         GetObjectRequest request = GetObjectRequest.builder()
                 .bucket(path.bucket())
                 .key(object.key())
-                .range("bytes=" + from + "-" + (from + length - 1))
+                .range(rangeOf(from, length))
                 .build();
         try (ResponseInputStream<GetObjectResponse> body = client.getObject(request)) {
             if (ListedObject.versionOf(body.response().eTag()) != object.version()) {
@@ -195,5 +219,6 @@ final class S3Bucket implements AutoCloseable {
     public void close() {
         downloads.shutdownNow();
         client.close();
+        http.close();
     }
 }
