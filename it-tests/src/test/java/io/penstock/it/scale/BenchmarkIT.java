@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.penstock.format.registry.FakeRegistry;
 import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.ConnectWorker;
 import io.penstock.it.fixture.KafkaBroker;
@@ -20,6 +21,7 @@ import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.apache.avro.generic.GenericRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
@@ -70,7 +72,12 @@ class BenchmarkIT {
     }
 
     /** Each message is made from a line in one of ClickHouse's formats. */
-    private String topicOfOrders(int messages, String format, Function<String, byte[]> encoder) {
+    private String topicOfOrders(int messages, String format, Function<String, byte[]> values) {
+        return topicOfOrders(messages, format, line -> null, values);
+    }
+
+    private String topicOfOrders(
+            int messages, String format, Function<String, byte[]> keys, Function<String, byte[]> values) {
         KafkaBroker broker = KafkaBroker.shared();
         String topic = broker.newTopic(4);
         int step = Math.min(messages, 100_000);
@@ -78,7 +85,8 @@ class BenchmarkIT {
             AtomicInteger count = new AtomicInteger();
             broker.send(server.text(Orders.select(from, step) + " FORMAT " + format)
                     .lines()
-                    .map(line -> new ProducerRecord<>(topic, count.getAndIncrement() % 4, null, encoder.apply(line))));
+                    .map(line -> new ProducerRecord<>(
+                            topic, count.getAndIncrement() % 4, keys.apply(line), values.apply(line))));
         }
         return topic;
     }
@@ -105,6 +113,49 @@ class BenchmarkIT {
                         topicOfOrders(MESSAGES, "TSV", ProtobufOrders::encode),
                         "format = protobuf, proto-schema = \"" + schema + "\""),
                 bySource(topicOfOrders(MESSAGES)));
+    }
+
+    @Test
+    void kafkaJsonSchema() throws Exception {
+        String framed = topicOfOrders(MESSAGES, "JSONEachRow", json -> FakeRegistry.framed(1, json.getBytes(UTF_8)));
+        bench.compare(
+                MESSAGES,
+                "",
+                bySource("Kafka JSON Schema", framed, "format = json"),
+                bySource(topicOfOrders(MESSAGES)));
+    }
+
+    @Test
+    void kafkaDebeziumAvro() throws Exception {
+        int messages = MESSAGES / 5;
+        try (FakeRegistry registry = new FakeRegistry()) {
+            String avro = topicOfEnvelopes(messages, OrderEnvelopes::inAvro);
+            OrderEnvelopes.register(registry, avro);
+            bench.compare(
+                    messages,
+                    "",
+                    mirroring(
+                            "Kafka Debezium Avro",
+                            avro,
+                            "format = debezium-avro, schema-registry.url = \"" + registry.url() + "\""),
+                    mirroring(
+                            "Debezium JSON with no schemas",
+                            topicOfEnvelopes(messages, OrderEnvelopes::inJson),
+                            OrderEnvelopes.JSON_OPTIONS));
+        }
+    }
+
+    private String topicOfEnvelopes(int messages, Function<GenericRecord, byte[]> converter) {
+        return topicOfOrders(
+                messages, "TSV", converter.compose(OrderEnvelopes::key), converter.compose(OrderEnvelopes::envelope));
+    }
+
+    /** Changes go to the table that Penstock makes for them, and not to the benchmark's MergeTree. */
+    private Bench.Load mirroring(String name, String topic, String format) {
+        return new Bench.Load(name, database -> {
+            server.execute("DROP TABLE " + database + ".orders SYNC");
+            return bySource(name, topic, format).filling().of(database);
+        });
     }
 
     @Test
