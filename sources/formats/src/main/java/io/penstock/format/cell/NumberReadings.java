@@ -140,6 +140,7 @@ final class NumberReadings {
     ColumnNotation addTo(ColumnNotation known, DataType type, SampleConventions conventions) {
         ColumnNotation settled = choose(conventions)
                 .filter(reading -> !(type.isInteger()
+                        && !reading.guess().isAllWhole()
                         && reading.separators().decimal() == ','
                         && decimalSeparators().size() > 1))
                 .map(Reading::separators)
