@@ -182,13 +182,11 @@ class FileSourceTest {
         for (int n = 0; n < 20; n++) {
             runs.write((100 + n) + ".csv", "n\n" + 2 * n + "\n" + (2 * n + 1) + (n == 10 ? ",x\n" : "\n"));
         }
-
         assertThat(runs.failure()).contains("110.csv line 3");
         assertThat(runs.rows()).isEqualTo(rows(21));
 
         runs.write("110.csv", "n\n20\n21\n");
         runs.run();
-
         assertThat(runs.rows()).isEqualTo(rows(40));
         assertThat(runs.pollSizes).contains(19);
     }
