@@ -18,8 +18,8 @@ public final class ValueNotation {
             "null-text", "The unquoted cells that stand for NULL. By default \\N, and in CSV also an empty cell.");
 
     public static final Option<Character> DECIMAL_SEPARATOR = Option.text(
-                    "decimal-separator", "What stands before a number's fraction: a point or a comma.")
-            .withDefault(".")
+                    "decimal-separator",
+                    "What stands before a number's fraction: a point or a comma. By default, the records decide.")
             .check(text -> text.equals(".") || text.equals(","), "must be \".\" or \",\"")
             .map(text -> text.charAt(0));
 
@@ -71,7 +71,7 @@ public final class ValueNotation {
 
     public ValueNotation(Settings settings, List<String> defaultNullTexts) {
         guessesTypes = settings.get(GUESS_TYPES);
-        decimalSeparator = settings.get(DECIMAL_SEPARATOR);
+        decimalSeparator = settings.find(DECIMAL_SEPARATOR).orElse('.');
         thousandsSeparator = settings.find(THOUSANDS_SEPARATOR).orElse(NO_SEPARATOR);
         statesSeparators = settings.isSet(DECIMAL_SEPARATOR) || settings.isSet(THOUSANDS_SEPARATOR);
         datePatterns = settings.find(DATE_FORMAT).orElse(List.of());
