@@ -4,7 +4,7 @@
 
   <groupId>io.penstock</groupId>
   <artifactId>penstock</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Penstock</name>

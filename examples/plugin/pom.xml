@@ -10,7 +10,7 @@
   <properties>
     <!-- An unpacked Penstock. Once this project has moved out of it, pass -Dpenstock.home=/its/absolute/path. -->
     <penstock.home>${project.basedir}/../..</penstock.home>
-    <penstock.version>0.1.0</penstock.version>
+    <penstock.version>0.2.0</penstock.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.penstock</groupId>
     <artifactId>penstock-processors</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>penstock-expression</artifactId>
