@@ -9,6 +9,7 @@ import io.penstock.runtime.status.RetryListener;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -20,12 +21,15 @@ import org.slf4j.LoggerFactory;
 public final class Retrier {
     private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
 
-    /** Marks a failure that was retried for as long as the pipeline file allows. */
+    /** Marks a failure that has had all its retries, so that a call around the failed one does not start them again. */
     private static final class LimitReached extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        LimitReached() {
-            super("The limit that the retry keys set has been reached", null, false, false);
+        private final boolean isSetInFile;
+
+        LimitReached(boolean isSetInFile) {
+            super("The limit on retries has been reached", null, false, false);
+            this.isSetInFile = isSetInFile;
         }
     }
 
@@ -40,22 +44,27 @@ public final class Retrier {
         this.stop = stop;
         this.retries = retries;
         executor = Failsafe.with(RetryPolicy.builder()
-                .handleIf(failure -> isTransient(failure) && !stop.isRaised())
+                .handleIf(failure ->
+                        isTransient(failure) && limitReachedBy(failure).isEmpty() && !stop.isRaised())
                 .withMaxAttempts(
                         settings.find(RuntimeOptions.RETRY_MAX_ATTEMPTS).orElse(-1))
                 .withMaxDuration(settings.get(RuntimeOptions.RETRY_TIMEOUT))
                 .onRetry(this::backOff)
-                .onRetriesExceeded(exceeded -> {
-                    if (schedule.hasOwnLimit()) {
-                        exceeded.getException().addSuppressed(new LimitReached());
-                    }
-                })
+                .onRetriesExceeded(
+                        exceeded -> exceeded.getException().addSuppressed(new LimitReached(schedule.hasOwnLimit())))
                 .build());
     }
 
     /** Whether a failure has used up a limit that the pipeline file sets. */
     public static boolean hasReachedOwnLimit(Throwable failure) {
-        return Stream.of(failure.getSuppressed()).anyMatch(LimitReached.class::isInstance);
+        return limitReachedBy(failure).filter(limit -> limit.isSetInFile).isPresent();
+    }
+
+    private static Optional<LimitReached> limitReachedBy(Throwable failure) {
+        return Stream.of(failure.getSuppressed())
+                .filter(LimitReached.class::isInstance)
+                .map(LimitReached.class::cast)
+                .findFirst();
     }
 
     /** Waits here, since a stop could not cut one of Failsafe's own delays short. */

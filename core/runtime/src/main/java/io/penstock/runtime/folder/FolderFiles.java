@@ -71,7 +71,7 @@ final class FolderFiles {
         }
     }
 
-    /** A disk that is full or failing may recover, where a wrong path or permission will not.  */
+    /** A disk that is full or failing may recover, where a wrong path or permission will not. */
     static PenstockException unusable(Path folder, IOException cause) {
         String reason = cause instanceof AccessDeniedException
                 ? "permission denied for " + cause.getMessage()

@@ -57,7 +57,6 @@ public final class SourceOpener {
     /**
      * Opens the source to stream. The caller closes it.
      *
-     *
      * @param furtherChecks adds the faults of the processors and targets to the source's own
      */
     Source open(

@@ -10,6 +10,7 @@ import io.penstock.runtime.status.PipelineMonitor;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.check.Findings;
+import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.source.Poll;
 import io.penstock.spi.source.Position;
 import io.penstock.spi.source.Source;
@@ -178,8 +179,11 @@ public final class SourceReader implements AutoCloseable {
             requests.current().ifPresent(pending -> pending.begin(open, session::openTables));
             session.acknowledge(committed.getAndSet(null));
             Poll poll = open.poll();
-            // A source may open well and fail a moment later. Only real progress ends the back-off.
-            while (repeat && poll.position().isEmpty() && poll.progress() == Poll.Progress.BEHIND && !stop.isRaised()) {
+            // A source may open well, say where it is, and fail a moment later. Only real progress ends the back-off.
+            while (repeat && !makesProgress(poll) && !stop.isRaised()) {
+                if (poll.position().isPresent()) {
+                    handOn(poll);
+                }
                 poll = open.poll();
             }
             return poll;
@@ -191,6 +195,12 @@ public final class SourceReader implements AutoCloseable {
             }
             throw e;
         }
+    }
+
+    private boolean makesProgress(Poll poll) {
+        return poll.progress() != Poll.Progress.BEHIND
+                || poll.events().stream().anyMatch(ChangeBatch.class::isInstance)
+                || poll.position().filter(session::isNew).isPresent();
     }
 
     /** Ends the thread, passes on the last commit, and closes the source. */

@@ -164,6 +164,11 @@ final class SourceSession {
         return last == null ? context : context.from(Optional.of(SourceReader.save(last)));
     }
 
+    /** Whether a position differs from the last that the source gave. */
+    boolean isNew(Position position) {
+        return last == null || !SourceReader.save(position).equals(SourceReader.save(last));
+    }
+
     /** Notes a position that the source gave. */
     void reached(Position position) {
         last = position;

@@ -95,4 +95,15 @@ class RetrierTest {
                 .hasMessage("busy");
         assertThat(attempts).containsExactly(false, true);
     }
+
+    @Test
+    void aFailureThatHasHadItsRetriesGetsNoMoreFromTheCallAroundIt() {
+        Retrier retrier = retrier(Map.of("retry.max-attempts", 3L));
+        Function<Boolean, String> inner = failing(9, PenstockException.transientFailure("busy"));
+
+        assertThatThrownBy(() -> retrier.repeat(() -> retrier.call(inner)))
+                .hasMessage("busy")
+                .matches(Retrier::hasReachedOwnLimit);
+        assertThat(attempts).hasSize(3);
+    }
 }

@@ -73,6 +73,10 @@ public final class PipelineRig implements CheckpointStore {
 
     volatile Poll.Progress atTheEnd = Poll.Progress.FINISHED;
     volatile boolean isEndless;
+
+    /** Whether the source's first poll gives only the position at which it was opened. */
+    volatile boolean announcesPosition;
+
     volatile StopSignal stop;
     volatile Checkpoint saved;
     volatile PipelineMonitor monitor;
@@ -201,9 +205,13 @@ public final class PipelineRig implements CheckpointStore {
         public Source open(Settings settings, SourceContext context) {
             AtomicInteger next = new AtomicInteger();
             step("open " + restored(context), () -> next.set(restored(context)));
+            AtomicBoolean mustAnnounce = new AtomicBoolean(announcesPosition);
             return new Source() {
                 @Override
                 public Poll poll() throws InterruptedException {
+                    if (mustAnnounce.getAndSet(false)) {
+                        return Poll.of(List.of(), new Offset(next.get()));
+                    }
                     if (next.get() == stream.size()) {
                         Thread.sleep(atTheEnd == Poll.Progress.BEHIND ? Long.MAX_VALUE : 1);
                         return Poll.nothing().with(atTheEnd);
