@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.penstock.it.fixture.Silences;
 import io.penstock.it.salesforce.Exchange.Reply;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.PenstockException.Kind;
 import io.penstock.spi.option.Settings;
+import io.penstock.spi.type.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -56,13 +58,49 @@ class SalesforceFaultsIT extends OrgCase {
     }
 
     @Test
-    void aSpentDailyLimitStopsThePipelineOnceItsRetriesAreOver() {
+    void aSpentDailyLimitIsStillTransientOnceItsRetriesAreOver() {
         oldAccounts(2);
         org.before("queryAll", () -> org.requestLimit = 0);
-        assertFailure(follower.failure(), Kind.EXTERNAL, "TotalRequests Limit exceeded", "at Account", "poll-interval");
+        assertFailure(
+                follower.failure(), Kind.TRANSIENT, "TotalRequests Limit exceeded", "at Account", "poll-interval");
         assertThat(org.count("queryAll")).isEqualTo(5);
 
         org.requestLimit = 1000;
+        follower.catchUp().assertEqual(account, "Name");
+    }
+
+    @Test
+    void anOutageThatOutlastsItsRetriesIsLeftForTheRuntimeToWaitOut() {
+        oldAccounts(2);
+        IntStream.range(0, 5).forEach(i -> org.tamper("queryAll", SalesforceFaultsIT::maintenance));
+
+        assertFailure(follower.failure(), Kind.TRANSIENT, "HTTP status 503", "at Account");
+
+        follower.catchUp().assertEqual(account, "Name");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"QUERY_TIMEOUT", "REQUEST_RUNNING_TOO_LONG"})
+    void aQueryThatStaysTooSlowIsTheFaultOfItsObjectAlone(String code) {
+        oldAccounts(2);
+        IntStream.range(0, 5).forEach(i -> org.refuse("queryAll", code, "Too slow"));
+
+        PenstockException failure = follower.failure();
+
+        assertFailure(failure, Kind.EXTERNAL, code);
+        assertThat(failure.tables()).containsExactly(TableName.of("Account"));
+    }
+
+    @Test
+    void soIsADeleteLogThatWasPurgedJustBeforeTheCopy() {
+        oldAccounts(2);
+        org.soap.logPurgedUntil = org.now();
+
+        PenstockException failure = follower.failure();
+
+        assertFailure(failure, Kind.EXTERNAL, "does not cover the overlap yet");
+        assertThat(failure.tables()).containsExactly(TableName.of("Account"));
+        org.advance(HOUR);
         follower.catchUp().assertEqual(account, "Name");
     }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.penstock.source.salesforce.api.InterruptibleWaits;
+import io.penstock.source.salesforce.api.SalesforceFault;
 import io.penstock.source.salesforce.api.SalesforceSession;
 import io.penstock.source.salesforce.api.SoapApi;
 import io.penstock.source.salesforce.option.ReadOptions;
@@ -120,8 +121,7 @@ final class SalesforceSource implements Source {
                 scheduler.retire(ended.object());
             }
         } else if (output instanceof ReaderOutput.Failed failed) {
-            // It waits for the next poll. If a request to stop cut the retries short, there is none, and nothing to
-            // report.
+            // It waits for the next poll. If a stop cut the retries short, there is none, and nothing to report.
             failure = failed.cause();
         }
         return Poll.nothing();
@@ -132,7 +132,7 @@ final class SalesforceSource implements Source {
         try {
             last = requireNonNull(readers.get(object)).turn();
         } catch (PenstockException e) {
-            last = new ReaderOutput.Failed(finalFailure(e, object));
+            last = new ReaderOutput.Failed(blame(e, object));
         } catch (RuntimeException | Error e) {
             last = new ReaderOutput.Failed(e);
         }
@@ -143,15 +143,14 @@ final class SalesforceSource implements Source {
         }
     }
 
-    /** Each call has had its retries. To open the source anew for more would go on for ever, and use up the org's requests. */
-    private static PenstockException finalFailure(PenstockException failure, String object) {
-        PenstockException result = failure.about(TableName.of(object));
-        if (failure.kind() == PenstockException.Kind.TRANSIENT) {
-            result = PenstockException.external(failure.getMessage())
-                    .because(failure)
-                    .remedy(failure.remedy().orElse("Run again later. A longer retry.timeout waits out more."));
+    /** The call has had its retries. A query that is still too slow is its object's fault, but any other transient failure is an outage. */
+    private static PenstockException blame(PenstockException failure, String object) {
+        PenstockException result = failure;
+        if (SalesforceFault.is(failure, SalesforceFault.QUERY_TIMEOUT, SalesforceFault.REQUEST_RUNNING_TOO_LONG)) {
+            result = PenstockException.external(failure.getMessage()).because(failure);
+            failure.remedy().ifPresent(result::remedy);
         }
-        return result.at(failure.place().orElse(object));
+        return result.about(TableName.of(object)).at(failure.place().orElse(object));
     }
 
     private void handOver(ReaderOutput output) {

@@ -14,6 +14,8 @@ public final class SalesforceFault extends Exception {
     public static final String EXCEEDED_ID_LIMIT = "EXCEEDED_ID_LIMIT";
     public static final String INVALID_SESSION_ID = "INVALID_SESSION_ID";
     public static final String NOT_FOUND = "NOT_FOUND";
+    public static final String QUERY_TIMEOUT = "QUERY_TIMEOUT";
+    public static final String REQUEST_RUNNING_TOO_LONG = "REQUEST_RUNNING_TOO_LONG";
     /** Penstock's own code, for an answer that is past its limit. */
     public static final String ANSWER_TOO_LARGE = "ANSWER_TOO_LARGE";
 
@@ -21,14 +23,14 @@ public final class SalesforceFault extends Exception {
     private static final Set<String> PASSING = Set.of(
             "REQUEST_LIMIT_EXCEEDED",
             "SERVER_UNAVAILABLE",
-            "QUERY_TIMEOUT",
-            "REQUEST_RUNNING_TOO_LONG",
+            QUERY_TIMEOUT,
+            REQUEST_RUNNING_TOO_LONG,
             "FUNCTIONALITY_TEMPORARILY_UNAVAILABLE",
             "UNKNOWN_EXCEPTION");
     private static final Map<String, String> REMEDIES = Map.of(
             "REQUEST_LIMIT_EXCEEDED",
             "Run again when the org has API requests to spare. A longer poll-interval uses fewer.",
-            "QUERY_TIMEOUT",
+            QUERY_TIMEOUT,
             "For a copy, lower snapshot.range-rows or set snapshot.api = bulk. If a poll has too much to find, run: penstock resync FILE TABLE",
             "API_DISABLED_FOR_ORG",
             "Use an edition of Salesforce that has the API.",

@@ -42,14 +42,15 @@ record DeleteLog(SoapApi api, Duration overlap) {
      */
     record Segment(List<Entry> entries, Instant end, Instant settled) {}
 
-    /** The stretch before a copy. The log soon reaches that far back again after a purge, so no gap here is final. */
+    /** The stretch before a copy. The log soon reaches that far back again after a purge, so a gap only suspends the object. */
     Segment recent(ObjectSchema schema, Instant now) {
         return read(
                 schema,
                 settled(now, now),
                 now,
-                reason -> PenstockException.transientFailure(
-                        "The delete log of " + schema.name() + " does not cover the overlap yet: " + reason));
+                reason -> PenstockException.external(
+                                "The delete log of " + schema.name() + " does not cover the overlap yet: " + reason)
+                        .remedy("Wait until the overlap has passed. A running pipeline tries again by itself."));
     }
 
     Segment since(ObjectSchema schema, Instant from, Instant now) {
