@@ -198,4 +198,13 @@ class EmbeddingsIT extends ProcessorContract {
                 .isInstanceOfSatisfying(
                         PenstockException.class, e -> assertThat(e.kind()).isEqualTo(kind));
     }
+
+    @Test
+    void theRequestsThatWaitBehindAFailedOneAreNotSent() {
+        server.refuseNext(new EmbeddingServer.Refusal(503, "overloaded", "Down", Map.of()));
+
+        assertThatThrownBy(() -> embed(Map.of("batch-size", 1L, "concurrency", 1L), "red", "green", "blue"))
+                .hasMessageContaining("Down");
+        assertThat(server.requests()).hasSize(1);
+    }
 }

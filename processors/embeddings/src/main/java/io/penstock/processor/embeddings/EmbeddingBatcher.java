@@ -20,6 +20,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
@@ -69,12 +70,14 @@ final class EmbeddingBatcher implements AutoCloseable {
         return new EmbeddingInput(encoding.decode(tokens.getTokens()), maxTokens);
     }
 
-    /** It lets every request end before it throws a failure. */
+    /** After a failure it sends no further request, since each would be retried for as long again. Those under way end before it throws. */
     Map<EmbeddingInput, List<Float>> embed(List<EmbeddingInput> inputs) {
         Map<EmbeddingInput, List<Float>> vectors = new ConcurrentHashMap<>();
+        AtomicBoolean hasFailed = new AtomicBoolean();
         try {
             CompletableFuture.allOf(requests(inputs).stream()
-                            .map(request -> CompletableFuture.runAsync(() -> send(request, vectors), threads))
+                            .map(request -> CompletableFuture.runAsync(
+                                    () -> sendUnlessFailed(request, vectors, hasFailed), threads))
                             .toArray(CompletableFuture<?>[]::new))
                     .join();
         } catch (CompletionException e) {
@@ -98,6 +101,18 @@ final class EmbeddingBatcher implements AutoCloseable {
             tokens += input.mostTokens();
         }
         return List.copyOf(requests);
+    }
+
+    private void sendUnlessFailed(
+            List<EmbeddingInput> request, Map<EmbeddingInput, List<Float>> vectors, AtomicBoolean hasFailed) {
+        try {
+            if (!hasFailed.get()) {
+                send(request, vectors);
+            }
+        } catch (PenstockException e) {
+            hasFailed.set(true);
+            throw e;
+        }
     }
 
     /** A request that is too large goes in halves: a server may count it higher than its tokens, or have a lower limit for the account. */
