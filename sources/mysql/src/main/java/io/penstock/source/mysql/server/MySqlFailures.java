@@ -21,7 +21,7 @@ public final class MySqlFailures {
 
     private static final Set<Integer> LOGIN_REFUSED = Set.of(1045, 1130, 1698, 1862, 3118);
     private static final Set<Integer> PRIVILEGE_MISSING = Set.of(1044, TABLE_DENIED, 1143, 1227);
-    /** Too many connections or prepared statements, a shutdown, a killed or timed-out query or session, and a clash with another session. */
+    /** Too many connections or prepared statements, a shutdown or offline mode, a killed or timed-out query or session, and a clash with another session. */
     private static final Set<Integer> PASSING = Set.of(
             1040,
             1053,
@@ -32,6 +32,7 @@ public final class MySqlFailures {
             1927,
             1969,
             3024,
+            3032,
             3169,
             4031,
             LOCK_TIMEOUT,

@@ -21,11 +21,11 @@ public final class OracleFailures {
     private static final Set<Integer> REFUSED_LOGIN = Set.of(1005, 1017, 1045, 28000, 28001);
     private static final Set<Integer> NO_PRIVILEGE = Set.of(NO_SUCH_TABLE, 1031, 1435, 1950, 6550, 41900);
 
-    /** The server is starting, stopping, full or out of reach, or a log was switched while it was being mined. */
+    /** The server is starting, stopping, restricted, full or out of reach, or a log was switched while it was being mined. */
     private static final Set<Integer> PASSING = Set.of(
-            18, 20, 28, 257, 310, 334, 604, 1001, 1013, 1033, 1034, 1089, 1090, 1092, 1109, 1284, 1289, 1291, 1327,
-            1333, 1343, 1368, 1371, 2396, 3113, 3114, 3135, 4030, 4036, 12170, 12514, 12516, 12518, 12519, 12520, 12528,
-            12537, 12541, 12543, 17002, 17008, 17410);
+            18, 20, 28, 257, 310, 334, 604, 1001, 1013, 1033, 1034, 1035, 1089, 1090, 1092, 1109, 1284, 1289, 1291,
+            1327, 1333, 1343, 1368, 1371, 2396, 3113, 3114, 3135, 4030, 4036, 12170, 12505, 12514, 12516, 12518, 12519,
+            12520, 12526, 12527, 12528, 12537, 12541, 12543, 17002, 17008, 17410);
 
     private static final int INTERNAL_ERROR = 600;
 
