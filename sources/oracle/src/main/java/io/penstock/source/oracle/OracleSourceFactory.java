@@ -28,6 +28,7 @@ import io.penstock.spi.option.Settings;
 import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -56,6 +57,8 @@ public final class OracleSourceFactory extends DatabaseSourceFactory {
                     "The SCN after which a new pipeline with mode = stream starts. As from:after, also the earlier SCN at which"
                             + " the transactions that were open then began.")
             .map(OracleStartPosition::parse);
+    private static final Option<Duration> POLL_INTERVAL = PollOptions.pollInterval(
+            "The pause between two LogMiner sessions, and between two looks for new rows with mode = poll.");
 
     private static final String FLUSH_PREFIX = "PENSTOCK_FLUSH_";
 
@@ -80,7 +83,7 @@ public final class OracleSourceFactory extends DatabaseSourceFactory {
 
     @Override
     public List<Option<?>> options() {
-        return DatabaseOptions.with(URL, USER, PDB, START_POSITION);
+        return DatabaseOptions.with(URL, USER, PDB, START_POSITION, POLL_INTERVAL);
     }
 
     @Override
@@ -112,7 +115,7 @@ public final class OracleSourceFactory extends DatabaseSourceFactory {
                         RedoLog.facts(connection),
                         selection,
                         flushTable(context),
-                        settings.get(PollOptions.POLL_INTERVAL));
+                        settings.get(POLL_INTERVAL));
                 log = new OracleLog(database, plan, start);
             } catch (SQLException e) {
                 throw database.explain(e);

@@ -30,9 +30,7 @@ public final class PollOptions {
             Option.text("interval-start", "The lowest value of the ordering column to read.");
     public static final Option<String> INTERVAL_END =
             Option.text("interval-end", "The highest value of the ordering column to read.");
-    public static final Option<Duration> POLL_INTERVAL = Option.duration(
-                    "poll-interval", "The pause between two looks for new rows.")
-            .withDefault(Duration.ofSeconds(1));
+    public static final Option<Duration> POLL_INTERVAL = pollInterval("The pause between two looks for new rows.");
     public static final Option<Duration> OVERLAP = Option.durationOrZero(
                     "overlap", "How late a row may be committed, after a higher value was read, and still be found.")
             .withDefault(Duration.ofMinutes(5));
@@ -47,6 +45,11 @@ public final class PollOptions {
     private static final String QUERY_PREFIX = "query:";
 
     private PollOptions() {}
+
+    /** {@link #POLL_INTERVAL}, for a source that has more to say of it. */
+    public static Option<Duration> pollInterval(String description) {
+        return Option.duration("poll-interval", description).withDefault(Duration.ofSeconds(1));
+    }
 
     private static Option<String> sql(String key, String description) {
         return Option.text(key, description).check(text -> !text.isBlank(), "cannot be empty");

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The options of every relational source. */
 public final class DatabaseOptions {
@@ -71,7 +72,10 @@ public final class DatabaseOptions {
     public static List<Option<?>> with(Option<?> url, Option<?>... own) {
         List<Option<?>> all = new ArrayList<>(List.of(url, PASSWORD, TABLES, EXCLUDE_TABLES, MODE));
         all.addAll(List.of(own));
-        all.addAll(PollOptions.ALL);
+        // One of the source's own takes the place of a shared one with its key.
+        PollOptions.ALL.stream()
+                .filter(shared -> Stream.of(own).map(Option::key).noneMatch(shared.key()::equals))
+                .forEach(all::add);
         all.add(UntrackedChangePolicy.OPTION);
         all.addAll(List.of(PARALLELISM, TABLES_AT_ONCE, FETCH_SIZE, RANGE_ROWS, MAX_TRANSACTION_AGE, ON_INTERRUPTION));
         return List.copyOf(all);
