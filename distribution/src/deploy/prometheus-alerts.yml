@@ -21,7 +21,7 @@ groups:
         expr: penstock_rollup_suspended == 1
         for: 2m
         annotations:
-          summary: "The rollup {{ $labels.rollup }} is suspended. A query of its view says why."
+          summary: "The rollup {{ $labels.rollup }} is suspended. /health says why."
       - alert: PenstockBehind
         expr: penstock_lag_seconds > 300 and penstock_snapshot_tables_remaining == 0
         for: 10m

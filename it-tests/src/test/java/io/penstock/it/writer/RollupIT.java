@@ -17,6 +17,8 @@ import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Sifted;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -172,9 +174,23 @@ class RollupIT extends WriterCase {
             assertThat(items("items FINAL")).containsExactly("1|a|1", "2|b|2");
             assertThatThrownBy(this::sums).hasMessageContainingAll("is suspended", "extra");
             assertThatThrownBy(() -> lines("SELECT count() FROM $.sums")).hasMessageContaining("is suspended");
+            assertThat(writing.context().reportedRollups().get(database + ".sums"))
+                    .hasValueSatisfying(cause -> assertThat(cause).hasMessageContaining("extra"));
 
             writing.barrier(SchemaChange.alter(ITEMS, WIDER)).land(WIDER, Change.insert(Row.of(3L, "c", 3L, 8L)));
             assertThat(sums()).containsExactly("8");
+            assertThat(writing.context().reportedRollups()).isEqualTo(Map.of(database + ".sums", Optional.empty()));
+        }
+    }
+
+    @Test
+    void oneThatIsDroppedIsNotReportedAsLive() {
+        Writing before = writing("rollups", byName()).snapshot(ITEMS, item(1, "a", 1));
+        try (Writing writing = before.restartedWith("rollups", List.of())) {
+            writing.flush();
+
+            assertThat(lines("EXISTS $.sums")).containsExactly("0");
+            assertThat(writing.context().reportedRollups()).isEmpty();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.penstock.testkit;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.PipelineIdentity;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.format.FormatFactory;
@@ -23,6 +24,7 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
     private final Map<TableName, List<Column>> targets = new HashMap<>();
     private final RecordedMetrics metrics = new RecordedMetrics();
     private List<FormatFactory> formats = List.of();
+    private volatile Map<String, Optional<PenstockException>> rollups = Map.of();
     private @Nullable SavedState savedState;
 
     private @Nullable PipelineIdentity identity;
@@ -162,6 +164,16 @@ public final class TestContext implements SourceContext, ProcessorContext, Write
     @Override
     public int parallelism() {
         return parallelism;
+    }
+
+    @Override
+    public void reportRollups(Map<String, Optional<PenstockException>> rollups) {
+        this.rollups = Map.copyOf(rollups);
+    }
+
+    /** The writer's last report. */
+    public Map<String, Optional<PenstockException>> reportedRollups() {
+        return rollups;
     }
 
     /** Returns at once: a test applies commits itself, before it writes more. */

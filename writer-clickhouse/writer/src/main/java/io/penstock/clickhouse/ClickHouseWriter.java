@@ -127,7 +127,7 @@ final class ClickHouseWriter implements Writer {
         TableMetadataCache metadata = new TableMetadataCache(queries, tables, writerState);
         TableResolver resolver =
                 new TableResolver(queries, tables, metadata, writerState, ownership, unrecorded, sharing);
-        rollups = new RollupKeeper(Rollup.allIn(settings), queries);
+        rollups = new RollupKeeper(Rollup.allIn(settings), queries, context);
         derived = new DerivedTables(
                 new RollupScheduler(writerState, routing, queries, rollups),
                 new HistoryScheduler(writerState, routing, tables));

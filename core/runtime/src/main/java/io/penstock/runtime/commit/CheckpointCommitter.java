@@ -116,6 +116,7 @@ public final class CheckpointCommitter implements AutoCloseable {
                     Checkpoint checkpoint = next.withRowsWritten(rowsBefore)
                             .withPending(applier.begin(next.stages()).commits());
                     rejects.save(checkpoint, edits);
+                    monitor.checkpointSaved();
                     apply(checkpoint, false, List.of());
                     Duration took = Duration.ofNanos(System.nanoTime() - start);
                     monitor.checkpointApplied(checkpoint, took);

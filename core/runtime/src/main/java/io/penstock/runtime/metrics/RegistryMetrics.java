@@ -76,14 +76,6 @@ public final class RegistryMetrics implements Metrics {
         return counts;
     }
 
-    /** The present values of the gauges of one name. */
-    public Map<MetricSeries, Double> levels(String name) {
-        Map<MetricSeries, Double> levels = new LinkedHashMap<>();
-        registry.getGauges((key, gauge) -> series(key).shortName().equals(name))
-                .forEach((key, gauge) -> levels.put(series(key), (Double) gauge.getValue()));
-        return levels;
-    }
-
     /** What a name in the registry stands for. */
     public MetricSeries series(String key) {
         return requireNonNull(series.get(key));

@@ -58,6 +58,7 @@ public record PipelineRunner(
         TableStateMachine tables = new TableStateMachine(FaultPolicy.of(config), commands, clock);
         OutageWaiter outages = new OutageWaiter(config, until, monitor, stop, clock);
         while (true) {
+            monitor.attemptBegun();
             try {
                 Pipeline.Outcome outcome = Wiring.create(
                                 Pipeline.class,

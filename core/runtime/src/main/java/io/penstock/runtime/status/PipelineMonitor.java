@@ -42,7 +42,7 @@ public final class PipelineMonitor {
     private final SourceSilence silence = new SourceSilence();
     private final LagTracker lag;
     private final BacklogGauge backlog;
-    private final StallDetector watchdog;
+    private final StallDetector stalls;
     private final TargetCounters targets;
     private final LoadProgress loads = new LoadProgress(this::watchLoad);
     private final Map<String, TableCounters> tables = new TreeMap<>();
@@ -70,7 +70,7 @@ public final class PipelineMonitor {
         startedAt = clock.instant();
         backlog = new BacklogGauge(metrics, clock);
         lag = new LagTracker(startedAt, silence);
-        watchdog = new StallDetector(config, startedAt, silence);
+        stalls = new StallDetector(config, startedAt, silence);
         targets = new TargetCounters(config.targets(), metrics);
         Arrays.stream(RuntimeMetric.values()).forEach(measure -> metrics.describe(measure.key(), measure.help()));
         gauge(
@@ -101,11 +101,11 @@ public final class PipelineMonitor {
     }
 
     private void watchLoad(String table) {
-        tally(table);
+        countersOf(table);
         gauge(RuntimeMetric.SNAPSHOT_PROGRESS_RATIO, () -> loads.ratioOf(table), "table", table);
     }
 
-    private TableCounters tally(String table) {
+    private TableCounters countersOf(String table) {
         return tables.computeIfAbsent(table, first -> new TableCounters(first, metrics));
     }
 
@@ -117,6 +117,11 @@ public final class PipelineMonitor {
     /** Takes over from the run before how far its loads had come. */
     public synchronized void follows(PipelineStatus.Run earlier) {
         loads.follows(earlier.tables());
+    }
+
+    /** What earlier attempts at the run read, and did not save, will be read again or skipped. */
+    public synchronized void attemptBegun() {
+        tables.values().forEach(TableCounters::discardUnsaved);
     }
 
     /** The run goes on from this checkpoint, whose pending commits it is about to apply. */
@@ -132,7 +137,7 @@ public final class PipelineMonitor {
     /** The source is open, and fills a queue of the given capacity. */
     public synchronized void opened(LongSupplier queueBytes, long capacity, Duration flushInterval) {
         phase = PipelineStatus.Phase.CATCHING_UP;
-        watchdog.flushesEvery(flushInterval);
+        stalls.flushesEvery(flushInterval);
         lag.opened();
         queueFill = () -> Math.min(1, (double) queueBytes.getAsLong() / capacity);
         metrics.gauge(RuntimeMetric.QUEUE_BYTES.key(), queueBytes);
@@ -149,7 +154,7 @@ public final class PipelineMonitor {
         Instant now = clock.instant();
         silence.polled(poll);
         lag.polled(poll, now);
-        watchdog.polled(poll, now);
+        stalls.polled(poll, now);
         exhausted = poll.progress() == Poll.Progress.FINISHED;
         phase = poll.progress() == Poll.Progress.CAUGHT_UP
                 ? PipelineStatus.Phase.STREAMING
@@ -165,13 +170,13 @@ public final class PipelineMonitor {
     /** Events from the queue, or from a spool, will be in the next checkpoint. */
     public synchronized void admitted(List<Event> events) {
         Instant now = clock.instant();
-        watchdog.dequeued(now);
+        stalls.dequeued(now);
         for (Event event : events) {
             String table = event.schema().name().toString();
-            TableCounters tally = tally(table);
+            TableCounters counters = countersOf(table);
             if (event instanceof ChangeBatch batch) {
                 rowsRead += batch.changes().size();
-                loads.read(table, batch.changes().size(), tally.read(batch, now));
+                loads.read(table, batch.changes().size(), counters.read(batch, now));
             } else if (event instanceof SnapshotBoundary boundary) {
                 loads.onBoundary(table, boundary.phase());
             } else {
@@ -186,29 +191,33 @@ public final class PipelineMonitor {
     }
 
     public synchronized void flushesEvery(Duration interval) {
-        watchdog.flushesEvery(interval);
+        stalls.flushesEvery(interval);
     }
 
     /** All that was taken so far is in the checkpoint that is now to be saved and applied. */
     public synchronized void checkpointBegun() {
         lag.checkpointBegun();
-        watchdog.checkpointBegun(clock.instant());
+        stalls.checkpointBegun(clock.instant());
         tables.values().forEach(TableCounters::checkpointBegun);
     }
 
-    public synchronized void written(String target, Commit commit, Duration dequeued) {
-        watchdog.committed(clock.instant());
-        targets.written(target, commit, dequeued);
+    public synchronized void checkpointSaved() {
+        tables.values().forEach(TableCounters::checkpointSaved);
+    }
+
+    public synchronized void written(String target, Commit commit, Duration took) {
+        stalls.committed(clock.instant());
+        targets.written(target, commit, took);
     }
 
     /** The checkpoint is given as it was first saved, with all its commits. */
-    public synchronized void checkpointApplied(Checkpoint checkpoint, Duration dequeued) {
+    public synchronized void checkpointApplied(Checkpoint checkpoint, Duration took) {
         checkpointAt = clock.instant();
         position = checkpoint.position();
         lag.checkpointApplied();
-        watchdog.checkpointApplied(checkpointAt);
+        stalls.checkpointApplied(checkpointAt);
         tables.values().forEach(TableCounters::checkpointApplied);
-        targets.flushed(checkpoint, dequeued);
+        targets.flushed(checkpoint, took);
     }
 
     /**
@@ -219,13 +228,13 @@ public final class PipelineMonitor {
     public synchronized void rejected(String table, @Nullable Operation operation, String place, String reason) {
         PipelineStatus.Reject reject = PipelineStatus.Reject.of(clock.instant(), table, operation, place, reason);
         rowsRejected++;
-        tally(table).rejected(reject.operation());
+        countersOf(table).rejected(reject.operation());
         recent.rejected(reject);
     }
 
     /** A rejected record is among the changes that were counted as read. */
     public synchronized void refusedAfterReading(String table) {
-        tally(table).refusedAfterReading();
+        countersOf(table).refusedAfterReading();
     }
 
     public synchronized void rejectsHeld(HeldRejects now) {
@@ -249,7 +258,7 @@ public final class PipelineMonitor {
             @Override
             public void settled() {
                 synchronized (PipelineMonitor.this) {
-                    watchdog.settled();
+                    stalls.settled();
                 }
             }
         };
@@ -258,18 +267,18 @@ public final class PipelineMonitor {
     private synchronized void retrying(String part, PenstockException failure) {
         retries++;
         // The remedy is for when the retries have run out.
-        watchdog.retrying(part, recent.failed(clock.instant(), failure, null).message(), clock.instant());
+        stalls.retrying(part, recent.failed(clock.instant(), failure, null).message(), clock.instant());
     }
 
     /** An outage has ended an attempt at the run, and there will be another. */
     public synchronized void halted(PenstockException outage) {
         phase = PipelineStatus.Phase.STARTING;
-        watchdog.halted(recent.failed(clock.instant(), outage, null).message(), clock.instant());
+        stalls.halted(recent.failed(clock.instant(), outage, null).message(), clock.instant());
     }
 
     /** Whether the run has yet to do any work since it was last {@linkplain #halted halted}. */
     public synchronized boolean isHalted() {
-        return watchdog.isHalted();
+        return stalls.isHalted();
     }
 
     /** Whether the present attempt has got as far as reading. */
@@ -327,11 +336,11 @@ public final class PipelineMonitor {
     public synchronized boolean isBehind() {
         return loads.remaining() == 0
                 && hasOpenedSource()
-                && lag.seconds(clock.instant()) > watchdog.usualLag().toSeconds();
+                && lag.seconds(clock.instant()) > stalls.usualLag().toSeconds();
     }
 
     private StallDetector.Verdict verdict(Instant now, List<PipelineStatus.TableStatus> states) {
-        StallDetector.Verdict verdict = end == null ? watchdog.verdict(now) : new StallDetector.Verdict(end, null);
+        StallDetector.Verdict verdict = end == null ? stalls.verdict(now) : new StallDetector.Verdict(end, null);
         return health.summaryOf(states)
                 .filter(summary -> verdict.state() == PipelineStatus.State.RUNNING)
                 .map(summary -> new StallDetector.Verdict(PipelineStatus.State.DEGRADED, summary))

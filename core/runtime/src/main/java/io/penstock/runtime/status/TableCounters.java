@@ -24,6 +24,11 @@ final class TableCounters {
     private final long[] read = new long[OPERATIONS.size()];
     private final long[] committed = new long[OPERATIONS.size()];
     private final long[] inCheckpoint = new long[OPERATIONS.size()];
+    private final long[] saved = new long[OPERATIONS.size()];
+
+    /** Read by an attempt that ended before it had saved them. */
+    private final long[] discarded = new long[OPERATIONS.size()];
+
     private long rejected;
     private long refusedAfterReading;
     private @Nullable Instant lastReadAt;
@@ -52,7 +57,15 @@ final class TableCounters {
     }
 
     void checkpointBegun() {
-        System.arraycopy(read, 0, inCheckpoint, 0, read.length);
+        Arrays.setAll(inCheckpoint, i -> read[i] - discarded[i]);
+    }
+
+    void checkpointSaved() {
+        System.arraycopy(inCheckpoint, 0, saved, 0, saved.length);
+    }
+
+    void discardUnsaved() {
+        Arrays.setAll(discarded, i -> read[i] - saved[i]);
     }
 
     void checkpointApplied() {

@@ -76,7 +76,7 @@ public record TargetOpener(PipelineConfig config, PartContextFactory contexts, O
         return contexts.create(PartIds.ofTarget(target.name()), target.writer(), states);
     }
 
-    private static final class Context extends PartContext implements WriterContext {
+    private final class Context extends PartContext implements WriterContext {
         private final PipelineConfig.Target target;
         private final boolean hasProcessors;
         private final Sharing sharing;
@@ -101,6 +101,11 @@ public record TargetOpener(PipelineConfig config, PartContextFactory contexts, O
         @Override
         public void claim(String place, boolean alone) {
             claims.claim(place, target.name(), alone);
+        }
+
+        @Override
+        public void reportRollups(Map<String, Optional<PenstockException>> rollups) {
+            contexts.monitor().health().rollupsOf(target.name(), rollups);
         }
 
         @Override

@@ -3,7 +3,9 @@ package io.penstock.runtime.run;
 import static io.penstock.runtime.run.PipelineRig.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.penstock.runtime.status.PipelineStatus;
 import io.penstock.spi.PenstockException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -98,6 +100,27 @@ class OutageWaiterTest {
         assertThatThrownBy(() -> rig.run(TARGET + "source.retry.max-attempts = 3"))
                 .hasMessage("down");
         assertThat(failures).hasValue(3);
+    }
+
+    @Test
+    void aSourceThatOpensWellButCannotReadUsesUpItsRetries() {
+        rig.announcesPosition = true;
+        failAt("poll", 9);
+
+        assertThatThrownBy(() -> rig.run(TARGET + "source.retry.max-attempts = 3", Pipeline.Until.CAUGHT_UP))
+                .hasMessage("down");
+        assertThat(failures).hasValue(3);
+    }
+
+    @Test
+    void aRowThatIsReadAgainCountsAsCommittedOnce() throws Exception {
+        failAt("save", 3);
+
+        rig.run(TARGET);
+
+        assertThat(rig.monitor.status().run().tables())
+                .extracting(PipelineStatus.Table::rowsRead, PipelineStatus.Table::rowsCommitted)
+                .containsExactly(tuple(4L, 1L));
     }
 
     @Test

@@ -2,11 +2,13 @@ package io.penstock.runtime.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Origin;
 import io.penstock.spi.event.SnapshotBoundary;
 import io.penstock.spi.source.Load;
 import io.penstock.spi.type.TableName;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,11 +58,36 @@ class TruthfulFiguresTest {
     }
 
     @Test
-    void aSuspendedRollupDegradesThePipeline() {
-        pipeline.monitor.metrics().gauge("rollup_suspended", () -> 1, "rollup", "shop.revenue");
-        pipeline.monitor.metrics().gauge("rollup_suspended", () -> 0, "rollup", "shop.visits");
+    void ofAnAttemptThatFailedOnlyTheSavedRowsCountAsCommitted() {
+        pipeline.copy("t", 2);
+        pipeline.monitor.checkpointBegun();
+        pipeline.monitor.checkpointSaved();
+        pipeline.copy("t", 5);
+
+        pipeline.monitor.attemptBegun();
+        pipeline.copy("t", 1);
+        pipeline.monitor.checkpointBegun();
+        pipeline.apply("t", 1);
+
+        assertThat(pipeline.run().tables().get(0).rowsCommitted()).isEqualTo(3);
+    }
+
+    @Test
+    void aSuspendedRollupDegradesThePipelineWithItsCauseUntilItIsGone() {
+        TableHealth health = pipeline.monitor.health();
+        PenstockException cause = PenstockException.config("It lacks total").remedy("Add the column.");
+        health.rollupsOf("hot", Map.of("shop.revenue", Optional.of(cause), "shop.visits", Optional.empty()));
 
         assertThat(pipeline.monitor.status().state()).isEqualTo(PipelineStatus.State.DEGRADED);
-        assertThat(pipeline.monitor.status().reason()).isEqualTo("the rollup shop.revenue is suspended");
+        assertThat(pipeline.monitor.status().reason())
+                .isEqualTo("the rollup shop.revenue is suspended (It lacks total)");
+        assertThat(health.problems())
+                .containsExactly("the rollup shop.revenue is suspended: It lacks total. Add the column.");
+        assertThat(health.rollups()).isEqualTo(Map.of("shop.revenue", true, "shop.visits", false));
+
+        health.rollupsOf("hot", Map.of("shop.visits", Optional.empty()));
+
+        assertThat(pipeline.monitor.status().state()).isEqualTo(PipelineStatus.State.RUNNING);
+        assertThat(health.rollups()).isEqualTo(Map.of("shop.visits", false));
     }
 }

@@ -1,7 +1,10 @@
 package io.penstock.spi.writer;
 
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
 /** The runtime's services to a writer. */
@@ -28,9 +31,16 @@ public interface WriterContext extends PluginContext {
      *
      * @param place as users know it, and with enough of its server's address to tell it from any other
      * @param alone whether it could not share the place, as when it removes or replaces rows
-     * @throws io.penstock.spi.PenstockException if another target has claimed it in this run, and either must be alone
+     * @throws PenstockException if another target has claimed it in this run, and either must be alone
      */
     default void claim(String place, boolean alone) {}
+
+    /**
+     * Tells the operator of this writer's rollups, in place of its last report. One that is suspended fails {@code /health}.
+     *
+     * @param rollups each one's name, and the failure for which it is suspended, if it is
+     */
+    default void reportRollups(Map<String, Optional<PenstockException>> rollups) {}
 
     /** Whether changes pass a processor on their way here. Its result for a before image may then differ from the row that it once gave. */
     default boolean hasProcessors() {

@@ -15,6 +15,7 @@ import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.clickhouse.table.ViewMark;
 import io.penstock.clickhouse.view.StepSession;
 import io.penstock.spi.PenstockException;
+import io.penstock.spi.writer.WriterContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,11 +47,11 @@ public final class RollupKeeper {
     /** A step that is applied aside may meet one of a checkpoint. */
     private final Striped<Lock> turns = Striped.lazyWeakLock(1 << 10);
 
-    public RollupKeeper(List<Rollup> rollups, QueryRunner queries) {
+    public RollupKeeper(List<Rollup> rollups, QueryRunner queries, WriterContext context) {
         this.rollups = rollups;
         this.queries = queries;
         tables = new ClickHouseCatalog(queries);
-        suspensions = new RollupSuspensions(queries.context().metrics());
+        suspensions = new RollupSuspensions(context);
     }
 
     List<Rollup> rollups() {
@@ -210,7 +211,7 @@ public final class RollupKeeper {
             session.run(StatementStep.of(
                     RollupViews.suspension(rollup, step.table().orElseThrow().id(), step.onCluster(), reason)));
         }
-        suspensions.add(step.view(), reason);
+        suspensions.add(step.view(), failure);
         forgetDesignOf(step.view());
         builds.remove(step.view());
     }
@@ -223,7 +224,9 @@ public final class RollupKeeper {
             session.run(StatementStep.of("DROP VIEW IF EXISTS " + step.view().sql() + step.onCluster()));
         }
         dropSums(step, session, sums -> true);
-        forget(step.view());
+        forgetDesignOf(step.view());
+        builds.remove(step.view());
+        suspensions.remove(step.view());
     }
 
     private void dropSums(RollupStep step, StepSession session, Predicate<TableId> unwanted) {
