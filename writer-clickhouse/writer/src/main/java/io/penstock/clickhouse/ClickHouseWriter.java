@@ -14,7 +14,7 @@ import io.penstock.clickhouse.config.TableRouting;
 import io.penstock.clickhouse.history.HistoryBarriers;
 import io.penstock.clickhouse.history.HistoryScheduler;
 import io.penstock.clickhouse.load.BoundedLoads;
-import io.penstock.clickhouse.load.Reloads;
+import io.penstock.clickhouse.load.ReloadStarter;
 import io.penstock.clickhouse.open.ChangeRouter;
 import io.penstock.clickhouse.open.DerivedTables;
 import io.penstock.clickhouse.open.OpenTables;
@@ -33,7 +33,7 @@ import io.penstock.clickhouse.schema.SchemaChangeHandler;
 import io.penstock.clickhouse.schema.SchemaChanges;
 import io.penstock.clickhouse.schema.SharedSchemaChanges;
 import io.penstock.clickhouse.send.CommitExecutor;
-import io.penstock.clickhouse.send.Takeover;
+import io.penstock.clickhouse.send.TakeoverGuard;
 import io.penstock.clickhouse.share.SharedTables;
 import io.penstock.clickhouse.share.SharedWriterPolicy;
 import io.penstock.clickhouse.share.SharingPolicy;
@@ -43,7 +43,7 @@ import io.penstock.clickhouse.state.WriterState;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.ReplacedTableDesigner;
 import io.penstock.clickhouse.table.TargetTable;
-import io.penstock.clickhouse.table.Topology;
+import io.penstock.clickhouse.table.TopologyCache;
 import io.penstock.clickhouse.view.CurrentViews;
 import io.penstock.spi.SavedState;
 import io.penstock.spi.event.Change;
@@ -87,7 +87,7 @@ final class ClickHouseWriter implements Writer {
     private final boolean alone;
     private final ChangeRouter changes;
     private final BoundedLoads loads;
-    private final Reloads reloads;
+    private final ReloadStarter reloads;
     private final BarrierHandler barriers;
     private final DerivedTables derived;
     private final RollupKeeper rollups;
@@ -113,7 +113,7 @@ final class ClickHouseWriter implements Writer {
         // Every statement names its database, and this one is sure to exist.
         server = ClickHouseClient.connect(settings, "system", context.pipeline());
         queries = new QueryRunner(server, context);
-        routing = new TableRouting(settings, new Topology(queries)::replicatesDefinitions);
+        routing = new TableRouting(settings, new TopologyCache(queries)::replicatesDefinitions);
         tables = new ClickHouseCatalog(queries);
         columns = new SourceFacingLookup(routing, tables, server);
         ownership = new OwnershipGuard(queries, context, writerState.progress());
@@ -137,7 +137,7 @@ final class ClickHouseWriter implements Writer {
                 settings.get(ClickHousePlugin.COMPRESSION));
         open = new OpenTables(routing, writerState, tables, metadata, opener);
         changes = new ChangeRouter(open, writerState, sharing, derived.histories());
-        reloads = new Reloads(open, queries, tables, writerState);
+        reloads = new ReloadStarter(open, queries, tables, writerState);
         loads = new BoundedLoads(open, queries, tables, writerState, reloads);
         SchemaChangeHandler schemaChanges = alone
                 ? new SchemaChanges(open, resolver, queries, tables, writerState)
@@ -320,7 +320,7 @@ final class ClickHouseWriter implements Writer {
 
     @Override
     public List<Commit> prepare(String name) {
-        String checkpoint = Takeover.checkpointName(context, name);
+        String checkpoint = TakeoverGuard.checkpointName(context, name);
         Supplier<CommitToken> tokens = CommitToken.series(checkpoint, context.parallelism());
         List<TableId> movedOn = takeSteppedAside();
         movedOn.forEach(derived.rollups()::steppedAside);

@@ -30,7 +30,7 @@ public final class TableStateMachine {
 
     private final FaultPolicy policy;
     private final CommandText commands;
-    private final RetrySchedule retries;
+    private final SuspensionRetries retries;
     private final InstantSource clock;
     private final Instant startedAt;
     private final SourceOrders orders = new SourceOrders();
@@ -42,7 +42,7 @@ public final class TableStateMachine {
     public TableStateMachine(FaultPolicy policy, CommandText commands, InstantSource clock) {
         this.policy = policy;
         this.commands = commands;
-        this.retries = new RetrySchedule(clock);
+        this.retries = new SuspensionRetries(clock);
         this.clock = clock;
         this.startedAt = clock.instant();
     }

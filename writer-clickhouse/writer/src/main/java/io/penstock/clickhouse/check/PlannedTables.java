@@ -15,7 +15,7 @@ import io.penstock.clickhouse.table.TableDesigner;
 import io.penstock.clickhouse.table.TablePlacement;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
-import io.penstock.clickhouse.table.Topology;
+import io.penstock.clickhouse.table.TopologyCache;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.event.SnapshotBoundary;
@@ -35,7 +35,7 @@ final class PlannedTables {
     private final Optional<QueryRunner> queries;
     private final Optional<ClickHouseCatalog> tables;
     private final Optional<UnrecordedTables> unrecorded;
-    private final Optional<Topology> topology;
+    private final Optional<TopologyCache> topology;
     private final WriterState writerState;
 
     /** There is nobody to query where the embedded ClickHouse has yet to run for the first time. */
@@ -43,7 +43,7 @@ final class PlannedTables {
         this.unrecorded = queries.map(open -> new UnrecordedTables(open, writerState, context));
         this.queries = queries;
         this.tables = queries.map(ClickHouseCatalog::new);
-        this.topology = queries.map(Topology::new);
+        this.topology = queries.map(TopologyCache::new);
         this.writerState = writerState;
     }
 

@@ -19,7 +19,7 @@ import io.penstock.clickhouse.table.TableClause;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TableValidator;
 import io.penstock.clickhouse.table.TargetTable;
-import io.penstock.clickhouse.table.Topology;
+import io.penstock.clickhouse.table.TopologyCache;
 import io.penstock.clickhouse.view.CurrentViews;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Finding;
@@ -133,7 +133,7 @@ final class ServerSideChecks {
 
     void checkFit(TargetTable table, Settings settings) {
         findings.passes(() -> validator.check(table, settings));
-        findings.passes(() -> new Topology(queries).requireSameRowsEverywhere(ReceivingTables.of(table, tables)));
+        findings.passes(() -> new TopologyCache(queries).requireSameRowsEverywhere(ReceivingTables.of(table, tables)));
     }
 
     /** Has the server read a planned table's clauses and settings, which is as near to creating it as a query comes. */

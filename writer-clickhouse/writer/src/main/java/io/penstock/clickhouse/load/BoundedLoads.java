@@ -35,7 +35,11 @@ import java.util.function.Supplier;
  * truncate, or never has to be. Any other is staged beside the table, which does not change until the load is whole.
  */
 public record BoundedLoads(
-        OpenTables open, QueryRunner queries, ClickHouseCatalog tables, WriterState writerState, Reloads reloads) {
+        OpenTables open,
+        QueryRunner queries,
+        ClickHouseCatalog tables,
+        WriterState writerState,
+        ReloadStarter reloads) {
     public void apply(SnapshotBoundary boundary, BarrierScript script) {
         TableSchema schema = boundary.schema();
         TableRoute route = open.route(schema.name());

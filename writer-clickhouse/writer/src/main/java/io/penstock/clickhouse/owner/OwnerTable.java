@@ -12,7 +12,7 @@ import io.penstock.clickhouse.sql.SqlText;
 import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.SyncSettings;
-import io.penstock.clickhouse.table.Topology;
+import io.penstock.clickhouse.table.TopologyCache;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.type.TableName;
 import java.util.List;
@@ -165,7 +165,8 @@ public final class OwnerTable {
 
     private void create() {
         EngineName plain = EngineName.of(EngineFamily.REPLACING);
-        EngineName engine = new Topology(queries).replicatesDefinitions(table.database()) ? plain.replicated() : plain;
+        EngineName engine =
+                new TopologyCache(queries).replicatesDefinitions(table.database()) ? plain.replicated() : plain;
         String statement = "CREATE TABLE IF NOT EXISTS " + table.sql()
                 + COLUMNS.stream()
                         .map(name -> SqlText.identifier(name)

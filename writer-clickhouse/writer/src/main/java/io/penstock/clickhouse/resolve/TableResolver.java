@@ -18,7 +18,7 @@ import io.penstock.clickhouse.table.TableDesigner;
 import io.penstock.clickhouse.table.TablePlacement;
 import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
-import io.penstock.clickhouse.table.Topology;
+import io.penstock.clickhouse.table.TopologyCache;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.type.TableName;
@@ -44,7 +44,7 @@ public final class TableResolver {
     private final UnrecordedTables unrecorded;
     private final TableAssignmentRules rules;
     private final SharingPolicy sharing;
-    private final Topology topology;
+    private final TopologyCache topology;
 
     /** Something else may have written to a table while the pipeline was stopped. */
     private final Set<TableId> seenInThisRun = new HashSet<>();
@@ -64,7 +64,7 @@ public final class TableResolver {
         this.ownership = ownership;
         this.unrecorded = unrecorded;
         this.sharing = sharing;
-        this.topology = new Topology(queries);
+        this.topology = new TopologyCache(queries);
         this.rules = new TableAssignmentRules(writerState);
     }
 

@@ -344,7 +344,7 @@ public final class RowEncoder {
             out.truncate(start);
             Object given = filler.cell() < 0 ? value : row.get(filler.cell());
             return preserve(
-                    new Misfit(
+                    new UnfitValue(
                             layout,
                             rules,
                             filler.slot(),
@@ -359,7 +359,8 @@ public final class RowEncoder {
         }
     }
 
-    private Map<String, String> preserve(Misfit misfit, SlotFiller filler, ByteSink out, Map<String, String> entries) {
+    private Map<String, String> preserve(
+            UnfitValue misfit, SlotFiller filler, ByteSink out, Map<String, String> entries) {
         out.write(misfit.standIn(filler.preserver(), originals >= 0));
         Map<String, String> more = new HashMap<>(entries);
         more.put(misfit.column().name(), OriginalValues.textOf(misfit.value()));
@@ -370,7 +371,7 @@ public final class RowEncoder {
     public String place(Change change, Row row) {
         String key = keyCells.stream()
                 .filter(cell -> !row.isAbsent(cell))
-                .map(cell -> schema.columns().get(cell).name() + " = " + Misfit.show(row.get(cell)))
+                .map(cell -> schema.columns().get(cell).name() + " = " + UnfitValue.show(row.get(cell)))
                 .collect(joining(", "));
         return change.location().orElse(schema.name().toString()) + (key.isEmpty() ? "" : ", key " + key);
     }

@@ -165,7 +165,7 @@ public final class CommitExecutor {
 
         void run() {
             if (repeat && decision.isEmpty()) {
-                Takeover.requireSafe(
+                TakeoverGuard.requireSafe(
                         context, payload, table, () -> server.reach().extent(connected));
             }
             if (repeat && payload.copiesThroughViews() && decideOnCopy() == UncertainOutcomeException.Decision.SKIP) {

@@ -14,7 +14,7 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.SyncedReader;
 import io.penstock.clickhouse.table.TablePlacement;
-import io.penstock.clickhouse.table.Topology;
+import io.penstock.clickhouse.table.TopologyCache;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.check.Findings;
 import io.penstock.spi.option.Settings;
@@ -64,7 +64,7 @@ final class StateDatabase implements AutoCloseable {
         if (isCreated) {
             return;
         }
-        Topology topology = new Topology(queries);
+        TopologyCache topology = new TopologyCache(queries);
         ClickHouseCatalog catalog = new ClickHouseCatalog(queries);
         String onCluster = topology.replicatesDefinitions(database) ? "" : TableOptions.onCluster(target);
         for (StateTable table : StateTable.values()) {
@@ -81,7 +81,7 @@ final class StateDatabase implements AutoCloseable {
         isCreated = true;
     }
 
-    private EngineName checkedEngine(StateTable table, Optional<EngineName> existing, Topology topology) {
+    private EngineName checkedEngine(StateTable table, Optional<EngineName> existing, TopologyCache topology) {
         TablePlacement placement = topology.placementIn(database, target);
         EngineName engine = existing.orElseGet(() -> table.engine(placement));
         (existing.isPresent()
@@ -95,7 +95,7 @@ final class StateDatabase implements AutoCloseable {
 
     /** What would keep {@link #create} and the changes after it from working. */
     void check(Findings findings) {
-        Topology topology = new Topology(queries);
+        TopologyCache topology = new TopologyCache(queries);
         GrantChecks grants = new GrantChecks(queries);
         if (!new ClickHouseCatalog(queries).hasDatabase(database)) {
             grants.need(StateTable.LEASES.in(database), "CREATE DATABASE");

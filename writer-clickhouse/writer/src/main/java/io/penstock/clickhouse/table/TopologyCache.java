@@ -12,12 +12,12 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Learns how the servers stand to each other, once for each database and cluster. Safe to use from several threads. */
-public final class Topology {
+public final class TopologyCache {
     private final QueryRunner queries;
     private final Map<String, Boolean> databases = new ConcurrentHashMap<>();
     private final Map<String, Boolean> clusters = new ConcurrentHashMap<>();
 
-    public Topology(QueryRunner queries) {
+    public TopologyCache(QueryRunner queries) {
         this.queries = queries;
     }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param cell the source cell that it came from, or -1 for none
  * @param place says where the change was read
  */
-record Misfit(
+record UnfitValue(
         RowLayout layout,
         ValueRules rules,
         int slot,

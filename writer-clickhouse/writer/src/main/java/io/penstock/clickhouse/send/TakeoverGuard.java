@@ -14,8 +14,8 @@ import java.util.function.Supplier;
  * Which commits of a former owner may be finished with nobody's word. That process may only be frozen, with a request about to leave. One
  * server refuses such a request, but another replica does not know to. A late insert is dropped there by its token. A late statement is not.
  */
-public final class Takeover {
-    private Takeover() {}
+public final class TakeoverGuard {
+    private TakeoverGuard() {}
 
     /** The name of a new checkpoint, which shows in which term it was made. */
     public static String checkpointName(PluginContext context, String name) {
@@ -31,7 +31,7 @@ public final class Takeover {
             PluginContext context, CommitPayload payload, String table, Supplier<ServerReach.Extent> reach) {
         boolean isInherited = !payload.token().checkpoint().startsWith(prefix(context));
         if (isInherited
-                && payload.steps().stream().anyMatch(Takeover::harmsIfLate)
+                && payload.steps().stream().anyMatch(TakeoverGuard::harmsIfLate)
                 && reach.get() != ServerReach.Extent.ONE_SERVER) {
             throw PenstockException.external("The pipeline's last owner left a statement on " + table
                             + " unfinished. If that process is only frozen, it can still send it to another replica and undo newer changes."

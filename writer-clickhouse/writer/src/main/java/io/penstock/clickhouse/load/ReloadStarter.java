@@ -28,8 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Starts the new copies of tables that were loaded before. For the pipeline thread alone. */
-public final class Reloads {
-    private static final Logger LOG = LoggerFactory.getLogger(Reloads.class);
+public final class ReloadStarter {
+    private static final Logger LOG = LoggerFactory.getLogger(ReloadStarter.class);
 
     private final OpenTables open;
     private final QueryRunner queries;
@@ -39,7 +39,7 @@ public final class Reloads {
     /** The sources whose next copy no person has asked for. */
     private final Set<TableName> repairs = new HashSet<>();
 
-    public Reloads(OpenTables open, QueryRunner queries, ClickHouseCatalog tables, WriterState writerState) {
+    public ReloadStarter(OpenTables open, QueryRunner queries, ClickHouseCatalog tables, WriterState writerState) {
         this.open = open;
         this.queries = queries;
         this.tables = tables;

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** When each suspended table is next tried. It is not saved, since a start tries them all. */
-final class RetrySchedule {
+final class SuspensionRetries {
     private static final Duration FIRST_DELAY = Duration.ofSeconds(5);
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(5);
 
@@ -24,7 +24,7 @@ final class RetrySchedule {
     private final InstantSource clock;
     private final Map<TableName, Tries> tries = new HashMap<>();
 
-    RetrySchedule(InstantSource clock) {
+    SuspensionRetries(InstantSource clock) {
         this.clock = clock;
     }
 
