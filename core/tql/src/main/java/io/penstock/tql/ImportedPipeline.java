@@ -19,21 +19,14 @@ import java.util.stream.Stream;
 public final class ImportedPipeline {
     private final Path file;
     private final String source;
-    private final String name;
     private final PipelineAssembler assembler;
     private final List<String> notes;
     private final ConnectionProfiles profiles;
 
     ImportedPipeline(
-            Path file,
-            String source,
-            String name,
-            PipelineAssembler assembler,
-            List<String> notes,
-            ConnectionProfiles profiles) {
+            Path file, String source, PipelineAssembler assembler, List<String> notes, ConnectionProfiles profiles) {
         this.file = file;
         this.source = source;
-        this.name = name;
         this.assembler = assembler;
         this.notes = notes;
         this.profiles = profiles;
@@ -42,10 +35,6 @@ public final class ImportedPipeline {
     /** The source's name in the TQL. */
     public String source() {
         return source;
-    }
-
-    public String name() {
-        return name;
     }
 
     /** What has no effect, what differs from Striim, and what is left to fill in. */

@@ -49,7 +49,7 @@ public final class TqlFile {
             String name = nameOf(source, file);
             report.attempt(() -> PipelineAssembler.of(name, source, script, profiles, report))
                     .ifPresent(assembler -> pipelines.add(
-                            new ImportedPipeline(file, source.name(), name, assembler, report.takeNotes(), profiles)));
+                            new ImportedPipeline(file, source.name(), assembler, report.takeNotes(), profiles)));
         }
         report.check();
         return pipelines;

@@ -114,7 +114,9 @@ class FlowTest {
                         + writer("B", "Raw", "Tables: 'dw.orders'"),
                 ConnectionProfiles.NONE);
 
-        assertThat(pipelines).extracting(ImportedPipeline::name).containsExactly("shop-Db", "shop-Disk", "shop-Tape");
+        assertThat(pipelines)
+                .extracting(pipeline -> pipeline.toConfig().toConfig().getString("name"))
+                .containsExactly("shop-Db", "shop-Disk", "shop-Tape");
         assertThat(pipelines.get(0).clashWith(pipelines.get(1))).contains("dw.orders");
         assertThat(pipelines.get(1).clashWith(pipelines.get(2))).isEmpty();
     }

@@ -63,12 +63,6 @@ public record MirrorJudge(
         return waysOf(table).flatMap(way -> way.steps().stream()).anyMatch(ProcessorStep::keepsState);
     }
 
-    /** As {@link #feedsState(TableName)}, on the way to one target. */
-    public boolean feedsState(TableName table, OpenTarget target) {
-        return wayThrough(processors.leadingTo(target.name()), table).steps().stream()
-                .anyMatch(ProcessorStep::keepsState);
-    }
-
     /** Empty for a table that is a mirror in every target. */
     public Optional<RepairObstacle> obstacleFor(TableName table) {
         return obstacleFor(table, List.of());

@@ -46,10 +46,6 @@ public final class Tuple {
         return start;
     }
 
-    public int size() {
-        return starts.length;
-    }
-
     /** False for a value that is stored out of line, and has not changed. */
     public boolean isSent(int cell) {
         return starts[cell] != UNSENT;
