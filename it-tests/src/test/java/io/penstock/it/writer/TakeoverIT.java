@@ -91,6 +91,26 @@ class TakeoverIT extends WriterCase {
     }
 
     @Test
+    void aFormerOwnerWhoseSessionWasShutOutBlamesItsLeaseAndNotItsTable() throws IOException {
+        try (FaultProxy proxy = new FaultProxy(server.port());
+                Writing former = nextOwner(proxy.url(), Optional.empty())) {
+            List<Commit> truncation = former.begin(former.land(FILE, insert(1, "a", 1))
+                    .send(new Truncate(FILE))
+                    .prepare()
+                    .get(0));
+            proxy.before("TRUNCATE", () -> {
+                try (Writing next = nextOwner(server.url(), former.context().savedState())) {
+                    next.commit(truncation, true);
+                    next.land(FILE, insert(2, "b", 1));
+                }
+            });
+
+            assertThatThrownBy(() -> former.commit(truncation, false)).hasMessageContaining("lost its lease");
+        }
+        assertThat(items("items")).containsExactly("2|b|1");
+    }
+
+    @Test
     void whereRequestsReachSeveralServersAnUnfinishedStatementWaitsForAPersonAndAnInsertDoesNot() {
         ClickHouseServer other = ClickHouseServer.secondShard();
         other.execute("CREATE DATABASE IF NOT EXISTS " + database);

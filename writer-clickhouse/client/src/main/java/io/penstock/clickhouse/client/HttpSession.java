@@ -81,7 +81,7 @@ public final class HttpSession {
     public <T> T call(BiFunction<ServerNode, Map<String, String>, T> request) {
         for (int opened = 1; ; opened++) {
             try {
-                return request.apply(node, inside);
+                return send(request);
             } catch (PenstockException e) {
                 if (!ErrorCode.SESSION_NOT_FOUND.caused(e) || opened == MOST_OPENINGS) {
                     throw e;
@@ -97,12 +97,24 @@ public final class HttpSession {
     public <T> T callWhereOpened(BiFunction<ServerNode, Map<String, String>, T> request) {
         for (int misses = 0; ; misses++) {
             try {
-                return request.apply(node, inside);
+                return send(request);
             } catch (PenstockException e) {
                 if (!ErrorCode.SESSION_NOT_FOUND.caused(e) || misses == MOST_MISSES) {
                     throw e;
                 }
             }
+        }
+    }
+
+    /** A session that turns out to be read-only may have been shut out by the next owner, which is no fault of the table. */
+    private <T> T send(BiFunction<ServerNode, Map<String, String>, T> request) {
+        try {
+            return request.apply(node, inside);
+        } catch (PenstockException e) {
+            if (ErrorCode.READONLY.caused(e)) {
+                node.confirmLease();
+            }
+            throw e;
         }
     }
 
