@@ -4,6 +4,7 @@ import io.penstock.runtime.cascade.CascadeLedger;
 import io.penstock.runtime.checkpoint.Checkpoint;
 import io.penstock.runtime.checkpoint.PartIds;
 import io.penstock.runtime.commit.SideCommits;
+import io.penstock.runtime.context.Retrier;
 import io.penstock.runtime.spool.Spools;
 import io.penstock.runtime.table.ChangeFlow;
 import io.penstock.runtime.table.EventNames;
@@ -270,6 +271,9 @@ public final class SuspendingGate implements TableGate {
                                 unseen::clear);
             }
         } catch (PenstockException e) {
+            if (Retrier.isTransient(e)) {
+                throw e;
+            }
             LOG.warn("{}. A new copy of {} takes their place", e.getMessage(), table);
         }
         spools.discard(leader);

@@ -98,7 +98,7 @@ final class S3Bucket implements AutoCloseable {
             return AnonymousCredentialsProvider.create();
         }
         if (!settings.isSet(S3Options.ACCESS_KEY)) {
-            return DefaultCredentialsProvider.builder().build();
+            return new RenewedCredentials(DefaultCredentialsProvider.builder().build());
         }
         Secret id = settings.get(S3Options.ACCESS_KEY);
         Secret key = settings.get(S3Options.SECRET_KEY);

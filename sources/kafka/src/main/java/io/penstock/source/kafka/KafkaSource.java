@@ -92,7 +92,7 @@ final class KafkaSource implements Source {
         if (topics.discover(this::unread)) {
             reassign();
         }
-        // A position that has not moved would pass for progress, and end the back-off after a failure.
+        // A position that has not moved would only cost a checkpoint.
         if (!topics.position().isAt(before)) {
             polls.move();
         }
