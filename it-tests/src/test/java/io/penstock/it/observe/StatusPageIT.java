@@ -146,9 +146,9 @@ class StatusPageIT {
     void aStandbysPageGoesOnWithTheSnapshotAndSaysWhenItFallsBehind() throws Exception {
         mysql.execute(
                 "CREATE DATABASE paired",
-                "CREATE TABLE paired.done (id INT PRIMARY KEY)",
+                "CREATE TABLE paired.done (id INT PRIMARY KEY, note INT)",
                 "CREATE TABLE paired.orders (id INT PRIMARY KEY, total INT)",
-                "INSERT INTO paired.done VALUES (1)",
+                "INSERT INTO paired.done VALUES (1, 1)",
                 "INSERT /*+ SET_VAR(cte_max_recursion_depth = 100000) */ INTO paired.orders WITH RECURSIVE numbers(n) AS"
                         + " (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 40000) SELECT n, n FROM numbers",
                 "ANALYZE TABLE paired.orders");
@@ -156,6 +156,7 @@ class StatusPageIT {
                 name = paired, http.port = 0, state { store = clickhouse, database = %2$s_state }
                 source { type = mysql, url = "%1$s/paired", snapshot.fetch-size = 500 }
                 target { url = "%3$s", database = %2$s, flush.interval = 100ms, rate-limit.rows-per-second = 1000 }
+                target.rollups = [{ name = notes, from = done, measures = ["sum(note)"] }]
                 """.formatted(mysql.url(), database, clickhouse.url());
         file = Files.writeString(folder.resolve("paired.conf"), pipeline);
         try (Browser opened = new Browser();
@@ -175,6 +176,12 @@ class StatusPageIT {
                 awaitText("#snapshot-note", "of 2 tables done");
                 assertThat(browser.text("#snapshot-note")).doesNotStartWith("0");
                 awaitText("#subtitle", "run by process " + standby.process().pid());
+                awaitText("#state", "Streaming");
+
+                mysql.execute("ALTER TABLE paired.done DROP note");
+                awaitText("#problems", ".notes is suspended");
+                assertThat(browser.text("#problems")).contains("does not fit");
+                mysql.execute("ALTER TABLE paired.done ADD note INT");
                 awaitText("#state", "Streaming");
 
                 IntStream.range(0, 6).forEach(turn -> mysql.execute("UPDATE paired.orders SET total = total + 1"));

@@ -8,6 +8,7 @@ import io.penstock.runtime.status.HeldRejects;
 import io.penstock.runtime.status.PipelineMonitor;
 import io.penstock.runtime.status.PipelineStatus;
 import io.penstock.runtime.status.StatusJson;
+import io.penstock.runtime.status.TableHealth;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class PageFeed {
             HeldRejects held,
             String rejectsCommand,
             Map<String, Boolean> rollups,
+            List<TableHealth.SuspendedRollup> suspendedRollups,
             @Nullable Ending earlier,
             List<Point> history) {}
 
@@ -84,6 +86,7 @@ public final class PageFeed {
                 monitor.heldRejects(),
                 commands.complete("penstock rejects list FILE", Set.of()),
                 monitor.health().rollups(),
+                monitor.health().suspendedRollups(),
                 earlier,
                 List.copyOf(history)));
     }

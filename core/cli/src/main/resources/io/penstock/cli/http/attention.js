@@ -30,8 +30,7 @@ function showAttention(view) {
   const problems = [
     ...view.status.tables.filter(table => stateOf(table) === "suspended" || stateOf(table) === "differs")
       .map(table => [`${table.name} ${table.state === "suspended" ? "is suspended" : "differs from its source"}`, table.reason, table.remedy]),
-    ...Object.keys(view.rollups).filter(name => view.rollups[name])
-      .map(name => [`The rollup ${name} is suspended`, "A query of its view says why."]),
+    ...view["suspended-rollups"].map(({ name, reason, remedy }) => [`The rollup ${name} is suspended`, reason, remedy]),
     held.length > 0 && [
       `${count(run["rejects-held"], "rejected record")} held`,
       `The target lacks changes to ${held.map(([table]) => table).sort().join(", ")}.`,
