@@ -36,8 +36,6 @@
     <kafka.version>4.3.1</kafka.version>
     <!-- Further options for the JVM of a module's unit tests. -->
     <unit.jvm/>
-    <!-- Where the tests keep their files and their servers' data. -->
-    <penstock.scratch>${java.io.tmpdir}</penstock.scratch>
   </properties>
 
   <dependencyManagement>
@@ -196,7 +194,7 @@
           <version>3.5.6</version>
           <configuration>
             <!-- No result may depend on the JVM's zone, locale or charset, so the tests run under awkward ones. -->
-            <argLine>${unit.jvm} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Djava.io.tmpdir=${penstock.scratch} -Dguice_bytecode_gen_option=DISABLED -Dguice_include_stack_traces=OFF -Duser.timezone=America/Chicago -Duser.language=tr -Dfile.encoding=ISO-8859-1</argLine>
+            <argLine>${unit.jvm} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Dguice_bytecode_gen_option=DISABLED -Dguice_include_stack_traces=OFF -Duser.timezone=America/Chicago -Duser.language=tr -Dfile.encoding=ISO-8859-1</argLine>
             <systemPropertyVariables>
               <jqwik.database/>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>

@@ -198,7 +198,7 @@
         <configuration>
           <excludedGroups>${penstock.without}</excludedGroups>
           <forkCount>${penstock.forks}</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Djava.io.tmpdir=${penstock.scratch} -XX:ActiveProcessorCount=4 -Duser.timezone=America/Chicago -Duser.language=tr -Dfile.encoding=ISO-8859-1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:ActiveProcessorCount=4 -Duser.timezone=America/Chicago -Duser.language=tr -Dfile.encoding=ISO-8859-1</argLine>
           <systemPropertyVariables>
             <penstock.full>${penstock.full}</penstock.full>
             <penstock.repository>${settings.localRepository}</penstock.repository>

@@ -22,16 +22,33 @@ import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 import org.assertj.core.api.ThrowingConsumer;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
 /** Checks the classes that the tarball ships, so that a new plugin is covered as soon as it is packed. */
 class BoundariesIT {
     private static final Path HOME = Penstock.installed().home();
 
+    private static final Map<Path, JavaClasses> IMPORTED = new HashMap<>();
+
+    @AfterAll
+    static void releaseClasses() {
+        IMPORTED.clear();
+    }
+
     private static JavaClasses classesIn(Path folder) throws IOException {
+        if (!IMPORTED.containsKey(folder)) {
+            IMPORTED.put(folder, importFrom(folder));
+        }
+        return IMPORTED.get(folder);
+    }
+
+    private static JavaClasses importFrom(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             return new ClassFileImporter()
                     .importUrls(

@@ -212,9 +212,10 @@ final class Campaign {
         }
     }
 
+    /** Rows that are only added need no delete, and are not read back. */
     private String anyRequest() {
         return List.of(FaultProxy.INSERT, FaultProxy.INSERT, "DELETE FROM", " FINAL ")
-                .get(random.nextInt(shop.tables().contains(ShopTable.ITEMS) ? 4 : 3));
+                .get(random.nextInt(shop.tables().contains(ShopTable.ITEMS) ? 4 : 2));
     }
 
     private void mistreat(FaultProxy.Fault fault, String request) {

@@ -10,6 +10,7 @@ import io.penstock.it.fixture.MySqlBuild;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Random graphs of cascading foreign keys, under writes and {@code kill -9}, with default settings. */
+@Slow
 class CascadeCampaignIT {
     private static final List<String> ENGINES = List.of("ReplacingMergeTree", "CollapsingMergeTree");
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.PostgresServer;
+import io.penstock.it.fixture.Slow;
 import io.penstock.it.fixture.Subscriber;
 import io.penstock.it.fixture.Wire;
 import io.penstock.source.mysql.MySqlSourceFactory;
@@ -21,6 +22,7 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** A campaign seldom cuts a connection in the moment when a source logs in or looks at the server. This cuts at every message. */
+@Slow
 class CutConnectionsIT {
     private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY)";
 

@@ -4,7 +4,7 @@ package io.penstock.it.campaign;
 enum Deployment {
     FOLDER("", 1),
     /** Each process starts on an empty disk. */
-    NO_DISK("name = shop, state { store = clickhouse, target = replacing, lease = 2s }", 1),
+    NO_DISK("name = shop, state { store = clickhouse, target = merged, lease = 2s }", 1),
     STANDBY(NO_DISK.keys, 2);
 
     private final String keys;

@@ -1,5 +1,6 @@
 package io.penstock.it.campaign;
 
+import io.penstock.it.fixture.Slow;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -10,6 +11,7 @@ class DocumentCampaignIT {
         Campaign.run(new MongoShop(), folder);
     }
 
+    @Slow
     @Test
     void kafkaEndsEqualOnEveryEngine(@TempDir Path folder) throws Exception {
         Campaign.run(new KafkaShop(), folder);

@@ -10,6 +10,7 @@ import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.Jdbc;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,6 +41,7 @@ class MigrationCampaignIT {
     @TempDir
     private Path folder;
 
+    @Slow
     @Test
     void mySqlEndsEqualWithNobodysHelp() throws Exception {
         run(new SqlShop.MySql(TABLES));

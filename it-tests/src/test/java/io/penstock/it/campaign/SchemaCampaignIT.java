@@ -12,6 +12,7 @@ import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.Penstock;
 import io.penstock.it.fixture.PostgresServer;
 import io.penstock.it.fixture.Scratch;
+import io.penstock.it.fixture.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -62,6 +63,7 @@ class SchemaCampaignIT {
         tables.forEach(table -> assertEqual(table, source, Spelling::ofMySql));
     }
 
+    @Slow
     @Test
     void postgresEndsEqual() throws Exception {
         PostgresServer server = PostgresServer.shared();

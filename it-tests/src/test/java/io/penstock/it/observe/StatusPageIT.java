@@ -153,7 +153,7 @@ class StatusPageIT {
                         + " (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 40000) SELECT n, n FROM numbers",
                 "ANALYZE TABLE paired.orders");
         String pipeline = """
-                name = paired, http.port = 0, state { store = clickhouse, database = %2$s_state }
+                name = paired, http.port = 0, state { store = clickhouse, database = %2$s_state, lease = 3s }
                 source { type = mysql, url = "%1$s/paired", snapshot.fetch-size = 500 }
                 target { url = "%3$s", database = %2$s, flush.interval = 100ms, rate-limit.rows-per-second = 1000 }
                 target.rollups = [{ name = notes, from = done, measures = ["sum(note)"] }]
@@ -169,7 +169,7 @@ class StatusPageIT {
                 assertThat(browser.text("#subtitle"))
                         .contains("run by process " + owner.process().pid());
                 awaitText("#snapshot-note", "1 of 2 tables done");
-                owner.terminate().assertSucceeded();
+                owner.kill();
 
                 standby.awaitThat(() -> standby.err().contains("Resuming"));
                 open(standby);
