@@ -15,7 +15,9 @@ final class GroupingEvidence {
     /** Too short for a telephone number, and too uneven for a list. */
     private static final Pattern SHORT = Pattern.compile("\\d\\d?\\D\\d{3}|\\d(\\D\\d{3}){2}");
 
+    /** Only a grouped one counts, since a bare -1 may stand for a code that is unknown. */
     private boolean hasNegative;
+
     private boolean allLists = true;
     private boolean allAddresses = true;
     private boolean hasShortGrouped;
@@ -29,19 +31,18 @@ final class GroupingEvidence {
     void addUngrouped(ParsedNumber number) {
         allAddresses = false;
         hasBareThousands |= number.digits > 3 && number.digits <= 6;
-        add(number.negative, number.digits);
+        add(number.digits);
     }
 
     void addGrouped(String text) {
         allLists = allLists && LIST_OF_IDS.matcher(text).matches();
         allAddresses = allAddresses && IP_ADDRESS.matcher(text).matches();
         hasShortGrouped = hasShortGrouped || SHORT.matcher(text).matches();
-        add(text.startsWith("-"), (int)
-                text.chars().filter(ParsedNumber::isDigit).count());
+        hasNegative |= text.startsWith("-");
+        add((int) text.chars().filter(ParsedNumber::isDigit).count());
     }
 
-    private void add(boolean isNegative, int digits) {
-        hasNegative |= isNegative;
+    private void add(int digits) {
         fewestDigits = Math.min(fewestDigits, digits);
         mostDigits = Math.max(mostDigits, digits);
     }
