@@ -1,12 +1,11 @@
 package io.penstock.source.file;
 
-import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
-
 import com.google.common.io.ByteStreams;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.Optional;
+import java.util.Set;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.http.AbortableInputStream;
 import software.amazon.awssdk.http.HttpExecuteRequest;
@@ -24,6 +23,9 @@ import software.amazon.awssdk.utils.http.SdkHttpUtils;
  * reading a small object does. Whatever is not the expected answer is left to that client, to follow or explain. Safe to use from several threads.
  */
 final class DirectDownloader {
+    /** Any other answer is about one object, or one moment. */
+    private static final Set<Integer> REFUSALS = Set.of(301, 307, 400, 403);
+
     private final AwsV4HttpSigner signer = AwsV4HttpSigner.create();
     private final SdkHttpClient http;
     private final AwsCredentialsProvider credentials;
@@ -59,7 +61,9 @@ final class DirectDownloader {
                             .map(ListedObject::versionOf)
                             .equals(Optional.of(object.version()))
                     || !head.firstMatchingHeader("Content-Length").equals(Optional.of(Integer.toString(length)))) {
-                isRefused = head.statusCode() < HTTP_INTERNAL_ERROR;
+                if (REFUSALS.contains(head.statusCode())) {
+                    isRefused = true;
+                }
                 return Optional.empty();
             }
             byte[] bytes = new byte[length];

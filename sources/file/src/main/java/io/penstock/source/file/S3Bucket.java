@@ -69,7 +69,7 @@ final class S3Bucket implements AutoCloseable {
 
     S3Bucket(Settings settings, PluginContext context) {
         this.context = context;
-        AwsCredentialsProvider credentials = credentials(settings);
+        AwsCredentialsProvider credentials = credentials(settings, context);
         // The SDK's own chain would go on to ask the instance's metadata service, and wait for it on any other machine.
         Region region = settings.find(S3Options.REGION)
                 .map(Region::of)
@@ -93,12 +93,14 @@ final class S3Bucket implements AutoCloseable {
         client = builder.build();
     }
 
-    private static AwsCredentialsProvider credentials(Settings settings) {
+    private static AwsCredentialsProvider credentials(Settings settings, PluginContext context) {
         if (settings.get(S3Options.ANONYMOUS)) {
             return AnonymousCredentialsProvider.create();
         }
         if (!settings.isSet(S3Options.ACCESS_KEY)) {
-            return new RenewedCredentials(DefaultCredentialsProvider.builder().build());
+            return new RenewedCredentials(
+                    DefaultCredentialsProvider.builder().build(),
+                    context.savedState().isPresent());
         }
         Secret id = settings.get(S3Options.ACCESS_KEY);
         Secret key = settings.get(S3Options.SECRET_KEY);

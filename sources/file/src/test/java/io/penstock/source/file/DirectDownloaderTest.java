@@ -93,8 +93,8 @@ class DirectDownloaderTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"301, v1, abc, 1", "403, v1, abc, 1", "206, v2, abc, 1", "200, v1, all of it, 1", "503, v1, abc, 2"})
-    void anyOtherAnswerGivesNothingAndOnlyAServersErrorIsTriedAgain(int status, String etag, String body, int sent)
+    @CsvSource({"301, v1, abc, 1", "403, v1, abc, 1", "206, v2, abc, 2", "200, v1, all of it, 2", "503, v1, abc, 2"})
+    void anyOtherAnswerGivesNothingAndOnlyARefusalEndsItsUse(int status, String etag, String body, int sent)
             throws IOException {
         DirectDownloader downloader = new DirectDownloader(new FakeStore(status, etag, body), KEYS, Region.EU_WEST_1);
 

@@ -13,7 +13,7 @@ import software.amazon.awssdk.core.exception.SdkClientException;
 class RenewedCredentialsTest {
     private Optional<AwsCredentials> available = Optional.empty();
     private final RenewedCredentials credentials = new RenewedCredentials(
-            () -> available.orElseThrow(() -> SdkClientException.create("Unable to load credentials")));
+            () -> available.orElseThrow(() -> SdkClientException.create("Unable to load credentials")), false);
 
     @Test
     void aFailureIsAnOutageOnlyOnceThereHaveBeenCredentials() {
