@@ -113,6 +113,16 @@ class CheckIT {
     }
 
     @Test
+    void aPreviewWidensAGuessedColumnAsARunWould() throws IOException {
+        workspace.write("orders.csv", "id,n\n1,1\n2,2\n3,1.5\n");
+
+        assertThat(penstock.run("preview", workspace.pipeline("source.sample-records = 2"))
+                        .assertSucceeded()
+                        .out())
+                .contains("Nullable(Int64)", "Nullable(Decimal(38, 18))", "1.5");
+    }
+
+    @Test
     void aPreviewShowsWhatEachTargetThenStoresEvenOnceAllIsLoaded() throws IOException {
         workspace.write("orders.csv", "id,price,at,small\n1,1.50,2025-06-01 12:00:00,300\n2,,2025-06-02 00:00:00,7\n");
         workspace

@@ -30,7 +30,7 @@ public final class Standby {
         this.state = state;
     }
 
-    /** Empty if this process is asked to stop first. An owner's calls to the state are retried from then on. */
+    /** Empty if this process is asked to stop while it stands by. An owner's calls to the state are retried from then on. */
     public Optional<LockedState> awaitTurn(StopSignal stop) {
         Retrier retrier = new Retrier(config.state().server().orElseThrow().target(), stop, failure -> {});
         Optional<LockedState> turn = retrier.repeat(state::tryLock).or(() -> standBy(stop));

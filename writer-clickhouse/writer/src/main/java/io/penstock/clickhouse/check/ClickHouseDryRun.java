@@ -1,5 +1,6 @@
 package io.penstock.clickhouse.check;
 
+import com.google.common.collect.Maps;
 import io.penstock.clickhouse.client.ClickHouseClient;
 import io.penstock.clickhouse.client.QueryRunner;
 import io.penstock.clickhouse.config.Rollup;
@@ -31,8 +32,8 @@ import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.PlannedTable;
 import io.penstock.spi.writer.Rehearsal;
 import io.penstock.spi.writer.RepairObstacle;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +48,7 @@ public final class ClickHouseDryRun implements Rehearsal {
     private final PlannedTables outlook;
     private final Optional<OwnershipGuard> ownership;
     private final Map<List<Object>, PlannedTable> shown = new HashMap<>();
+    private final Map<TableName, TableSchema> firstSchemas = new HashMap<>();
 
     public ClickHouseDryRun(Settings settings, PluginContext context) {
         writerState = new WriterState(context.savedState());
@@ -99,9 +101,10 @@ public final class ClickHouseDryRun implements Rehearsal {
     public PlannedTable table(TableSchema schema, Optional<Change> change) {
         TableRoute route = routing.route(writerState.routedName(schema.name()));
         TableId id = route.fixedTarget().or(() -> change.map(route::target)).orElse(new TableId("?", "?"));
+        TableSchema first = firstSchemas.computeIfAbsent(schema.name(), unused -> schema);
         return shown.computeIfAbsent(List.of(schema, id), unused -> {
             TargetTable table = outlook.find(id)
-                    .map(found -> grown(found, schema, route.settings()))
+                    .map(found -> grown(found, first, schema, route.settings()))
                     .orElseGet(() -> outlook.plan(id, schema, route.settings()));
             Map<String, String> ignored =
                     writerState.find(id).map(TargetTableState::ignoredChanges).orElse(Map.of());
@@ -114,8 +117,8 @@ public final class ClickHouseDryRun implements Rehearsal {
         });
     }
 
-    /** A table that the pipeline writes, or would create, gets the columns that its source has gained. */
-    private TargetTable grown(TargetTable table, TableSchema schema, Settings settings) {
+    /** A table that the pipeline writes, or would create, gets the columns that its source has gained, and the types that have widened since its first rows. */
+    private TargetTable grown(TargetTable table, TableSchema first, TableSchema schema, Settings settings) {
         boolean follows =
                 (!PlannedTables.exists(table) || writerState.find(table.id()).isPresent())
                         && settings.get(TableOptions.ON_SCHEMA_CHANGE) == TableOptions.OnSchemaChange.APPLY
@@ -124,14 +127,19 @@ public final class ClickHouseDryRun implements Rehearsal {
             return table;
         }
         TableDefinition definition = table.definition();
-        List<TargetColumn> columns = new ArrayList<>(definition.columns());
+        Map<String, TargetColumn> columns =
+                new LinkedHashMap<>(Maps.uniqueIndex(definition.columns(), TargetColumn::name));
         for (Column column : schema.columns()) {
+            boolean hasChanged =
+                    first.columns().stream().anyMatch(old -> old.name().equals(column.name()) && !old.equals(column));
             ColumnMapping.targetNames(column.name(), settings).stream()
-                    .filter(definition::lacks)
-                    .forEach(name -> columns.add(TargetColumn.plain(
-                            name, TableDesigner.typeOf(name, column, false, definition.family(), settings))));
+                    .filter(name -> hasChanged || definition.lacks(name))
+                    .forEach(name -> columns.put(
+                            name,
+                            TargetColumn.plain(
+                                    name, TableDesigner.typeOf(name, column, false, definition.family(), settings))));
         }
-        return outlook.withColumns(table, columns);
+        return outlook.withColumns(table, List.copyOf(columns.values()));
     }
 
     @Override
