@@ -4,7 +4,6 @@ import io.penstock.spi.PenstockException;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.utils.IoUtils;
 import software.amazon.awssdk.utils.SdkAutoCloseable;
 
 /** A role's credentials lapse, and the service that renews them may be down. That is an outage, unless it has never given any. */
@@ -35,6 +34,8 @@ final class RenewedCredentials implements AwsCredentialsProvider, SdkAutoCloseab
 
     @Override
     public void close() {
-        IoUtils.closeIfCloseable(provider, null);
+        if (provider instanceof SdkAutoCloseable closeable) {
+            closeable.close();
+        }
     }
 }
