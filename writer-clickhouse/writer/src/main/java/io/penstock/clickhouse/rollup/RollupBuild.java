@@ -52,14 +52,17 @@ final class RollupBuild {
         return design;
     }
 
-    /** Returns false if the differences cannot be added, since they were worked out before this began or the table has changed. */
+    /** Returns false if the differences cannot be added, since its first part has failed, they were worked out before this began, or the table has changed. */
     boolean add(RowDifferences.Batch batch, StepSession session) {
+        if (reached.isEmpty()) {
+            return false;
+        }
         if (!batch.blocks().isEmpty()
                 && !(batch.hasRangeColumn()
                         && batch.table().equals(Optional.of(design.table().definition())))) {
             return false;
         }
-        String covered = rangeName() + " <= " + reached.orElseThrow();
+        String covered = rangeName() + " <= " + reached.get();
         batch.blocks()
                 .forEach(block -> session.insert(
                         design.nextSums(), design.columnNames(), design.differencesOf(block.select(), covered), block));
