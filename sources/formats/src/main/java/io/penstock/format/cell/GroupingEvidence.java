@@ -1,6 +1,8 @@
 package io.penstock.format.cell;
 
+import java.util.Arrays;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Tells whether the whole numbers of a column are quantities with groups of thousands. Lists of ids, telephone numbers and IP addresses also come in
@@ -9,8 +11,7 @@ import java.util.regex.Pattern;
 final class GroupingEvidence {
     private static final Pattern IP_ADDRESS = Pattern.compile("[12]?\\d?\\d(\\.[12]\\d\\d){3}");
 
-    /** Neither {@code 1,234} nor {@code 250,000} is a list of like ids. */
-    private static final Pattern LIST_OF_IDS = Pattern.compile("[1-9]\\d\\d(,[1-9]\\d\\d)+");
+    private static final Pattern LIST = Pattern.compile("[1-9]\\d{0,2}(,[1-9]\\d{0,2})+");
 
     /** Too short for a telephone number, and too uneven for a list. */
     private static final Pattern SHORT = Pattern.compile("\\d\\d?\\D\\d{3}|\\d(\\D\\d{3}){2}");
@@ -22,29 +23,48 @@ final class GroupingEvidence {
     private boolean allAddresses = true;
     private boolean hasShortGrouped;
 
-    /** A number such as {@code 2.000} gets here with no point, once its file has settled that. */
-    private boolean hasBareThousands;
+    private boolean hasSettledPoint;
 
     private int fewestDigits = Integer.MAX_VALUE;
     private int mostDigits;
 
     void addUngrouped(ParsedNumber number) {
         allAddresses = false;
-        hasBareThousands |= number.digits > 3 && number.digits <= 6;
+
         add(number.digits);
     }
 
+    /** The file has shown that a number such as {@code 2.000} is whole. */
+    void addSettledPoint() {
+        hasSettledPoint = true;
+    }
+
     void addGrouped(String text) {
-        allLists = allLists && LIST_OF_IDS.matcher(text).matches();
+        allLists = allLists && mayBeIds(text);
         allAddresses = allAddresses && IP_ADDRESS.matcher(text).matches();
         hasShortGrouped = hasShortGrouped || SHORT.matcher(text).matches();
         hasNegative |= text.startsWith("-");
         add((int) text.chars().filter(ParsedNumber::isDigit).count());
     }
 
+    /** Ids are alike in size: all have three digits, or each is a little above the last. Those of {@code 1,234} and {@code 19,99} are not. */
+    private static boolean mayBeIds(String text) {
+        if (!LIST.matcher(text).matches()) {
+            return false;
+        }
+        int[] ids =
+                Arrays.stream(text.split(",", -1)).mapToInt(Integer::parseInt).toArray();
+        return Arrays.stream(ids).allMatch(id -> id >= 100)
+                || IntStream.range(1, ids.length).allMatch(i -> ids[i] > ids[i - 1] && ids[i] <= 2 * ids[i - 1]);
+    }
+
     private void add(int digits) {
         fewestDigits = Math.min(fewestDigits, digits);
         mostDigits = Math.max(mostDigits, digits);
+    }
+
+    boolean mayAllBeLists() {
+        return allLists;
     }
 
     /** Whether they can only be quantities, if this stands between their groups. */
@@ -54,7 +74,7 @@ final class GroupingEvidence {
                 || switch (separator) {
                     case ',' -> !allLists;
                     case ' ' -> lengthsVary && hasShortGrouped;
-                    case '.' -> lengthsVary && !allAddresses && (hasShortGrouped || hasBareThousands);
+                    case '.' -> lengthsVary && !allAddresses && (hasShortGrouped || hasSettledPoint);
                     default -> true;
                 };
     }

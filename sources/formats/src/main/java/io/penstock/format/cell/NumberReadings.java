@@ -110,6 +110,10 @@ final class NumberReadings {
                 separators, new ParsedNumber(notation.as(ColumnNotation.PLAIN.with(separators))), plain.forSeparated());
     }
 
+    void addSettledPoint() {
+        grouping.addSettledPoint();
+    }
+
     void addNonFinite() {
         plain.addNonFinite();
         readings.forEach(reading -> reading.guess().addNonFinite());
@@ -176,12 +180,12 @@ final class NumberReadings {
                 .filter(shown -> shown == '.' || !hasBareInteger || conventions.expectDecimalComma());
     }
 
-    /** With no semicolons to vouch for decimal commas, {@code 3,4} and {@code 3,40} may be two lists. */
+    /** With no semicolons to vouch for decimal commas, {@code 1,2} may be a pair of ids, and {@code 3,4} beside {@code 3,40} two lists. */
     private boolean mayBeLists(SampleConventions conventions) {
         return conventions.speakAgainst(',')
                 && choose(conventions)
                         .filter(reading -> reading.separators().decimal() == ','
-                                && reading.guess().padsUnevenly())
+                                && (reading.guess().padsUnevenly() || grouping.mayAllBeLists()))
                         .isPresent();
     }
 

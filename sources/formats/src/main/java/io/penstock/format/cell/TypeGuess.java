@@ -84,6 +84,12 @@ public final class TypeGuess {
         counted.count++;
     }
 
+    /** Adds a number such as {@code 2.000}, whose point is known to group thousands. */
+    public void addAsWhole(Cell cell, Supplier<String> place) {
+        add(GroupedNumber.ungrouped(cell, '.'), place);
+        numbers.addSettledPoint();
+    }
+
     private Appearance examine(Cell cell, Supplier<String> place) {
         if (cell.token == CellSyntax.NESTED) {
             containers.add(cell);

@@ -260,7 +260,11 @@ public final class RecordSample {
                 markPresent(column);
                 TypeGuess guess = guesses.get(column);
                 if (guess != null) {
-                    guess.add(points.forGuess(fields.names().get(each.field()), each.cell()), place);
+                    if (points.groupsThousands(fields.names().get(each.field()), each.cell())) {
+                        guess.addAsWhole(each.cell(), place);
+                    } else {
+                        guess.add(each.cell(), place);
+                    }
                 }
             }
         }

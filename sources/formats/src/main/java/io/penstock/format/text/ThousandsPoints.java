@@ -65,13 +65,11 @@ final class ThousandsPoints {
         };
     }
 
-    /** Any cell as a guess of its type is to see it. An unclear one counts as whole, since a guessed integer can still widen. */
-    Cell forGuess(String field, Cell cell) {
+    /** Whether a guess of its type is to take a cell's point for a separator of thousands. An unclear one counts, since a guessed integer can still widen. */
+    boolean groupsThousands(String field, Cell cell) {
         return cell.token().isUntyped()
-                        && GroupedNumber.matches(cell, '.')
-                        && judge(field, cell, false) != SeparatorSurvey.Verdict.FRACTION
-                ? GroupedNumber.ungrouped(cell, '.')
-                : cell;
+                && GroupedNumber.matches(cell, '.')
+                && judge(field, cell, false) != SeparatorSurvey.Verdict.FRACTION;
     }
 
     private SeparatorSurvey.Verdict judge(String field, InputColumn column, Cell cell) {
