@@ -58,6 +58,7 @@ public final class PipelineMonitor {
     private HeldRejects held = HeldRejects.NONE;
     private DoubleSupplier queueFill = () -> 0;
     private boolean exhausted;
+    private boolean hasCheckpoint;
     private long rowsWrittenEarlier;
     private long rowsRead;
     private long rowsRejected;
@@ -126,6 +127,7 @@ public final class PipelineMonitor {
 
     /** The run goes on from this checkpoint, whose pending commits it is about to apply. */
     public synchronized void resumed(Checkpoint checkpoint) {
+        hasCheckpoint = true;
         position = checkpoint.position();
         rowsWrittenEarlier = checkpoint.rowsWritten() - targets.rowsWritten();
     }
@@ -202,6 +204,7 @@ public final class PipelineMonitor {
     }
 
     public synchronized void checkpointSaved() {
+        hasCheckpoint = true;
         tables.values().forEach(TableCounters::checkpointSaved);
     }
 
@@ -288,7 +291,7 @@ public final class PipelineMonitor {
 
     /** Whether this run or an earlier one is known to have saved a checkpoint. */
     public synchronized boolean hasCheckpoint() {
-        return position != null;
+        return hasCheckpoint;
     }
 
     public void measuredBacklog(Amount amount) {

@@ -76,6 +76,23 @@ class OutageWaiterTest {
     }
 
     @Test
+    void aFirstRunIsWaitedOutOnceItHasSavedACheckpoint(@TempDir Path folder) throws Exception {
+        rig = new PipelineRig(folder);
+        rig.isEndless = true;
+        rig.stream.add(rows(1, 2));
+        rig.onStep = step -> {
+            if (step.startsWith("save") && rig.saved != null && failures.compareAndSet(0, 1)) {
+                throw PenstockException.transientFailure("full");
+            }
+        };
+
+        rig.run(TARGET);
+
+        assertThat(failures).hasValue(1);
+        assertThat(rig.rowsOf("t")).containsExactly(1L, 2L);
+    }
+
+    @Test
     void aRunThatIsToEndFailsAtOnce() {
         failAt("open 1", 3);
 
