@@ -88,16 +88,26 @@ class CopyIT {
     void anInterruptedCopyFailsAndTheSameCommandFinishesIt() throws IOException {
         AuditedCsv orders = new AuditedCsv(1_200_000);
         try (FaultProxy proxy = new FaultProxy(workspace.server().port())) {
-            Object[] command = copy(orders.writeTo(workspace.folder()), proxy.url());
-            try (Penstock.Running copy = penstock.start(command)) {
-                copy.awaitThat(() -> copy.err().contains("Created"));
-                copy.terminate().assertFailed(1, "stopped before its end", "same command");
-            }
+            Object[] command = copy(
+                    orders.writeTo(workspace.folder()),
+                    proxy.url(),
+                    "--set",
+                    "target.flush.rows=50000",
+                    "--set",
+                    "target.retry.initial-delay=1m",
+                    "--set",
+                    "target.retry.max-delay=1m");
+
             proxy.arm(FaultProxy.Fault.LOSE_RESPONSE, FaultProxy.INSERT);
             try (Penstock.Running copy = penstock.start(command)) {
                 copy.awaitThat(() -> copy.err().contains("Trying again"));
             }
             assertThat(workspace.count()).isStrictlyBetween(0L, (long) orders.size());
+            int inserts = proxy.inserts();
+            try (Penstock.Running copy = penstock.start(command)) {
+                copy.awaitThat(() -> proxy.inserts() > inserts);
+                copy.terminate().assertFailed(1, "stopped before its end", "same command");
+            }
             assertThat(states.toFile().list()).hasSize(1);
 
             penstock.run(command).assertSucceeded();
@@ -112,6 +122,7 @@ class CopyIT {
 
         run(file, "--strategy", "upsert").assertFailed(2, "error: --strategy must be one of append");
         run(file, "--strategy", "merge").assertFailed(2, "--key");
+        run(file, "--set", "flush.rows=5").assertFailed(2, "error: the command line: Unknown key 'flush'");
         run("missing.csv").assertFailed(2, "error: --from names no file");
 
         assertThat(states).isEmptyDirectory();

@@ -88,13 +88,15 @@ public record CopyRequest(
                 .orElse(stateRoot)
                 .resolve("copy-" + digest(source) + variantOf(overrides))
                 .toString();
-        ConfigObject root = ConfigValueFactory.fromMap(Map.of(
-                RuntimeOptions.ON_TABLE_ERROR.key(),
-                Option.spell(RuntimeOptions.OnTableError.STOP),
-                PipelineFile.SOURCE,
-                source,
-                PipelineFile.SOLE_TARGET,
-                target()));
+        ConfigObject root = ConfigValueFactory.fromMap(
+                Map.of(
+                        RuntimeOptions.ON_TABLE_ERROR.key(),
+                        Option.spell(RuntimeOptions.OnTableError.STOP),
+                        PipelineFile.SOURCE,
+                        source,
+                        PipelineFile.SOLE_TARGET,
+                        target()),
+                "the command line");
         ConfigObject merged = overrides.over(root);
         REFUSED_KEYS.stream().filter(merged::containsKey).findFirst().ifPresent(key -> {
             throw PenstockException.config("copy takes no --set " + key + ", since it keeps nothing once it has ended")
