@@ -3,6 +3,9 @@ package io.penstock.it.writer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.it.fixture.ClickHouseServer;
+import io.penstock.it.fixture.FaultProxy;
+import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
@@ -15,6 +18,7 @@ import io.penstock.spi.type.DataType;
 import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import io.penstock.spi.writer.Sifted;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -320,5 +324,22 @@ class RollupIT extends WriterCase {
                     .contains("cannot be named", "sums");
         }
         assertThat(sums()).containsExactly("mine");
+    }
+
+    @Test
+    void aBuildWhoseFirstPartHasFailedStartsAgainAtTheNextRows() throws IOException {
+        try (FaultProxy proxy = new FaultProxy(ClickHouseServer.shared().port());
+                Writing writing = new Writing(proxy.url(), database, 1, "rollups", byName())) {
+            writing.snapshot(ITEMS, item(1, "a", 1));
+            writing.writer().repair(ChangeBatch.of(ITEMS, List.of()), List.of());
+            proxy.arm(FaultProxy.Fault.LOSE_RESPONSE, "OFFSET");
+            assertThatThrownBy(() -> writing.prepare().stream()
+                            .flatMap(stage -> writing.begin(stage).stream())
+                            .forEach(writing::attempt))
+                    .isInstanceOf(PenstockException.class);
+
+            writing.land(ITEMS, insert(2, "a", 3));
+        }
+        assertThat(sums()).containsExactly("a|2|4|2");
     }
 }
