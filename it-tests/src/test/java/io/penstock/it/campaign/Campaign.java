@@ -233,8 +233,8 @@ final class Campaign {
         processes.awaitThat(() -> owner.updateAndGet(none -> processes.owner().orElse(null)) != null);
         CountDownLatch held = new CountDownLatch(1);
         CountDownLatch woken = new CountDownLatch(1);
-        String request = List.of("ALTER TABLE `collapsing", "DELETE FROM", FaultProxy.INSERT)
-                .get(random.nextInt(3));
+        String request =
+                List.of("ALTER TABLE `merged", "DELETE FROM", FaultProxy.INSERT).get(random.nextInt(3));
         proxy.before(request, () -> {
             held.countDown();
             Uninterruptibles.awaitUninterruptibly(woken);

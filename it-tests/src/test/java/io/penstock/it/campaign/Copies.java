@@ -10,6 +10,8 @@ import io.penstock.it.fixture.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -33,23 +35,19 @@ final class Copies implements AutoCloseable {
     }
 
     private static final String HISTORY = "history = \"*_history\"";
-    /** Scaled down, a campaign has only the first two. */
-    private static final List<Target> TARGETS = List.of(
-                    new Target(
-                            "merged",
-                            "engine = MergeTree, mode = merge",
-                            HISTORY,
-                            "engine = ReplacingMergeTree, mode = merge, " + HISTORY),
-                    new Target("collapsing", "engine = CollapsingMergeTree", "", "engine = SummingMergeTree"),
-                    new Target(
-                            "replacing",
-                            "engine = ReplacingMergeTree",
-                            "deletes = keep",
-                            "engine = MergeTree, mode = append"),
-                    new Target(
-                            "versioned", "engine = VersionedCollapsingMergeTree", "", "engine = CollapsingMergeTree"),
-                    new Target("coalescing", "engine = CoalescingMergeTree", "", "engine = MergeTree, mode = merge"))
-            .subList(0, Integer.getInteger("penstock.engines", Scratch.size(5, 2)));
+    private static final List<Target> ALL_TARGETS = List.of(
+            new Target(
+                    "merged",
+                    "engine = MergeTree, mode = merge",
+                    HISTORY,
+                    "engine = ReplacingMergeTree, mode = merge, " + HISTORY),
+            new Target("collapsing", "engine = CollapsingMergeTree", "", "engine = SummingMergeTree"),
+            new Target(
+                    "replacing", "engine = ReplacingMergeTree", "deletes = keep", "engine = MergeTree, mode = append"),
+            new Target("versioned", "engine = VersionedCollapsingMergeTree", "", "engine = CollapsingMergeTree"),
+            new Target("coalescing", "engine = CoalescingMergeTree", "", "engine = MergeTree, mode = merge"));
+
+    private static final List<Target> TARGETS = chosenTargets();
 
     private final Shop shop;
     private final ClickHouseServer server = ClickHouseServer.dedicated();
@@ -65,6 +63,13 @@ final class Copies implements AutoCloseable {
                 folder.resolve("shop.conf"),
                 "audit.enabled = false, http.port = 0, source { " + shop.source() + " }\n"
                         + TARGETS.stream().map(this::blockOf).collect(joining()));
+    }
+
+    /** With fewer than all, {@code -Dpenstock.engines}, the seed chooses those that stand beside the first. */
+    private static List<Target> chosenTargets() {
+        List<Target> targets = new ArrayList<>(ALL_TARGETS);
+        Collections.rotate(targets.subList(1, targets.size()), 1 - Integer.getInteger("penstock.seed", 1));
+        return targets.subList(0, Integer.getInteger("penstock.engines", Scratch.size(targets.size(), 2)));
     }
 
     private String blockOf(Target target) {
