@@ -3,6 +3,7 @@ package io.penstock.source.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.spi.type.Bytes;
+import io.penstock.testkit.Frozen;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -38,6 +39,16 @@ class LoadedObjectsTest {
         assertThat(saved.length()).isLessThan(33 * 10_000);
         assertThat(later.save().bytes().slice(100, saved.length() - 100))
                 .isEqualTo(saved.slice(100, saved.length() - 100));
+    }
+
+    @Test
+    void theObjectsThatEachReleaseLoadedAreKnown() {
+        FileProgress loaded = finished(object(1, "a"), 5);
+
+        assertThat(Frozen.states("objects", FilePosition.START.retiring(loaded).save()))
+                .allSatisfy(state -> assertThat(
+                                FilePosition.restore(state).objects().index().apply(object(1, "a")))
+                        .contains(loaded));
     }
 
     @Test

@@ -14,8 +14,10 @@ import io.penstock.source.mysql.log.BinlogResumePoint;
 import io.penstock.source.mysql.table.MySqlTable;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.SavedState;
+import io.penstock.spi.source.ForeignKey;
 import io.penstock.spi.type.Bytes;
 import io.penstock.spi.type.TableName;
+import io.penstock.testkit.Frozen;
 import io.penstock.testkit.Mangler;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,32 @@ class MySqlPositionTest {
                         "uuid", BOOKMARK, "0-1-5", null, Map.of("shop", "latin1"), Map.of(), null, List.of()));
         assertThat(position.tracked().tables()).containsExactlyElementsOf(TABLES);
         assertThat(position.save().bytes().asUtf8()).isEqualTo(VERSION_1);
+    }
+
+    @Test
+    void whatEachReleaseSavedIsRestored() {
+        TableName child = new TableName("shop", "lines");
+        BinlogResumePoint bookmark = new BinlogResumePoint(
+                "uuid",
+                BOOKMARK,
+                "0-1-5",
+                new BinlogOffset("binlog.000004", 4),
+                Map.of("shop", "latin1"),
+                Map.of("xid", new BinlogResumePoint.PreparedXa(BOOKMARK, List.of(child))),
+                new BinlogResumePoint.ReadAhead(List.of(child), new BinlogOffset("binlog.000005", 9)),
+                List.of(new ForeignKey(
+                        child,
+                        List.of("t_id"),
+                        TABLE.name(),
+                        List.of("id"),
+                        ForeignKey.Action.CASCADE,
+                        ForeignKey.Action.SET_NULL)));
+
+        Frozen.assertRestores(
+                MySqlSourceFactory.FORMAT
+                        .read(new SavedState(1, Bytes.ofUtf8(VERSION_1)))
+                        .at(bookmark),
+                MySqlSourceFactory.FORMAT::read);
     }
 
     @ParameterizedTest
