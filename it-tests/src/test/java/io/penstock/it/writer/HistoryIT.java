@@ -17,6 +17,7 @@ import io.penstock.spi.type.TableSchema;
 import io.penstock.spi.writer.Commit;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -245,5 +246,27 @@ class HistoryIT extends WriterCase {
         }
 
         assertThat(versions("label, qty")).containsExactly("a|1|SNAPSHOT|0", "b|1|UPDATE|1");
+    }
+
+    @Test
+    void anOldVersionThatNineDigitsLeaveNoRoomForStaysInAColumnOfItsOwn() {
+        TableSchema coarse = ITEMS.toBuilder()
+                .columns(List.of(ITEMS.columns().get(0), Column.notNull("at", DataType.timestamp(0))))
+                .build();
+        TableSchema fine = ITEMS.toBuilder()
+                .columns(List.of(ITEMS.columns().get(0), Column.notNull("at", DataType.timestamp(9))))
+                .build();
+        try (Writing writing = recording()) {
+            writing.snapshot(coarse, Row.of(1L, LocalDateTime.of(9999, 12, 31, 0, 0)))
+                    .barrier(new Truncate(coarse))
+                    .barrier(SchemaChange.alter(coarse, fine))
+                    .land(fine, Change.insert(Row.of(2L, LocalDateTime.of(2025, 1, 1, 0, 0, 0, 1))));
+        }
+
+        assertThat(versions("toString(at__1), toString(at)"))
+                .containsExactly(
+                        "9999-12-31 00:00:00|null|SNAPSHOT|0",
+                        "9999-12-31 00:00:00|null|DELETE|0",
+                        "null|2025-01-01 00:00:00.000000001|INSERT|1");
     }
 }

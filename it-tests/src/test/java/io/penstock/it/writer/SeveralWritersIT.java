@@ -22,6 +22,7 @@ import io.penstock.spi.writer.Sharing;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -183,5 +184,21 @@ class SeveralWritersIT {
         }
 
         assertThat(rows("FINAL")).containsExactly("1|1");
+    }
+
+    @Test
+    void aColumnGetsNoMoreDigitsThanItsLatestTimeAllows() {
+        try (Writing writing = writer()) {
+            writing.land(
+                    table(Column.notNull("at", DataType.timestamp(0))),
+                    Change.insert(Row.of(1L, LocalDateTime.of(9999, 12, 31, 0, 0))));
+            writing.restart()
+                    .land(
+                            table(Column.notNull("at", DataType.timestamp(9))),
+                            Change.insert(Row.of(2L, LocalDateTime.of(2025, 1, 1, 0, 0))));
+        }
+
+        assertThat(server.lines("SELECT toString(at) FROM " + database + ".t ORDER BY id"))
+                .containsExactly("9999-12-31 00:00:00", "2025-01-01 00:00:00");
     }
 }

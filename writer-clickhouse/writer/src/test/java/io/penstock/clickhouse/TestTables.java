@@ -15,6 +15,7 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.table.ServerLookups;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TableDesigner;
+import io.penstock.clickhouse.table.TargetColumn;
 import io.penstock.clickhouse.table.TargetTable;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.option.Settings;
@@ -52,6 +53,11 @@ public final class TestTables {
         @Override
         public Set<String> preservedColumns(TargetTable table) {
             return Set.of();
+        }
+
+        @Override
+        public boolean fits(TableId table, TargetColumn column, ColumnType type) {
+            return true;
         }
 
         @Override

@@ -132,14 +132,20 @@ sealed class ComparedTable implements StoredTable permits ComparedHistory {
         BitSet standIns = new BitSet();
         layout.originalsOf(image)
                 .keySet()
-                .forEach(column ->
-                        layout.indexOf(column).filter(this::wasWidened).ifPresent(standIns::set));
+                .forEach(column -> layout.indexOf(column)
+                        .filter(this::mayHaveOlderStandIns)
+                        .ifPresent(standIns::set));
         EncodedRow exact = standIns.isEmpty() ? image : image.with(standIns::get, new byte[0]);
         return new StoredRow(
                 layout.keyOf(image), compared.stream().mapToObj(exact::bytesOf).toList());
     }
 
-    /** Rows from before that have the narrower type's nearest value, which is as good. */
+    /** Rows from before a column was widened, or a time gained digits, have the narrower type's nearest value, which is as good. */
+    private boolean mayHaveOlderStandIns(int slot) {
+        return wasWidened(slot)
+                || layout.slots().get(slot).column().type().name().equals("DateTime64");
+    }
+
     private boolean wasWidened(int slot) {
         TargetColumn column = layout.slots().get(slot).column();
         return mapping.feeds().get(column.name()) instanceof ColumnSource.Cell cell

@@ -143,7 +143,8 @@ public final class HistoryKeeper {
             LOG.info("Created the history {} of {}", plan.view(), plan.table());
         }
         HistoryDesign found = describe(plan);
-        List<String> actions = new VersionColumns(found.kept()).toHold(columns);
+        List<String> actions = new VersionColumns(found.kept())
+                .toHold(columns, (column, type) -> tables.fits(plan.versions(), column, type));
         actions.forEach(action -> session.run(alteration(plan, action)));
         HistoryDesign design = actions.isEmpty() ? found : describe(plan);
         Optional<String> comment = tables.commentOf(plan.view());

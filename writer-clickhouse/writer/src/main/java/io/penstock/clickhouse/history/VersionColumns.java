@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -29,7 +30,7 @@ record VersionColumns(List<TargetColumn> kept) {
     }
 
     /** After these it takes rows with some columns. A column whose values do not fit its new type stays under another name. */
-    List<String> toHold(List<TargetColumn> columns) {
+    List<String> toHold(List<TargetColumn> columns, BiPredicate<TargetColumn, ColumnType> fits) {
         List<String> actions = new ArrayList<>();
         for (TargetColumn wanted : columns.stream().map(HistoryDesign::asKept).toList()) {
             Optional<ColumnType> old = find(wanted.name()).map(TargetColumn::type);
@@ -39,7 +40,7 @@ record VersionColumns(List<TargetColumn> kept) {
                 ColumnType wider =
                         converts(old.get(), wanted.type()) ? wanted.type() : WiderType.of(old.get(), wanted.type());
                 actions.addAll(
-                        !wider.equals(old.get())
+                        !wider.equals(old.get()) && fits.test(wanted.withType(old.get()), wider)
                                 ? List.of("MODIFY COLUMN "
                                         + wanted.withType(wider).sql())
                                 : List.of(retire(wanted.name()), "ADD COLUMN IF NOT EXISTS " + wanted.sql()));

@@ -64,6 +64,7 @@ final class ColumnChanges {
 
     private final SchemaChange change;
     private final TableSchema before;
+    private final TableId id;
     private final TableDefinition table;
     private final Settings settings;
     private final TableFacts facts;
@@ -79,6 +80,7 @@ final class ColumnChanges {
     ColumnChanges(SchemaChange change, TargetTable target, Settings settings, TableFacts facts) {
         this.change = change;
         this.before = change.before().orElseThrow();
+        this.id = target.id();
         this.table = target.definition();
         this.settings = settings;
         this.facts = facts;
@@ -243,7 +245,9 @@ final class ColumnChanges {
                     + ", and some of its values are kept only as text");
         }
         ColumnType current = resulting.column().type();
-        Optional<ColumnType> exact = ColumnRetyping.choose(current, old.type(), now.type(), facts.onlyLiveRows());
+        Optional<ColumnType> exact = ColumnRetyping.choose(current, old.type(), now.type(), facts.onlyLiveRows())
+                .filter(type -> facts.isEmpty()
+                        || facts.server().fits(id, TargetColumn.plain(resulting.origin(), current), type));
         ColumnType base = exact.or(() ->
                         Optional.of(TypeMapping.toClickHouse(now.type(), false)).filter(unused -> facts.isEmpty()))
                 .orElseThrow(

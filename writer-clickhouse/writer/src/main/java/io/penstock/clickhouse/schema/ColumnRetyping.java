@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 final class ColumnRetyping {
 
     private static final int WIDEST_INTEGER = 256;
+    private static final int MICROSECONDS = 6;
 
     /** A column that names no zone has the server's, which may be any. */
     private static final ZoneId UNKNOWN_SERVER_ZONE = ZoneOffset.MAX;
@@ -88,11 +89,19 @@ final class ColumnRetyping {
      */
     static boolean keepsStandIns(DataType old, DataType now) {
         if (!holdNumbersAlike(old, now)) {
-            return old.equals(now) || becomesText(old, now);
+            return old.equals(now) || becomesText(old, now) || gainsDigits(old, now);
         }
         return old.equals(now)
                 || old.element().isInteger()
                 || (isBoundedDecimal(old.element()) && isBoundedDecimal(now.element()));
+    }
+
+    /** Whether a time gets more digits, and with them no other range. */
+    private static boolean gainsDigits(DataType old, DataType now) {
+        return old.kind() == now.kind()
+                && EnumSet.of(DataType.Kind.TIMESTAMP, DataType.Kind.INSTANT).contains(old.kind())
+                && old.precision() < now.precision()
+                && now.precision() <= MICROSECONDS;
     }
 
     /** Whether both are arrays, or maps with the same keys, of numbers. */

@@ -104,7 +104,9 @@ public final class CommitExecutor {
         if (!repeat) {
             unsent.add(payload.token());
         }
-        if (repeat && payload.forgottenAt() != 0 && Instant.now().getEpochSecond() >= payload.forgottenAt()) {
+        if (!unsent.contains(payload.token())
+                && payload.forgottenAt() != 0
+                && Instant.now().getEpochSecond() >= payload.forgottenAt()) {
             checkStillRemembered(commit, payload);
         }
         try {

@@ -23,8 +23,6 @@ import java.util.Set;
 
 /** Grows tables that other writers grow too. It changes no value, so it acts at once and not through a commit. */
 public final class SharedTables {
-    /** Marks a table or column whose types were worked out from records. Any other is the user's choice, and stays. */
-    public static final String COMMENT = CreationMark.SHARED;
 
     private final QueryRunner queries;
     private final ClickHouseCatalog tables;
@@ -55,10 +53,11 @@ public final class SharedTables {
                 TableOptions.codecs(queries.info().codecs(), settings));
     }
 
-    /** The columns that bear the mark, or whose table does. */
+    /** The columns whose types were worked out from records: they or their table bear the mark. Any other is the user's choice, and stays. */
     Set<String> grownColumns(TableId id) {
         return Set.copyOf(queries.column("SELECT name FROM system.columns WHERE " + id.condition("table")
-                + " AND (comment = " + SqlText.literal(COMMENT) + " OR " + SqlText.literal(COMMENT)
+                + " AND (comment = " + SqlText.literal(CreationMark.SHARED) + " OR "
+                + SqlText.literal(CreationMark.SHARED)
                 + " IN (SELECT comment FROM system.tables WHERE " + id.condition("name") + "))"));
     }
 
@@ -81,7 +80,7 @@ public final class SharedTables {
         missing.keySet()
                 .forEach(column -> alter(
                         table.id(),
-                        "ADD COLUMN IF NOT EXISTS " + column.sql() + " COMMENT " + SqlText.literal(COMMENT),
+                        "ADD COLUMN IF NOT EXISTS " + column.sql() + " COMMENT " + SqlText.literal(CreationMark.SHARED),
                         settings));
         TargetTable now = missing.isEmpty() ? table : reread(table.id());
         while (true) {
@@ -90,6 +89,7 @@ public final class SharedTables {
             Set<String> grown = widenings.isEmpty() ? Set.of() : grownColumns(now.id());
             Optional<SharedTableGrowth.Widening> next = widenings.stream()
                     .filter(each -> grown.contains(each.column().name()))
+                    .filter(each -> tables.fits(table.id(), each.column(), each.type()))
                     .findFirst();
             if (next.isEmpty()) {
                 return now;

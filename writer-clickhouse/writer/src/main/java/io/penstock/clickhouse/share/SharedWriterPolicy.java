@@ -13,6 +13,7 @@ import io.penstock.clickhouse.sql.TableId;
 import io.penstock.clickhouse.state.TargetTableState;
 import io.penstock.clickhouse.table.ClickHouseCatalog;
 import io.penstock.clickhouse.table.ColumnMapping;
+import io.penstock.clickhouse.table.CreationMark;
 import io.penstock.clickhouse.table.Deduplication;
 import io.penstock.clickhouse.table.TableDefinition;
 import io.penstock.clickhouse.table.TargetColumn;
@@ -38,10 +39,7 @@ public record SharedWriterPolicy(Sharing sharing, SharedTables shared, QueryRunn
     public TargetTable create(
             TableId id, TableDefinition definition, TableSchema schema, Settings settings, String mark) {
         return tables.create(
-                id,
-                shared.define(definition, schema, settings),
-                TableOptions.onCluster(settings),
-                SharedTables.COMMENT);
+                id, shared.define(definition, schema, settings), TableOptions.onCluster(settings), CreationMark.SHARED);
     }
 
     @Override

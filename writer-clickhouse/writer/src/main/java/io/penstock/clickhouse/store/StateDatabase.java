@@ -139,7 +139,7 @@ final class StateDatabase implements AutoCloseable {
                             .map(engine -> "SYSTEM SYNC REPLICA " + id.sql() + " LIGHTWEIGHT")
                             .toList(),
                     node,
-                    latest -> node.query(sql, ServerNode.with(latest, SyncedReader.COMPLETE_RESULTS)))));
+                    latest -> node.query(sql, latest))));
         } catch (PenstockException e) {
             if (!isCreated && (ErrorCode.UNKNOWN_TABLE.caused(e) || ErrorCode.UNKNOWN_DATABASE.caused(e))) {
                 return new ByteSource(new byte[0]);

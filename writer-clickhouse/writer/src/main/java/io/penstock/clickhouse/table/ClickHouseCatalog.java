@@ -239,6 +239,19 @@ public final class ClickHouseCatalog implements ServerLookups {
                 .collect(toSet());
     }
 
+    @Override
+    public boolean fits(TableId table, TargetColumn column, ColumnType type) {
+        return FineTimes.overflow(column, type)
+                .map(condition -> "SELECT 1 FROM " + table.sql() + " WHERE " + condition
+                        + " LIMIT 1 SETTINGS apply_deleted_mask = 0")
+                .map(sql -> queries.call(node -> new SyncedReader(
+                                                node, describe(table).stream().toList())
+                                        .query(sql, true))
+                                .length
+                        == 0)
+                .orElse(true);
+    }
+
     /**
      * Makes a change that keeps every value. The server converts the old ones in the background, and as they are read until then. Only a table
      * with replicas is waited for, since nothing short of that shows that each has the new columns.

@@ -24,6 +24,9 @@ public final class Deduplication {
 
     private static final long TEN_YEARS_IN_SECONDS = 315_360_000;
 
+    /** Not the window of the tables that Penstock designs, by which those of release 0.1.0 are known. */
+    private static final int ADVISED_WINDOW = 20_000;
+
     /** The setting with which a replicated table forgets inserts only by their number. */
     public static final String FOR_GOOD = SECONDS_SETTING + " = " + TEN_YEARS_IN_SECONDS;
 
@@ -109,7 +112,7 @@ public final class Deduplication {
                 + ", so an insert with an unknown outcome stops the pipeline until you resend or skip it");
         return engine.family().isMergeTree()
                 ? warning.fix("ALTER TABLE " + destination.storage().sql() + " MODIFY SETTING " + windowSetting(engine)
-                        + " = 10000")
+                        + " = " + ADVISED_WINDOW)
                 : warning.remedy("To have it sent again by itself, set delivery = at-least-once.");
     }
 

@@ -1,6 +1,7 @@
 package io.penstock.clickhouse.table;
 
 import io.penstock.clickhouse.sql.ColumnType;
+import io.penstock.clickhouse.sql.TableId;
 import java.util.Set;
 
 /** What the planning of a change of columns needs to ask the server. */
@@ -13,4 +14,7 @@ public interface ServerLookups {
 
     /** The columns for which some row has an entry in {@link OriginalValues}. It reads that whole column. */
     Set<String> preservedColumns(TargetTable table);
+
+    /** Whether all that is stored in a column is within the range of another type. It reads the column only if that is a {@link FineTimes fine time}. */
+    boolean fits(TableId table, TargetColumn column, ColumnType type);
 }

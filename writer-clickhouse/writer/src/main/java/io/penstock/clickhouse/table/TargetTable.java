@@ -1,5 +1,6 @@
 package io.penstock.clickhouse.table;
 
+import io.penstock.clickhouse.client.ServerNode;
 import io.penstock.clickhouse.config.BookkeepingColumn;
 import io.penstock.clickhouse.sql.SqlExpressions;
 import io.penstock.clickhouse.sql.SqlText;
@@ -126,11 +127,13 @@ public record TargetTable(
     }
 
     /** A row that moved to another partition is cancelled in its old one, and FINAL gets that right only within each. */
-    public static final Map<String, String> LATEST_SETTINGS = Map.of(
-            "do_not_merge_across_partitions_select_final",
-            "1",
-            "use_skip_indexes_if_final",
-            "0",
-            "select_sequential_consistency",
-            "1");
+    public static final Map<String, String> LATEST_SETTINGS = ServerNode.with(
+            SyncedReader.COMPLETE_RESULTS,
+            Map.of(
+                    "do_not_merge_across_partitions_select_final",
+                    "1",
+                    "use_skip_indexes_if_final",
+                    "0",
+                    "select_sequential_consistency",
+                    "1"));
 }
