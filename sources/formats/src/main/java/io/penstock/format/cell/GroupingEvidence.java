@@ -47,14 +47,15 @@ final class GroupingEvidence {
         add((int) text.chars().filter(ParsedNumber::isDigit).count());
     }
 
-    /** Ids are alike in size: all have three digits, or each is a little above the last. Those of {@code 1,234} and {@code 19,99} are not. */
+    /** Ids are alike in size: all have one digit or all have three, or each is a little above the last. Those of {@code 1,234} and {@code 19,99} are not. */
     private static boolean mayBeIds(String text) {
         if (!LIST.matcher(text).matches()) {
             return false;
         }
         int[] ids =
                 Arrays.stream(text.split(",", -1)).mapToInt(Integer::parseInt).toArray();
-        return Arrays.stream(ids).allMatch(id -> id >= 100)
+        return Arrays.stream(ids).allMatch(id -> id < 10)
+                || Arrays.stream(ids).allMatch(id -> id >= 100)
                 || IntStream.range(1, ids.length).allMatch(i -> ids[i] > ids[i - 1] && ids[i] <= 2 * ids[i - 1]);
     }
 

@@ -127,6 +127,11 @@ final class NumberReadings {
         return doubtfulGrouping().isPresent() ? Optional.empty() : SampleConventions.sole(decimalSeparators());
     }
 
+    /** Whether some number has a decimal comma, and can be no list. */
+    boolean provesDecimalComma() {
+        return shownDecimalSeparator().equals(Optional.of(',')) && !grouping.mayAllBeLists();
+    }
+
     private Set<Character> decimalSeparators() {
         return readings.stream().map(reading -> reading.separators().decimal()).collect(toSet());
     }
@@ -185,7 +190,8 @@ final class NumberReadings {
         return conventions.speakAgainst(',')
                 && choose(conventions)
                         .filter(reading -> reading.separators().decimal() == ','
-                                && (reading.guess().padsUnevenly() || grouping.mayAllBeLists()))
+                                && (reading.guess().padsUnevenly()
+                                        || (grouping.mayAllBeLists() && !conventions.proveDecimalComma())))
                         .isPresent();
     }
 

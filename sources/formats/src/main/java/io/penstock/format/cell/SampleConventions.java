@@ -8,17 +8,22 @@ import java.util.Set;
 
 /** What the columns of a sample show beyond doubt. Where they agree, that settles a column whose own values fit two readings. */
 public final class SampleConventions {
-    public static final SampleConventions UNKNOWN = new SampleConventions(Set.of(), Set.of(), Optional.empty());
+    public static final SampleConventions UNKNOWN = new SampleConventions(Set.of(), false, Set.of(), Optional.empty());
 
     record DateStyle(DateOrder order, String mark) {}
 
     private final Set<Character> decimalSeparators;
+    private final boolean proveDecimalComma;
     private final Set<DateStyle> dateStyles;
     private final Optional<Character> expected;
 
     private SampleConventions(
-            Set<Character> decimalSeparators, Set<DateStyle> dateStyles, Optional<Character> expected) {
+            Set<Character> decimalSeparators,
+            boolean proveDecimalComma,
+            Set<DateStyle> dateStyles,
+            Optional<Character> expected) {
         this.decimalSeparators = decimalSeparators;
+        this.proveDecimalComma = proveDecimalComma;
         this.dateStyles = dateStyles;
         this.expected = expected;
     }
@@ -29,6 +34,7 @@ public final class SampleConventions {
                 columns.stream()
                         .flatMap(column -> column.shownDecimalSeparator().stream())
                         .collect(toSet()),
+                columns.stream().anyMatch(TypeGuess::provesDecimalComma),
                 columns.stream()
                         .flatMap(column -> column.shownDateStyle().stream())
                         .collect(toSet()),
@@ -43,6 +49,10 @@ public final class SampleConventions {
     /** Whether the delimiter suggests the other decimal separator. */
     boolean speakAgainst(char decimalSeparator) {
         return expected.filter(usual -> usual != decimalSeparator).isPresent();
+    }
+
+    boolean proveDecimalComma() {
+        return proveDecimalComma;
     }
 
     boolean expectDecimalComma() {

@@ -132,6 +132,10 @@ public final class TypeGuess {
         return numbers.shownDecimalSeparator().filter(unused -> holdsNumbers());
     }
 
+    boolean provesDecimalComma() {
+        return holdsNumbers() && numbers.provesDecimalComma();
+    }
+
     Optional<SampleConventions.DateStyle> shownDateStyle() {
         return dates.shownOrder()
                 .filter(order -> order != DateOrder.YEAR_FIRST && !appearances.containsKey(Appearance.TEXT))

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** How an input spells NULL, numbers and dates. */
 public final class ValueNotation {
     public static final Option<List<String>> NULL_TEXT = Option.textList(
-            "null-text", "The unquoted cells that stand for NULL. By default \\N, and in CSV also an empty cell.");
+            "null-text",
+            "The unquoted cells that stand for NULL. By default \\N, in CSV also an empty cell, and outside text columns also NA, N/A and NULL.");
 
     public static final Option<Character> DECIMAL_SEPARATOR = Option.text(
                     "decimal-separator",
