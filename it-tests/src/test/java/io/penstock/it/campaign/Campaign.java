@@ -47,8 +47,10 @@ final class Campaign {
 
     private static final int FAULTS_PER_ROUND = 33;
     private static final double SHARE_DURING_COPIES = 0.5;
+
+    /** The second cause is that of a migration which follows another before the log has been read that far. */
     private static final Pattern EXPECTED_REPAIR =
-            Pattern.compile("Repairing \\w+\\.stock by a new copy.* the new column m\\d");
+            Pattern.compile("Repairing \\w+\\.stock by a new copy.*( the new column m\\d|the catalog do not settle)");
 
     /** All, unless {@code -Dpenstock.kinds} lists some, to provoke a rare failure again. */
     private static final List<Fault> KINDS = Optional.ofNullable(System.getProperty("penstock.kinds"))
