@@ -1,6 +1,8 @@
 package io.penstock.cli.terminal;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.penstock.runtime.config.RuntimeOptions;
 import io.penstock.runtime.config.SecretFile;
@@ -10,7 +12,11 @@ import io.penstock.spi.option.Option;
 import io.penstock.spi.source.SourceFactory;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
 
@@ -26,6 +32,15 @@ public final class OptionReference {
                     + SecretFile.optionFor(option)
                             .map(file -> " `" + file.key() + "` reads it from a file.")
                             .orElse("");
+        }
+
+        String row() {
+            String fallback = option.isRequired()
+                    ? "required"
+                    : option.defaultText().map(value -> "`" + value + "`").orElse("");
+            return Stream.of("`" + key + "`", type(), fallback, meaning())
+                    .map(cell -> cell.replace("|", "\\|"))
+                    .collect(joining(" | ", "| ", " |\n"));
         }
 
         String type() {
@@ -68,22 +83,20 @@ public final class OptionReference {
     }
 
     public static String markdown(PluginCatalog catalog) {
-        StringBuilder page = new StringBuilder(
-                "# Options\n\n`penstock describe --markdown` writes this page from the plugins' own declarations.\n");
-        section(page, "Top level", "", RuntimeOptions.PIPELINE);
+        Page page = new Page();
+        page.addSection("Top level", "", RuntimeOptions.PIPELINE);
         for (PluginRole<?> role : PluginRole.ALL) {
             if (!RuntimeOptions.of(role).isEmpty()) {
-                section(page, "Every " + role.name(), "", RuntimeOptions.of(role));
+                page.addSection("Every " + role.name(), "", RuntimeOptions.of(role));
             }
             inOrder(catalog).stream()
                     .filter(entry -> entry.role().equals(role))
-                    .forEach(entry -> section(
-                            page,
+                    .forEach(entry -> page.addSection(
                             "The " + entry.factory().name() + " " + role.name(),
                             summary(entry),
                             entry.factory().options()));
         }
-        return page.toString();
+        return page.text.toString();
     }
 
     private static String summary(PluginCatalog.Entry entry) {
@@ -91,21 +104,34 @@ public final class OptionReference {
         return entry.factory().description() + (readsFormats ? " " + FORMATS_NOTE : "");
     }
 
-    private static void section(StringBuilder page, String title, String summary, List<Option<?>> options) {
-        page.append("\n## ").append(title).append('\n').append(summary.isEmpty() ? "" : "\n" + summary + "\n");
-        if (!options.isEmpty()) {
-            page.append("\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n");
+    /** The Markdown page. It describes an option once, and later sections that share it link there. */
+    private static final class Page {
+        private final StringBuilder text = new StringBuilder(
+                "# Options\n\n`penstock describe --markdown` writes this page from the plugins' own declarations.\n");
+        private final Map<String, String> titleByRow = new HashMap<>();
+
+        void addSection(String title, String summary, List<Option<?>> options) {
+            text.append("\n## ").append(title).append('\n').append(summary.isEmpty() ? "" : "\n" + summary + "\n");
+            Map<String, List<Line>> byTitle = lines("", options).stream()
+                    .collect(groupingBy(
+                            line -> titleByRow.computeIfAbsent(line.row(), row -> title),
+                            LinkedHashMap::new,
+                            toList()));
+            List<Line> own = byTitle.remove(title);
+            if (own != null) {
+                text.append("\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n");
+                own.forEach(line -> text.append(line.row()));
+            }
+            byTitle.forEach(this::addLink);
         }
-        for (Line line : lines("", options)) {
-            String fallback = line.option().isRequired()
-                    ? "required"
-                    : line.option()
-                            .defaultText()
-                            .map(value -> "`" + value + "`")
-                            .orElse("");
-            page.append(Stream.of("`" + line.key() + "`", line.type(), fallback, line.meaning())
-                    .map(cell -> cell.replace("|", "\\|"))
-                    .collect(joining(" | ", "| ", " |\n")));
+
+        private void addLink(String title, List<Line> shared) {
+            String name = title.toLowerCase(Locale.ROOT);
+            text.append("\nAs in [%s](#%s): %s.\n"
+                    .formatted(
+                            name,
+                            name.replace(' ', '-'),
+                            shared.stream().map(line -> "`" + line.key() + "`").collect(joining(", "))));
         }
     }
 

@@ -35,7 +35,9 @@ public final class RuntimeOptions {
     public static final Option<Path> STATE_DIR = Option.path(
             "state-dir", "The folder that holds the checkpoint. By default, `state/<name>` beside the file.");
     public static final Option<OnError> ON_ERROR = Option.choice(
-                    "on-error", OnError.class, "What to do with a record that cannot be read or written exactly.")
+                    "on-error",
+                    OnError.class,
+                    "What to do with a record that cannot be read or written exactly. `stop` leaves its table to `on-table-error`.")
             .withDefault(OnError.STOP);
     public static final Option<OnTableError> ON_TABLE_ERROR = Option.choice(
                     "on-table-error",
