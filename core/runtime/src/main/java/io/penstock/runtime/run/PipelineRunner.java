@@ -40,10 +40,22 @@ public record PipelineRunner(
         try {
             return runAttempts(until, stop, clock);
         } catch (PenstockException e) {
+            if (!Retrier.isTransient(e)) {
+                lease.ifPresent(PipelineRunner::lookForLoss);
+            }
             throw commands.complete(e);
         } finally {
             // Whatever else a process met after it lost its lease, that loss is why it ends.
             lease.ifPresent(PipelineRunner::reportLoss);
+        }
+    }
+
+    /** A process that was frozen may meet its successor's work before its next renewal. */
+    private static void lookForLoss(Lease lease) {
+        try {
+            lease.confirm();
+        } catch (PenstockException e) {
+            LOG.debug("The lease could not be confirmed", e);
         }
     }
 

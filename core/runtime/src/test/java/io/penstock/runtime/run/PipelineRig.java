@@ -14,6 +14,7 @@ import io.penstock.runtime.folder.Folders;
 import io.penstock.runtime.plugin.PluginCatalog;
 import io.penstock.runtime.status.PipelineMonitor;
 import io.penstock.spi.Factory;
+import io.penstock.spi.Lease;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.PluginContext;
 import io.penstock.spi.SavedState;
@@ -62,6 +63,8 @@ public final class PipelineRig implements CheckpointStore {
             .build();
 
     /** What the source holds. Each event is one poll. */
+    public Optional<Lease> lease = Optional.empty();
+
     public final List<Event> stream = new CopyOnWriteArrayList<>();
 
     final List<Factory> further = new ArrayList<>();
@@ -178,7 +181,8 @@ public final class PipelineRig implements CheckpointStore {
 
     @Override
     public StateLock lock() {
-        return Folders.withNoLock(file.resolveSibling("state/test"));
+        StateLock lock = Folders.withNoLock(file.resolveSibling("state/test"));
+        return lease.map(held -> Folders.leased(lock, held)).orElse(lock);
     }
 
     @Override
