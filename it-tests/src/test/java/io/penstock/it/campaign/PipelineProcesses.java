@@ -158,7 +158,7 @@ final class PipelineProcesses implements AutoCloseable {
         try {
             await().atMost(PATIENCE)
                     .pollInSameThread()
-                    .pollInterval(Duration.ofMillis(20))
+                    .pollInterval(Duration.ofMillis(100))
                     .until(() -> {
                         boolean alive = processes.stream()
                                 .allMatch(each -> each.process().isAlive());
