@@ -155,9 +155,11 @@ final class Campaign {
     private void ensureCopying() throws InterruptedException {
         if (shop.tables().contains(ShopTable.STOCK) && !processes.isCopying()) {
             shop.wire().slow(true);
+            int truncates = shop.truncatesOfStock();
             shop.rewriteStock(random);
             rewrites++;
-            processes.awaitThat(processes::isCopying);
+            // A truncate leaves no old rows to repair.
+            processes.awaitThat(() -> processes.isCopying() || shop.truncatesOfStock() > truncates);
         }
     }
 

@@ -170,7 +170,8 @@ final class PipelineProcesses implements AutoCloseable {
                     });
         } catch (ConditionTimeoutException e) {
             throw new AssertionError(
-                    "The pipeline is stuck, with the log:\n" + Lists.transform(processes, Penstock.Running::err), e);
+                    "The pipeline is stuck, with the log:\n" + log + Lists.transform(processes, Penstock.Running::err),
+                    e);
         }
     }
 

@@ -29,6 +29,10 @@ interface Shop extends AutoCloseable {
     /** Changes the rows of {@link ShopTable#STOCK}, if it has that, in a way that its log does not spell out. */
     default void rewriteStock(Random random) {}
 
+    default int truncatesOfStock() {
+        return 0;
+    }
+
     /** Makes one random change, small or large. While the server is down that fails. */
     void change(Random random) throws Exception;
 

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** MySQL or PostgreSQL. */
 abstract class SqlShop implements Shop {
@@ -28,6 +29,7 @@ abstract class SqlShop implements Shop {
 
     private final SqlChanges changes = new SqlChanges();
     private final Set<ShopTable> tables;
+    private final AtomicInteger truncatesOfStock = new AtomicInteger();
     private int rewrites;
 
     SqlShop(Set<ShopTable> tables) {
@@ -93,6 +95,7 @@ abstract class SqlShop implements Shop {
             for (String sql : changes.truncate(table)) {
                 statement.execute(sql);
             }
+            truncatesOfStock.addAndGet(table == ShopTable.STOCK ? 1 : 0);
         } else {
             alterItems(random, statement);
         }
@@ -114,6 +117,11 @@ abstract class SqlShop implements Shop {
         if (kind <= 1) {
             added.add(name);
         }
+    }
+
+    @Override
+    public int truncatesOfStock() {
+        return truncatesOfStock.get();
     }
 
     @Override
