@@ -5,13 +5,14 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Each of these sources also has a short test of kills, beside its other tests. */
+@Slow
 class DocumentCampaignIT {
     @Test
     void mongoDbEndsEqualOnEveryEngine(@TempDir Path folder) throws Exception {
         Campaign.run(new MongoShop(), folder);
     }
 
-    @Slow
     @Test
     void kafkaEndsEqualOnEveryEngine(@TempDir Path folder) throws Exception {
         Campaign.run(new KafkaShop(), folder);

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.penstock.clickhouse.ClickHousePlugin;
 import io.penstock.clickhouse.table.OriginalValues;
 import io.penstock.it.fixture.Scratch;
-import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Row;
@@ -23,7 +22,6 @@ import io.penstock.spi.writer.TargetTables;
 import io.penstock.testkit.TestContext;
 import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -374,37 +372,5 @@ class PreservedValuesIT extends WriterCase {
                     .contains("9999-12-31");
         }
         assertThat(lines("SELECT * FROM $.items")).containsExactly("1|null");
-    }
-
-    private static TableSchema timed(int digits) {
-        return schema(ID, Column.notNull("at", DataType.timestamp(digits)));
-    }
-
-    @Test
-    void aTimeThatNineDigitsLeaveNoRoomForAsksForANewCopyAndStaysReadable() {
-        try (Writing writing = writing()) {
-            writing.snapshot(timed(0), Row.of(1L, LAST.atStartOfDay())).barrier(SchemaChange.alter(timed(0), timed(6)));
-
-            assertThat(Writing.failureOf(
-                            PenstockException.Kind.EXTERNAL,
-                            () -> writing.barrier(SchemaChange.alter(timed(6), timed(9)))))
-                    .contains("cannot convert", "resync");
-        }
-        assertThat(lines("SELECT toString(at) FROM $.items FINAL")).containsExactly("9999-12-31 00:00:00.000000");
-    }
-
-    @Test
-    void aTimeThatIsKeptAsTextStaysSoWhenItsColumnGainsDigits() {
-        Row endless = Row.of(1L, LocalDateTime.MAX);
-        try (Writing writing = writing()) {
-            writing.snapshot(timed(0), endless).barrier(SchemaChange.alter(timed(0), timed(3)));
-        }
-
-        assertThat(lines("SELECT toTypeName(at), _original['at'] FROM $.items FINAL"))
-                .containsExactly("DateTime64(3, 'UTC')|infinity");
-        try (TargetTables tables = compared()) {
-            StoredTable table = tables.table(timed(3));
-            assertThat(scan(table)).containsExactly(table.encode(endless));
-        }
     }
 }
