@@ -22,7 +22,6 @@ final class GroupingEvidence {
     private boolean allLists = true;
     private boolean allAddresses = true;
     private boolean hasShortGrouped;
-
     private boolean hasSettledPoint;
 
     private int fewestDigits = Integer.MAX_VALUE;
@@ -30,7 +29,6 @@ final class GroupingEvidence {
 
     void addUngrouped(ParsedNumber number) {
         allAddresses = false;
-
         add(number.digits);
     }
 

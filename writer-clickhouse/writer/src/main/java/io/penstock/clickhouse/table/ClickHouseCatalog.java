@@ -241,15 +241,15 @@ public final class ClickHouseCatalog implements ServerLookups {
 
     @Override
     public boolean fits(TableId table, TargetColumn column, ColumnType type) {
-        return FineTimes.overflow(column, type)
-                .map(condition -> "SELECT 1 FROM " + table.sql() + " WHERE " + condition
-                        + " LIMIT 1 SETTINGS apply_deleted_mask = 0")
-                .map(sql -> queries.call(node -> new SyncedReader(
-                                                node, describe(table).stream().toList())
-                                        .query(sql, true))
-                                .length
-                        == 0)
-                .orElse(true);
+        Optional<String> overflow = FineTimes.overflow(column, type);
+        if (overflow.isEmpty()) {
+            return true;
+        }
+        // An ALTER may also convert the rows that are only masked as deleted.
+        String sql = "SELECT 1 FROM " + table.sql() + " WHERE " + overflow.get()
+                + " LIMIT 1 SETTINGS apply_deleted_mask = 0";
+        List<TargetTable> synced = describe(table).stream().toList();
+        return queries.call(node -> new SyncedReader(node, synced).query(sql, true)).length == 0;
     }
 
     /**
