@@ -2,10 +2,12 @@ package io.penstock.it.mysql;
 
 import static io.penstock.it.fixture.Subscriber.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.penstock.it.fixture.MySqlBuild;
 import io.penstock.it.fixture.MySqlServer;
 import io.penstock.it.fixture.Subscriber;
+import io.penstock.it.fixture.Wire;
 import io.penstock.source.mysql.MySqlSourceFactory;
 import io.penstock.spi.event.ChangeBatch;
 import io.penstock.spi.event.Operation;
@@ -15,10 +17,13 @@ import io.penstock.spi.event.SnapshotBoundary.Phase;
 import io.penstock.spi.event.SnapshotBoundary.Scope;
 import io.penstock.spi.option.Settings;
 import io.penstock.spi.source.Poll;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -211,6 +216,39 @@ class MySqlSnapshotIT {
                     "FLUSH BINARY LOGS",
                     "INSERT INTO t VALUES (52, REPEAT('x', 20000))");
             assertThat(subscriber.backlog().orElseThrow().value()).isBetween(40_000L, 45_000L);
+        }
+    }
+
+    @Test
+    void aCopyThatIsCutOffWhileItHoldsItsLockLetsTheWritersGoOn() throws Exception {
+        Database database = Database.create("CREATE TABLE held (id INT PRIMARY KEY)");
+        MySqlServer server = MySqlServer.shared();
+        try (Wire wire = new Wire(server.port());
+                Connection writer = database.connect();
+                Statement statement = writer.createStatement();
+                Subscriber subscriber = new Subscriber(
+                                new MySqlSourceFactory(),
+                                database.settings("url", server.url().replace(":" + server.port(), ":" + wire.port())))
+                        .open()) {
+            writer.setAutoCommit(false);
+            statement.execute("INSERT INTO held VALUES (1)");
+            CompletableFuture<?> copy =
+                    CompletableFuture.runAsync(() -> subscriber.until(poll -> poll.progress() != Poll.Progress.BEHIND));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !database.query(
+                                    "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'LOCK TABLES %held%'")
+                            .isEmpty());
+            wire.stallThoseWith("");
+            writer.commit();
+
+            try {
+                database.execute("SET lock_wait_timeout = 30", "INSERT INTO held VALUES (2)");
+            } finally {
+                wire.resume();
+                copy.exceptionally(lostItsConnection -> null).join();
+            }
+
+            assertThat(database.query("SELECT id FROM held ORDER BY id")).containsExactly(Row.of(1L), Row.of(2L));
         }
     }
 }

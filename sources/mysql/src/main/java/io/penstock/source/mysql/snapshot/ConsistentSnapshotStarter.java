@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConsistentSnapshotStarter {
     private static final int LOCK_WAIT_SECONDS = 1;
+    private static final int LONGEST_SILENCE_SECONDS = 5;
     private static final int ATTEMPTS_AT_ONE_POSITION = 10;
 
     private final TableName table;
@@ -68,7 +69,9 @@ final class ConsistentSnapshotStarter {
         return Optional.of(view);
     }
 
+    /** If this process freezes or is cut off meanwhile, the server ends the guard's session, and the table's writers go on. */
     private SnapshotView.Open<MySqlTable, BinlogOffset> underLock(boolean exclusive) throws SQLException {
+        guard.execute("SET SESSION wait_timeout = " + LONGEST_SILENCE_SECONDS);
         guard.execute("LOCK TABLES " + MySqlSession.quote(table) + (exclusive ? " WRITE" : " READ"));
         startSnapshots();
         SnapshotView.Open<MySqlTable, BinlogOffset> view = view(new BinaryLog(guard).end(), true);
@@ -79,6 +82,7 @@ final class ConsistentSnapshotStarter {
             pin(reader);
         }
         guard.execute("UNLOCK TABLES");
+        guard.execute("SET SESSION wait_timeout = DEFAULT");
         return view;
     }
 
