@@ -100,11 +100,23 @@ class SecretsIT {
                     .matcher(section)
                     .results()
                     .forEach(row -> DECLARED.add(new Declared(part, row.group(1), row.group(2))));
+            Pattern.compile("(?m)^As in \\[the (.+?)].*")
+                    .matcher(section)
+                    .results()
+                    .forEach(link -> addShared(part, link.group(1), link.group()));
             assertThat(section)
                     .as("a URL or password that is not declared as secret")
                     .doesNotContainPattern("(?m)^\\| `[^`]*(url|password|secret|token)` \\| (?!secret)");
         }
         assertThat(DECLARED).hasSizeGreaterThan(20);
+    }
+
+    /** An option that several parts share is described under the first, and only named in the others' links to that. */
+    private static void addShared(String part, String first, String link) {
+        DECLARED.addAll(DECLARED.stream()
+                .filter(each -> each.part().equals(first) && link.contains("`" + each.key() + "`"))
+                .map(each -> new Declared(part, each.key(), each.shape()))
+                .toList());
     }
 
     @AfterEach
