@@ -31,7 +31,7 @@ class CutConnectionsIT {
         try (MySqlServer server = MySqlServer.start();
                 Wire wire = new Wire(server.port())) {
             server.execute("CREATE DATABASE shop", "USE shop", TABLE);
-            String url = server.url().replace(":" + server.port(), ":" + wire.port()) + "/shop";
+            String url = wire.reroute(server.url()) + "/shop";
             assertOnlyTransientFailures(
                     wire,
                     new Subscriber(new MySqlSourceFactory(), Settings.of(Map.of("url", url))),
@@ -44,7 +44,7 @@ class CutConnectionsIT {
         try (PostgresServer server = PostgresServer.start();
                 Wire wire = new Wire(server.port())) {
             server.execute("postgres", TABLE);
-            String url = server.url("postgres").replace(":" + server.port(), ":" + wire.port());
+            String url = wire.reroute(server.url("postgres"));
             assertOnlyTransientFailures(
                     wire,
                     new Subscriber(new PostgresSourceFactory(), Settings.of(Map.of("url", url))),

@@ -196,7 +196,7 @@ abstract class SqlShop implements Shop {
 
         @Override
         public String source() {
-            return "type = mysql, url = \"" + server.url().replace(":" + server.port(), ":" + wire.port()) + "/shop\"";
+            return "type = mysql, url = \"" + wire.reroute(server.url()) + "/shop\"";
         }
 
         @Override
@@ -256,8 +256,7 @@ abstract class SqlShop implements Shop {
 
         @Override
         public String source() {
-            return "type = postgres, url = \"" + server.url("postgres").replace(":" + server.port(), ":" + wire.port())
-                    + "\"";
+            return "type = postgres, url = \"" + wire.reroute(server.url("postgres")) + "\"";
         }
 
         @Override

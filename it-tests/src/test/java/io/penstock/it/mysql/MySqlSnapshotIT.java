@@ -227,8 +227,7 @@ class MySqlSnapshotIT {
                 Connection writer = database.connect();
                 Statement statement = writer.createStatement();
                 Subscriber subscriber = new Subscriber(
-                                new MySqlSourceFactory(),
-                                database.settings("url", server.url().replace(":" + server.port(), ":" + wire.port())))
+                                new MySqlSourceFactory(), database.settings("url", wire.reroute(server.url())))
                         .open()) {
             writer.setAutoCommit(false);
             statement.execute("INSERT INTO held VALUES (1)");

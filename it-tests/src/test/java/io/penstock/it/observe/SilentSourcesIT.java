@@ -69,7 +69,7 @@ class SilentSourcesIT {
 
     private String mysqlBehind(Wire wire, MySqlServer server) {
         server.execute("CREATE DATABASE " + name, "CREATE TABLE " + name + ".t (id INT PRIMARY KEY) SELECT 1 AS id");
-        return server.url().replace(":" + server.port(), ":" + wire.port()) + "/" + name;
+        return wire.reroute(server.url()) + "/" + name;
     }
 
     @Test
@@ -104,7 +104,7 @@ class SilentSourcesIT {
         server.execute("postgres", "CREATE DATABASE " + name);
         server.execute(name, "CREATE TABLE t (id int PRIMARY KEY)");
         try (Wire wire = new Wire(server.port())) {
-            String url = server.url(name).replace(":" + server.port(), ":" + wire.port());
+            String url = wire.reroute(server.url(name));
             Silences.assertReported(
                     new PostgresSourceFactory(),
                     Settings.of(Map.of("url", url)),

@@ -250,12 +250,8 @@ class HistoryIT extends WriterCase {
 
     @Test
     void anOldVersionThatNineDigitsLeaveNoRoomForStaysInAColumnOfItsOwn() {
-        TableSchema coarse = ITEMS.toBuilder()
-                .columns(List.of(ITEMS.columns().get(0), Column.notNull("at", DataType.timestamp(0))))
-                .build();
-        TableSchema fine = ITEMS.toBuilder()
-                .columns(List.of(ITEMS.columns().get(0), Column.notNull("at", DataType.timestamp(9))))
-                .build();
+        TableSchema coarse = TimeDigitsIT.timed(0);
+        TableSchema fine = TimeDigitsIT.timed(9);
         try (Writing writing = recording()) {
             writing.snapshot(coarse, Row.of(1L, LocalDateTime.of(9999, 12, 31, 0, 0)))
                     .barrier(new Truncate(coarse))

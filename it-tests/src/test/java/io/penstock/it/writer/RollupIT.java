@@ -3,7 +3,6 @@ package io.penstock.it.writer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.it.fixture.ClickHouseServer;
 import io.penstock.it.fixture.FaultProxy;
 import io.penstock.spi.PenstockException;
 import io.penstock.spi.event.Change;
@@ -328,7 +327,7 @@ class RollupIT extends WriterCase {
 
     @Test
     void aBuildWhoseFirstPartHasFailedStartsAgainAtTheNextRows() throws IOException {
-        try (FaultProxy proxy = new FaultProxy(ClickHouseServer.shared().port());
+        try (FaultProxy proxy = new FaultProxy(server.port());
                 Writing writing = new Writing(proxy.url(), database, 1, "rollups", byName())) {
             writing.snapshot(ITEMS, item(1, "a", 1));
             writing.writer().repair(ChangeBatch.of(ITEMS, List.of()), List.of());

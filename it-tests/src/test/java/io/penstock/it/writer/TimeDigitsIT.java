@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** A column of times gains digits while it holds one at the end of its range. */
 class TimeDigitsIT extends WriterCase {
-    private static TableSchema timed(int digits) {
+    static TableSchema timed(int digits) {
         return ITEMS.toBuilder()
                 .columns(
                         List.of(Column.notNull("id", DataType.INT32), Column.notNull("at", DataType.timestamp(digits))))

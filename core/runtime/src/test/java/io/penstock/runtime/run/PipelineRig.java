@@ -62,9 +62,9 @@ public final class PipelineRig implements CheckpointStore {
             .column(Column.notNull("n", DataType.INT64))
             .build();
 
-    /** What the source holds. Each event is one poll. */
     public Optional<Lease> lease = Optional.empty();
 
+    /** What the source holds. Each event is one poll. */
     public final List<Event> stream = new CopyOnWriteArrayList<>();
 
     final List<Factory> further = new ArrayList<>();
